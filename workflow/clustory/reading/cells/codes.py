@@ -68,11 +68,12 @@ def _detect(table: Table, zero_reason: str | None) -> Choice | None:
 def _far_codes(values: Floats) -> dict[float, list[int]]:
     """For each code, the variables in which it cannot be a value."""
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+    is_open = np.isinf(low) | np.isinf(high)  # an infinite value hides the variable's true end
     found: dict[float, list[int]] = {}
     cells: Counter[float] = Counter()
-    for place in np.flatnonzero(np.isin(low, CODES) | np.isin(high, CODES)).tolist():
+    for place in np.flatnonzero(np.isin(low, CODES) | np.isin(high, CODES) | is_open).tolist():
         column = values[:, place]
-        distinct, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+        distinct, counts = np.unique(column[np.isfinite(column)], return_counts=True)
         for position in _codes_among(distinct, counts):
             found.setdefault(float(distinct[position]), []).append(place)
             cells[float(distinct[position])] += counts[position]

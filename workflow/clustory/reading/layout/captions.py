@@ -42,7 +42,7 @@ def without_captions(frame: Frame) -> Frame:
     count, after_types = 0, False
     while count < min(max(MAX_CAPTIONS, declared_rows), len(frame.lines) - 1):
         cells = [column.text_at(count) for column in judged]
-        is_flags = after_types and all(map(FLAGS.fullmatch, cells))
+        is_flags = after_types and _is_flags(judged, cells)
         is_types = _is_types(cells)
         if not (
             count < declared_rows
@@ -92,6 +92,12 @@ def _is_types(cells: list[str]) -> bool:
     return len(typed) >= max(2, 0.6 * len(cells)) and any(
         len(cell) > 1 or cell == "c" for cell in typed
     )
+
+
+def _is_flags(columns: list[Column], cells: list[str]) -> bool:
+    """Orange's third row. A column that was added later may hold anything there."""
+    others = [c for c, cell in zip(columns, cells, strict=True) if not FLAGS.fullmatch(cell)]
+    return len(others) * 4 < len(cells) and not any(column.count for column in others)
 
 
 def _not_measured(types: Caption) -> set[str]:

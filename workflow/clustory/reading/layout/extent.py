@@ -153,8 +153,9 @@ def _comments_inside(view: View, rows: Ints) -> Ints:
 def _names(grid: Grid, header: int, rows: Ints) -> list[str]:
     names = [tidy(column[header].as_py()) for column in grid.columns]
     names[0] = names[0].removeprefix("# ")
-    if all(re.fullmatch("#?'.*'", name) for name in names):  # as deepTools writes them
-        names = [name.removeprefix("#")[1:-1] for name in names]
+    in_quotes = [re.fullmatch("#?'(.*)'", name) for name in names]  # as deepTools writes them
+    if sum(map(bool, in_quotes)) * 2 > filled(names):
+        names = [inner[1] if inner else name for name, inner in zip(names, in_quotes, strict=True)]
     count = int(grid.fields[header])
     longer = len(rows) and np.median(grid.fields[rows]) == count + 1 and names[count - 1]
     # With its ids named, the extra field is rather a comma inside a number.

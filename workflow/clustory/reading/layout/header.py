@@ -24,6 +24,8 @@ from clustory.records.base import Floats
 VIEW_ROWS, VIEW_COLUMNS = 100, 60
 ALWAYS_COMMENT = r"^\s*(![A-Za-z]+_|##+ ?[A-Za-z]|# [A-Za-z]|//|```)"
 COMMENT = re.compile(r"[#!%]")
+NUMBER_OR_DATE = re.compile(r"\d[-\d.,:/ T]*")
+WIDEST_PREAMBLE = 4  # cells, as in "Instrument, X200, Operator, Jane"
 
 
 @dataclass(frozen=True)
@@ -110,14 +112,30 @@ def find_header(view: View) -> int | None:
     if start is None:
         return _header_of_words(view, rows or view.rows)
     above = [p for p, row in rows.items() if p < start and _could_name(view, p, row)]
-    if above:
+    block = [p for p in above if _in_one_header(view, p, above[-1])]
+    # Rows of dashes or other blanks may lie between a commented header and the data.
+    blank = {p for p, row in rows.items() if all(map(view.missing.as_number, row))}
+    before = max(set(range(block[0] if block else start)) - blank, default=None)
+    if before is not None and _is_commented_header(view, before):
+        block.append(before)  # last, so that it loses a tie
+    if block:
         # Of several, group labels have empty cells or repeats, and units come second.
-        block = [p for p in above if all(q in view.rows for q in range(p, above[-1]))]
         return max(block, key=lambda position: _merit(view, position))
-    if start and _is_commented_header(view, start - 1):
-        return start - 1
     below = [row for position, row in rows.items() if position > start and view.is_data(row)]
     return start if _numbers_are_names(view, start, below) else None
+
+
+def _in_one_header(view: View, upper: int, lower: int) -> bool:
+    """An empty line sets a preamble apart, unless that is words right across a wide table."""
+    between = [view.rows[p] for p in range(upper, lower) if p in view.rows]
+    if len(between) == lower - upper:
+        return True
+    is_wide = view.usual_fill > WIDEST_PREAMBLE or _merit(view, upper) > _merit(view, lower)
+    return is_wide and all(
+        filled(row[1:]) >= max(2, view.usual_fill - 1)
+        and not any(map(NUMBER_OR_DATE.fullmatch, row))
+        for row in between
+    )
 
 
 def _first_data_row(view: View, rows: dict[int, list[str]]) -> int | None:
@@ -138,7 +156,7 @@ def _is_short(view: View, position: int) -> bool:
 
 
 def _merit(view: View, position: int) -> tuple[int, int, bool]:
-    row, short = view.rows[position], _is_short(view, position)
+    (row,), short = view.grid.rows([position], VIEW_COLUMNS), _is_short(view, position)
     names = row[:-1] if short else row[1:]
     is_detail = short and filled(row) == 2  # such as "Exported, 1 May"
     return filled(names), len(set(names)), not is_detail
