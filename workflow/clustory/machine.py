@@ -10,6 +10,8 @@ from pathlib import Path
 OWN_CGROUPS, CGROUP_ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 # Set in a cluster job that we sized for one stage. Its own limit says nothing of the other stages.
 SIZED_JOB = "CLUSTORY_SIZED_JOB"
+# A library's own threads change the last bits of a sum, so we divide the work ourselves.
+ONE_LIBRARY_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 
 
 def collect_less_garbage() -> None:

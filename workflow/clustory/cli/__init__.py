@@ -1,12 +1,13 @@
 """The `clustory` command."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
 from clustory import __version__
 from clustory.errors import UserError
-from clustory.machine import collect_less_garbage, usable_cores
+from clustory.machine import ONE_LIBRARY_THREAD, collect_less_garbage, usable_cores
 
 INTERRUPTED = 130  # the shell's status for Ctrl-C
 
@@ -71,6 +72,7 @@ def _parser() -> argparse.ArgumentParser:
 def _dispatch(arguments: argparse.Namespace, others: list[str]) -> None:
     """Each command imports only what it needs. `others` are the words after an option."""
     if arguments.command == "analyse":
+        os.environ.update(ONE_LIBRARY_THREAD)  # before NumPy reads it
         from clustory.cli.analyse import analyse_file
 
         settings = arguments.settings + others

@@ -1,4 +1,4 @@
-"""`clustory analyse`: one table, in one process."""
+"""`clustory analyse`: one table, without Snakemake."""
 
 import logging
 import sys
@@ -6,11 +6,15 @@ from pathlib import Path
 
 from clustory.analysis.arguments import check_whole
 from clustory.cli import INTERRUPTED
+from clustory.cli.forks import write_in_forks
 from clustory.cli.terminal import Progress, say
 from clustory.errors import ERROR_PREFIX, explain
+from clustory.machine import usable_cores
+from clustory.pipeline import feasibility
 from clustory.pipeline.folder import Folder
 from clustory.pipeline.plan import Plan
 from clustory.pipeline.recipes import Recipes
+from clustory.pipeline.run import Run
 from clustory.reading.formats import format_of
 from clustory.reading.problems import naming_the_file
 from clustory.runner.closing import describe
@@ -51,12 +55,11 @@ def analyse_file(file: str, assignments: list[str], cores: int | None, verbose: 
     folder.check_free_for(plan)
     folder.open(plan, current={})
     log_file, progress = folder.path / "logs/analyse.log", Progress(sys.stderr)
-    shown = logging.StreamHandler() if verbose else _ShowProgress(Recipes(plan), progress)
+    recipes = Recipes(plan)
+    shown = logging.StreamHandler() if verbose else _ShowProgress(recipes, progress)
     log = _start_log(log_file, shown)
     try:
-        from clustory.pipeline.results import Results
-
-        Results(plan, cores, may_fork=sys.platform == "linux").save(folder.path)
+        _analyse(Run(recipes, cores or usable_cores()), folder)
     except (Exception, KeyboardInterrupt) as error:
         log.debug("failed", exc_info=True)
         progress.end()
@@ -68,6 +71,18 @@ def analyse_file(file: str, assignments: list[str], cores: int | None, verbose: 
     progress.end()
     say(describe(name, folder.path, has_report=True), sys.stdout)
     return 0
+
+
+def _analyse(run: Run, folder: Folder) -> None:
+    feasibility.check_installed([run.recipes.plan])
+    paths = run.recipes.published()
+    folder.note_made("analyse", dict.fromkeys(paths, ""))
+    if sys.platform == "linux" and run.threads > 1:
+        write_in_forks(run, paths, folder.path)
+    else:
+        run.read()
+        run.write(paths, folder.path)
+    folder.drop_replaced()
 
 
 def _start_log(file: Path, shown: logging.Handler) -> logging.Logger:

@@ -4,13 +4,12 @@ import importlib
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from clustory.figures.catalogue import FIGURES
 from clustory.figures.layout import MARGIN, explain_empty_figure, grow
-from clustory.figures.png import png_bytes
+from clustory.figures.pixels import as_png
 from clustory.figures.style import StyledFigure, styled
 from clustory.figures.view import View
 from clustory.files import whole_or_nothing
@@ -43,14 +42,6 @@ def save(figure: Figure, paths: list[Path]) -> None:
         kind = path.suffix.removeprefix(".")
         with whole_or_nothing(path) as partial:
             if kind == "png":
-                partial.write_bytes(_as_png(figure))
+                partial.write_bytes(as_png(figure))
             else:
                 figure.savefig(partial, format=kind, **SAVE_OPTIONS[kind])
-
-
-def _as_png(figure: Figure) -> bytes:
-    canvas = figure.canvas
-    assert isinstance(canvas, FigureCanvasAgg)
-    with styled():
-        canvas.draw()
-    return png_bytes(np.asarray(canvas.buffer_rgba()), figure.dpi)

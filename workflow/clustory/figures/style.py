@@ -1,6 +1,5 @@
 """The look that all figures share, whatever the caller's own matplotlib settings."""
 
-import gc
 import io
 import warnings
 from collections.abc import Iterator
@@ -9,12 +8,12 @@ from functools import cache
 from typing import Any
 
 import matplotlib.style
-from fontTools import subset
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.text import Text
 
 from clustory.figures.palette import FAINT, INK, MUTED
+from clustory.figures.remembering import remembering
 
 DPI = 200
 TINY, SMALL, BODY, HEADING = 5.5, 6.5, 7.5, 8.5  # text sizes, in points
@@ -88,30 +87,21 @@ def font_families() -> list[str]:
     return [*preferred, BUNDLED_FONT, *(name for name in OTHER_SCRIPTS if name in installed)]
 
 
+@cache
+def _settings(*families: str) -> dict[Any, Any]:
+    """All of matplotlib's, validated once."""
+    with matplotlib.style.context(["default", {**STYLE, "font.family": list(families)}]):
+        return {name: value for name, value in dict.items(matplotlib.rcParams) if name != "backend"}
+
+
 @contextmanager
 def styled() -> Iterator[None]:
     """Our settings in place of the caller's, which come back afterwards."""
-    ours = {**STYLE, "font.family": font_families()}
-    with (
-        _no_garbage_collection(),
-        matplotlib.style.context(["default", ours]),
-        warnings.catch_warnings(),
-    ):
+    with matplotlib.rc_context(), remembering(), warnings.catch_warnings():
+        dict.update(matplotlib.rcParams, _settings(*font_families()))
         # A character that no font has is drawn as a box, with a warning for every use.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Drawing makes so many small objects that Python would search the whole heap several times."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 class StyledFigure(Figure):
@@ -127,7 +117,7 @@ class StyledFigure(Figure):
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         """As matplotlib's, which reads some settings only when it writes the file."""
-        with styled(), _quick_font_embedding():
+        with styled():
             matplotlib.rcParams["text.parse_math"] = True  # for new ticks, as on a log axis
             if not _in_bundled_font("".join(text.get_text() for text in self.findobj(Text))):
                 # Type 42 declares every font to be TrueType. Most CJK fonts are not, and strict
@@ -144,18 +134,3 @@ class StyledFigure(Figure):
 def _in_bundled_font(text: str) -> bool:
     font = get_font(findfont(FontProperties(family=[BUNDLED_FONT])))
     return all(font.get_char_index(ord(character)) for character in set(text) - {"\n"})
-
-
-@contextmanager
-def _quick_font_embedding() -> Iterator[None]:
-    """Halves the time that a PDF takes, most of which goes into cutting down its fonts.
-
-    A PDF has no use for a font's layout tables. Matplotlib passes no options on to fontTools, so
-    its default is changed for a while.
-    """
-    usual = subset.Options._drop_tables_default
-    subset.Options._drop_tables_default = [*usual, "GSUB", "GPOS", "GDEF", "MATH", "kern"]
-    try:
-        yield
-    finally:
-        subset.Options._drop_tables_default = usual

@@ -25,6 +25,15 @@ def width_of(text: str, size: float = SMALL, bold: bool = False) -> float:
 
 @lru_cache(maxsize=10_000)
 def _width_in_ems(line: str, bold: bool, families: tuple[str, ...]) -> float:
+    """Plain letters are added up, which is quick. Their kerning would take off only a little."""
+    if not line.isascii():
+        return _measured(line, bold, families)
+    bars = _measured("||", bold, families)  # as ink is measured, and a space has none
+    return sum(_measured(f"|{letter}|", bold, families) - bars for letter in line)
+
+
+@lru_cache(maxsize=10_000)
+def _measured(line: str, bold: bool, families: tuple[str, ...]) -> float:
     font = FontProperties(family=list(families), size=1, weight="bold" if bold else "normal")
     return float(text_to_path.get_text_width_height_descent(line, font, ismath=False)[0])
 

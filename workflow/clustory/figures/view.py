@@ -13,6 +13,7 @@ from clustory.figures.colouring import colour_annotations, colour_partitions, co
 from clustory.figures.palette import GREY, Categories, Colouring, schemes
 from clustory.records.answers import Partition
 from clustory.records.base import Floats
+from clustory.records.comparison import LEVEL
 from clustory.records.data import Annotation
 from clustory.records.dataset import Records
 from clustory.records.structure import Map, Tree
@@ -91,7 +92,7 @@ class View(Records):
     def ranked_annotations(self) -> list[Annotation]:
         """Those that the recommended clusters follow most closely come first."""
         strength = {
-            found.annotation: (found.p_adjusted < 0.05, found.effect)
+            found.annotation: (found.p_adjusted < LEVEL, found.effect)
             for found in self.comparison.associations
             if found.target == self.recommended.name and np.isfinite(found.effect)
         }

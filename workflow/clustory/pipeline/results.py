@@ -17,12 +17,10 @@ from clustory.figures.view import View
 from clustory.machine import usable_cores
 from clustory.pipeline import feasibility
 from clustory.pipeline.folder import Folder
-from clustory.pipeline.forks import write_in_forks
 from clustory.pipeline.plan import Plan
 from clustory.pipeline.recipes import Recipes
 from clustory.pipeline.run import Run
 from clustory.pipeline.snapshot import snapshot
-from clustory.records.shape import Shape
 from clustory.report import summary
 from clustory.report.notes import all_notes
 from clustory.settings import FILE_SETTINGS
@@ -87,14 +85,10 @@ class Results:
     """What `analyse` found. Each part is computed when it is first asked for, and only once."""
 
     def __init__(
-        self,
-        plan: Plan,
-        threads: int | None = None,
-        parent: "Results | None" = None,
-        may_fork: bool = False,
+        self, plan: Plan, threads: int | None = None, parent: "Results | None" = None
     ) -> None:
         feasibility.check_installed([plan])
-        self._plan, self._may_fork = plan, may_fork
+        self._plan = plan
         recipes = Recipes(plan)
 
         def of_parent(path: str) -> Any:
@@ -103,8 +97,7 @@ class Results:
 
         self._run = Run(recipes, threads or usable_cores(), of_parent)
         with self._computing() as run:
-            feasibility.check_analysis(Shape.of(run.of_stage("table")), plan)
-            run.of_stage("checksums")
+            run.read()
         data = plan.source.data
         if isinstance(data, pd.DataFrame) and not (parent and data is parent._plan.source.data):
             kept = snapshot(data, self._run.of_stage("table"))
@@ -167,8 +160,7 @@ class Results:
             place.check_free_for(plan, only=paths)
             place.open(plan, current={})
             place.note_made("analyse", dict.fromkeys(paths, ""))
-            write = write_in_forks if self._may_fork and run.threads > 1 else Run.write
-            write(run, paths, place.path)
+            run.write(paths, place.path)
             place.drop_replaced()
 
     def __repr__(self) -> str:

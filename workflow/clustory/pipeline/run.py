@@ -13,6 +13,7 @@ from clustory.files import whole_or_nothing
 from clustory.pipeline import feasibility
 from clustory.pipeline.recipes import Paths, Recipes
 from clustory.records.encoding import as_if_stored
+from clustory.records.shape import Shape
 
 log = logging.getLogger("clustory")
 
@@ -37,6 +38,13 @@ class Run:
     def of_stage(self, name: str) -> Any:
         """A stage's record: a list if it has variants, and None if it does not run."""
         return self._records_at(self.recipes.of_stage[name])
+
+    def read(self) -> Shape:
+        """Read the table, and refuse it at once if it is too large to analyse."""
+        shape = Shape.of(self.of_stage("table"))
+        feasibility.check_analysis(shape, self.recipes.plan)
+        self.of_stage("checksums")
+        return shape
 
     def content(self, path: str, folder: Path | None = None) -> Any:
         """Call a recipe's function. `folder` holds the files that it reads."""

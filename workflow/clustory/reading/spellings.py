@@ -1,16 +1,14 @@
 """How the user's own table writes its columns and cells, so that a rule can be run on it."""
 
-from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustory.reading.columns.names import Names
 from clustory.reading.layout.frame import Column, Frame
+from clustory.reading.missing_codes import plain_number
 from clustory.records.base import Floats
-from clustory.records.data import Annotation, Spelling, Table
-from clustory.settings import Reading
+from clustory.records.data import Annotation, Spelling
 
 TYPED_FORMATS = ("DataFrame", "Parquet")  # their text stays text, even if it spells a number
 
@@ -40,19 +38,6 @@ def spellings_of(
     return found
 
 
-def codes_for_missing(table: Table, settings: Reading) -> Callable[[str], list[float]]:
-    """A function from a variable's name to the numbers that were read as missing in it."""
-    chosen = {choice.setting: choice.value for choice in table.choices}.get("missing_codes", {})
-    by_pattern = chosen if settings.missing_codes == "auto" else settings.missing_codes
-    everywhere = [code for code in map(_number, table.missing_values) if code is not None]
-
-    def of_variable(name: str) -> list[float]:
-        own = (codes for pattern, codes in by_pattern.items() if Names([name]).matching(pattern))
-        return sorted({*everywhere, *(code for codes in own for code in codes)})
-
-    return of_variable
-
-
 def _heading(column: Column) -> str | None:
     """A repeated or empty title cannot name its column."""
     if column.title and column.title != column.name:
@@ -73,13 +58,6 @@ def _cells(
     if not is_typed and all(isinstance(cell, str) for cell in cells):
         if {str(cell).casefold() for cell in cells} <= {"true", "false"}:
             cells = [str(cell).casefold() == "true" for cell in cells]
-        elif None not in (numbers := [_number(str(cell)) for cell in cells]):
+        elif None not in (numbers := [plain_number(str(cell)) for cell in cells]):
             cells = [number or 0.0 for number in numbers]
     return cells, values[first][known].tolist()
-
-
-def _number(text: str) -> float | None:
-    try:
-        return number if np.isfinite(number := float(text)) and "_" not in text else None
-    except ValueError:
-        return None

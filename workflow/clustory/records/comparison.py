@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from clustory.records.base import Floats, Note
 
+LEVEL = 0.05  # below which an adjusted p counts
+
 
 @dataclass(frozen=True)
 class Agreement:

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustory.analysis.assessment.associations import LEVEL
 from clustory.analysis.numerics.labels import cross_table
 from clustory.errors import listed
 from clustory.figures.formats import percent
 from clustory.figures.view import View
 from clustory.pipeline import label_tables
 from clustory.records.base import Ints
+from clustory.records.comparison import LEVEL
 from clustory.report.clusters import (
     CLOSE_EFFECT,
     NOTABLE_EFFECT,

@@ -1,6 +1,7 @@
 """Jinja, with everything escaped unless it is one of our own files."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,16 +27,22 @@ def inlined(file: str | Path) -> Markup:
 
 def render(template: str, **values: Any) -> str:
     """A template of templates/, filled with these values."""
-    environment = Environment(
+    return environment().get_template(template).render(**values)
+
+
+@cache
+def environment() -> Environment:
+    """Our templates and filters. It keeps each template once that is compiled."""
+    jinja = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.globals["inlined"] = inlined
-    environment.filters |= {
+    jinja.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    jinja.globals["inlined"] = inlined
+    jinja.filters |= {
         "number": formats.number,
         "score": formats.score,
         "percent": formats.percent,
@@ -45,4 +52,4 @@ def render(template: str, **values: Any) -> str:
         "with_code": with_code,
         "ink": lambda colour: ink_on(rgb([colour])[0]),
     }
-    return environment.get_template(template).render(**values)
+    return jinja

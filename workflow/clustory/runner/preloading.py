@@ -23,9 +23,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from clustory.machine import ONE_LIBRARY_THREAD
+
 ADDRESS = "CLUSTORY_PRELOADED"  # the environment variable that holds the socket's path
-# A library's own threads change the last bits of a sum, so we divide the work ourselves.
-ONE_LIBRARY_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 
 
 def start() -> str | None:
@@ -90,7 +90,7 @@ def _serve(listener: socket.socket) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.disable()
     importlib.import_module("clustory.runner.working")
-    waiting = importlib.import_module("clustory.runner.warming").STEPS.copy()
+    waiting = importlib.import_module("clustory.pipeline.warming").STEPS.copy()
     with _Server("", _Fork, bind_and_activate=False) as server:
         server.socket = listener
         while True:

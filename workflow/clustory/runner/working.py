@@ -12,7 +12,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from clustory.errors import ERROR_PREFIX, explain
-from clustory.machine import collect_less_garbage
+from clustory.machine import ONE_LIBRARY_THREAD, collect_less_garbage
 from clustory.pipeline import feasibility
 from clustory.pipeline.folder import Folder
 from clustory.pipeline.plan import Plan
@@ -20,7 +20,6 @@ from clustory.pipeline.recipes import Recipes
 from clustory.pipeline.run import Run
 from clustory.runner import store
 from clustory.runner.job import Job
-from clustory.runner.preloading import ONE_LIBRARY_THREAD
 from clustory.runner.resources import load_shape
 
 

@@ -14,10 +14,9 @@ from clustory.analysis.assessment.independence import Link, cramers_v, rank_eta,
 from clustory.analysis.numerics import designs
 from clustory.records.answers import Partition
 from clustory.records.base import Floats, Ints, Note
-from clustory.records.comparison import Agreement, Association, Comparison
+from clustory.records.comparison import LEVEL, Agreement, Association, Comparison
 from clustory.records.data import Annotation
 
-LEVEL = 0.05
 LEADING_COMPONENTS = 5
 FEWEST_VALUES = 4
 MOST_PAIRED_ANNOTATIONS = 24  # as many as the agreement figure can show

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import fdtrc
 
-from clustory.analysis.assessment.associations import LEVEL, is_testable
+from clustory.analysis.assessment.associations import is_testable
 from clustory.analysis.numerics import designs
 from clustory.analysis.numerics.matrices import variances
 from clustory.errors import listed
 from clustory.records.base import Floats, Note
+from clustory.records.comparison import LEVEL
 from clustory.records.data import Annotation
 
 ENTIRELY = 1 - 1e-9

@@ -119,15 +119,28 @@ def _rank_covariance(tables: Ints) -> Floats:
     return np.asarray(np.abs(tables @ across @ down))
 
 
+def random_tables(table: Ints, count: int, rng: np.random.Generator) -> Ints:
+    """Tables with the same margins, as from scipy.stats.random_table, which is slow to import."""
+    tables = np.empty((*table.shape, count), np.int64)
+    in_columns = np.repeat(table.sum(axis=0)[:, None], count, axis=1)
+    for cells, total in zip(tables[:-1], table.sum(axis=1), strict=False):
+        in_row, further = np.full(count, total), in_columns.sum(axis=0)
+        for column, unplaced in enumerate(in_columns):
+            further -= unplaced
+            cells[column] = rng.hypergeometric(unplaced, further, in_row)
+            in_row -= cells[column]
+        in_columns -= cells
+    tables[-1] = in_columns
+    return np.moveaxis(tables, 2, 0)
+
+
 def _shuffled(table: Ints, statistic: Callable[[Ints], Floats], seed: int) -> tuple[float, float]:
     """The p from random tables, and the p of the most extreme of them. Neither is ever 0."""
-    from scipy.stats import random_table  # slow to import, and many runs never need it
-
-    tables = random_table(table.sum(axis=1), table.sum(axis=0), seed=np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
     observed, tied = statistic(table[None])[0], 1 - 1e-9
-    values = statistic(tables.rvs(FIRST_TABLES))
+    values = statistic(random_tables(table, FIRST_TABLES, rng))
     if np.count_nonzero(values >= observed * tied) < ENOUGH_AS_EXTREME:
         count = np.clip(RANDOM_CELLS // table.size, FEWEST_RANDOM_TABLES, MOST_RANDOM_TABLES)
-        values = np.r_[values, statistic(tables.rvs(int(count) - FIRST_TABLES))]
+        values = np.r_[values, statistic(random_tables(table, int(count) - FIRST_TABLES, rng))]
     values = np.r_[values, observed]
     return float(np.mean(values >= observed * tied)), float(np.mean(values >= values.max() * tied))

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from clustory.analysis.assessment.associations import LEVEL, compare, leading_targets
+from clustory.analysis.assessment.associations import compare, leading_targets
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.pca import leading_scores
 from clustory.records.answers import Partition
 from clustory.records.base import Floats, Ints, Note
-from clustory.records.comparison import Association
+from clustory.records.comparison import LEVEL, Association
 from clustory.records.data import Annotation, Table
 from clustory.records.quality import Quality, QualityLinks
 

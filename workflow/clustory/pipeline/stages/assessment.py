@@ -88,7 +88,7 @@ def rules(
 ) -> Rules:
     """Find a short rule for each cluster."""
     from clustory.analysis.assessment.rules import find_rules
-    from clustory.reading.spellings import codes_for_missing
+    from clustory.reading.missing_codes import codes_for_missing
 
     labels, markers = chosen.recommended.labels, description.profiles.markers
     codes = codes_for_missing(table, reading)
