@@ -8,7 +8,7 @@ from scipy import sparse
 import clustory
 from clustory.analysis import pca
 from clustory.analysis.numerics import matrices
-from clustory.analysis.numerics.sparse import by_column
+from clustory.analysis.numerics.sparse import by_column, cut_rows
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -34,7 +34,11 @@ def test_a_run_of_columns_is_found_however_unevenly_rows_are_filled(first, last)
     filled = rng.random((30, 600)) < np.repeat(rng.random((30, 3)) ** 3, 200, axis=1)
     values, rows = rng.normal(size=filled.shape) * filled, rng.permutation(30)[:20]
     held, expected = sparse.csr_array(values), sparse.csc_array(values[rows, first:last])
-    found = by_column(held.data, held.indices, held.indptr, rows, first, last)
+    edges = np.array([0, first, last, 600])
+    places, counts = cut_rows(held.data, held.indices, held.indptr, rows, edges)
+    starts = np.r_[0, counts[first:last].cumsum()]
+    begins, ends = held.indptr[rows] + places[1:3]
+    found = starts, *by_column(held.data, held.indices, begins, ends, first, starts)
     for ours, theirs in zip(found, (expected.indptr, expected.indices, expected.data), strict=True):
         assert_array_equal(ours, theirs)
 

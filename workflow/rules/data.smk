@@ -28,7 +28,6 @@ rule prepare:
         inputs_of("prepare"),
     output:
         records("prepared", "pca"),
-        tables("pca_variance", "pca_scores", "pca_loadings"),
     log:
         log("prepare"),
     group:
@@ -42,6 +41,27 @@ rule prepare:
         orders,
     script:
         "../../scripts/prepare.py"
+
+
+rule components:
+    """Write the components' tables. No other job waits for that, which is slow with many rows."""
+    input:
+        inputs_of("components"),
+    output:
+        tables("pca_variance", "pca_scores", "pca_loadings"),
+    log:
+        log("components"),
+    group:
+        "matrix"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("components")
+    resources:
+        **resources_for("components"),
+    params:
+        orders,
+    script:
+        "../../scripts/write.py"
 
 
 rule matrix:

@@ -27,6 +27,7 @@ SERIAL = {
     "report",
     "workbook",
     "matrix",
+    "components",
     "compare",
     "labelled_cells",
 }
@@ -136,6 +137,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
         "labelled_cells": (2 * table + 2 * scores, table / 100),
         "report": (2 * ids + table, 1),
         "workbook": (ids, 3),
+        "components": (2 * scores, scores / 50),
         "matrix": (2 * matrix, matrix / 50),
         "clusterings": (2 * space + scores + 150, min(rows, 5000) / 2000 + min(rows / 5e4, 6)),
         "use": (space + scores + 50, 1),

@@ -30,7 +30,8 @@ def inert(text: str) -> str:
 def _as_arrow(values: Any) -> pa.Array:
     """Built from buffers, because `pa.array` imports pandas, which doubles a small job's time."""
     if len(values) and isinstance(values[0], str):
-        texts = [inert(text).encode() for text in values]
+        encoded = {text: inert(text).encode() for text in set(values)}
+        texts = list(map(encoded.__getitem__, values))
         ends = np.cumsum([0, *map(len, texts)], dtype=np.int64)
         buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(texts))]
         return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)

@@ -1,6 +1,5 @@
 """How the user's own table writes its columns and cells, so that a rule can be run on it."""
 
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc

@@ -9,6 +9,7 @@ import dataclasses
 import hashlib
 import inspect
 import json
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -22,6 +23,7 @@ from clustory.pipeline.recipes import Recipes
 from clustory.reading.sources import Source, files_in
 
 PACKAGE = Path(__file__).parents[1]
+OWN_IMPORT = re.compile(r"^ *(from clustory\S* import (?:\([^)]*\)|.*)|import clustory.*)", re.M)
 
 
 def fingerprints(recipes: Recipes) -> dict[str, str]:
@@ -93,7 +95,9 @@ def _imports(statements: list[ast.stmt]) -> Iterator[str]:
 
 @cache
 def _imported_by(file: Path) -> list[Path]:
-    names = _imports(ast.parse(file.read_bytes()).body) if file.suffix == ".py" else []
+    """Parsing only the import statements is many times quicker than parsing the package."""
+    found = OWN_IMPORT.findall(file.read_text(encoding="utf-8")) if file.suffix == ".py" else []
+    names = _imports(ast.parse("\n".join(found)).body)
     return [used for name in names for used in _files_of(name)]
 
 

@@ -26,6 +26,8 @@ from typing import Any
 from clustory.machine import ONE_LIBRARY_THREAD
 
 ADDRESS = "CLUSTORY_PRELOADED"  # the environment variable that holds the socket's path
+# Otherwise glibc returns each temporary array to the system, and faults its pages in again.
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
 
 def start() -> str | None:
@@ -44,7 +46,7 @@ def start() -> str | None:
             [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
-            env=os.environ | ONE_LIBRARY_THREAD,
+            env=KEEP_FREED_MEMORY | os.environ | ONE_LIBRARY_THREAD,
         )
         atexit.register(_stop, server)
         return str(listener.getsockname())

@@ -6,20 +6,24 @@ from typing import Any
 
 import numpy as np
 
+from clustory.analysis.numerics.parallel import in_threads
 from clustory.errors import UserError
 from clustory.files import whole_or_nothing
 from clustory.pipeline.folder import FORMAT
 from clustory.records.encoding import decode, encode
 
 
-def save(folder: Path, record: object) -> None:
+def save(folder: Path, record: object, threads: int = 1) -> None:
     """Save a record, or lists and dicts of them."""
     with whole_or_nothing(folder) as partial:
         partial.mkdir()
         arrays: list[np.ndarray] = []
         content = {"format": FORMAT, "record": encode(record, arrays)}
-        for position, array in enumerate(arrays):
-            np.save(partial / f"{position}.npy", array, allow_pickle=False)
+
+        def write(position: int) -> None:
+            np.save(partial / f"{position}.npy", arrays[position], allow_pickle=False)
+
+        in_threads(write, range(len(arrays)), threads)
         (partial / "record.json").write_text(json.dumps(content), encoding="utf-8")
 
 

@@ -6,6 +6,7 @@ import resource
 import sys
 import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -60,9 +61,14 @@ def _make_outputs(job: Job) -> None:
 
     run = Run(recipes, job["threads"], stored)
     folder.note_made(log.stem, dict.fromkeys(outputs, ""))  # in case this job is killed
-    for path in records:
-        store.save(folder.path / path, run.record(path))
-    run.write([path for path in outputs if path not in records], folder.path)
+    with ThreadPoolExecutor(1) as saver:  # a large record is written while the next is made
+        saves = [
+            saver.submit(store.save, folder.path / path, run.record(path), run.threads)
+            for path in records
+        ]
+        run.write([path for path in outputs if path not in records], folder.path)
+    for each in saves:
+        each.result()
     folder.note_made(log.stem, {path: orders["fingerprints"][path] for path in outputs})
     folder.drop_replaced()
 

@@ -20,8 +20,8 @@ from clustory.records.data import Table
 from clustory.records.prepared import Prepared
 
 BLOCK_VALUES = 2**20
-# Each block of a sparse table costs a search in every row, so its blocks are larger.
-SPARSE_BLOCK_VALUES, MAX_SPARSE_BLOCK_COLUMNS = 2**22, 4096
+# Each block of a sparse table costs a visit to every row, so its blocks are larger.
+SPARSE_BLOCK_VALUES, MAX_SPARSE_BLOCK_COLUMNS, MOST_SPARSE_BLOCKS = 2**22, 4096, 64
 CACHED_VALUES = 2**16  # they are then sorted in parts that stay in the cache
 SIZING_VALUES = 2**20
 
@@ -77,11 +77,7 @@ class Amounts:
         levels = [slice(each.start + self.measured, each.stop + self.measured) for each in levels]
         if not matrices.is_sparse(self.table.values):
             return blocks(self.measured, step) + levels
-        indices = self._sparse.indices
-        stride = len(indices) // SIZING_VALUES + 1
-        stored = np.bincount(indices[::stride], minlength=self.measured) * stride
-        load = np.cumsum(stored / SPARSE_BLOCK_VALUES + 1 / MAX_SPARSE_BLOCK_COLUMNS) // 1
-        return [*starmap(slice, _runs(load)), *levels]
+        return [*starmap(slice, pairwise(self._sparse_cuts[0])), *levels]
 
     def entries(self, variables: slice) -> Iterable[Entries]:
         """One of `pieces`, in one part or several. A sparse table's zeros are never touched."""
@@ -185,13 +181,29 @@ class Amounts:
         values: matrices.Matrix = self.table.values
         return values if values.has_sorted_indices else values.sorted_indices()
 
-    def _sparse_entries(self, variables: slice) -> Iterator[Entries]:
-        from clustory.analysis.numerics.sparse import by_column  # numba is slow to import
+    @cached_property
+    def _sparse_cuts(self) -> tuple[list[int], Ints, Ints]:
+        """The pieces' edges, and what `cut_rows` gives for them."""
+        from clustory.analysis.numerics.sparse import cut_rows  # numba is slow to import
 
-        held, rows = self._sparse, self.prepared.rows
-        starts, row, as_read = by_column(
-            held.data, held.indices, held.indptr, rows, variables.start, variables.stop
+        held = self._sparse
+        stride = held.nnz // SIZING_VALUES + 1
+        stored = np.bincount(held.indices[::stride], minlength=self.measured) * stride
+        most = max(SPARSE_BLOCK_VALUES, held.nnz / MOST_SPARSE_BLOCKS)
+        load = np.cumsum(stored / most + 1 / MAX_SPARSE_BLOCK_COLUMNS) // 1
+        edges = [0, *(end for _, end in _runs(load))]
+        places, counts = cut_rows(
+            held.data, held.indices, held.indptr, self.prepared.rows, np.array(edges)
         )
+        return edges, places, counts
+
+    def _sparse_entries(self, variables: slice) -> Iterator[Entries]:
+        from clustory.analysis.numerics.sparse import by_column
+
+        held, (edges, places, counts) = self._sparse, self._sparse_cuts
+        piece, starts = edges.index(variables.start), np.r_[0, counts[variables].cumsum()]
+        begins, ends = held.indptr[self.prepared.rows] + places[piece : piece + 2]
+        row, as_read = by_column(held.data, held.indices, begins, ends, variables.start, starts)
         for first, last in _runs(starts[1:] // CACHED_VALUES):
             some, part = (
                 slice(variables.start + first, variables.start + last),

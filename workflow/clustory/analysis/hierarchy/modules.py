@@ -37,9 +37,8 @@ def find_modules(matrix: Floats, count: int | None = None) -> Modules:
     if len(rows) < len(matrix):
         text = f"Variables are clustered by their correlations in {len(rows):,} random rows."
         notes.append(Note("approximated", text))
-    profiles = _unit_rows(
-        np.subtract(matrix[rows].T, matrices.means(matrix[rows])[:, None], order="C")
-    )
+    sample = matrices.take(matrix, rows)
+    profiles = _unit_rows(np.subtract(sample.T, matrices.means(sample)[:, None], order="C"))
     if count == 1 or (count is None and width < 3):
         labels: Ints = np.ones(width, np.int32)
     else:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from clustory.analysis.numerics.parallel import in_threads
 from clustory.records.base import Flags, Floats, Ints
 
 Matrix = Any  # a NumPy array or a csr_array; naming the latter would cost SciPy's import
@@ -73,7 +74,9 @@ def dense(values: Matrix) -> Floats:
     return block
 
 
-def dense_part(values: Matrix, rows: Ints, columns: Ints, dtype: DTypeLike = float) -> Floats:
+def dense_part(
+    values: Matrix, rows: Ints, columns: Ints, dtype: DTypeLike = float, threads: int = 1
+) -> Floats:
     """These rows and columns as an array in row order. All of an array is not copied."""
     if not is_sparse(values):
         return np.ascontiguousarray(take(values, rows, columns), dtype)
@@ -83,7 +86,9 @@ def dense_part(values: Matrix, rows: Ints, columns: Ints, dtype: DTypeLike = flo
     places = np.full(values.shape[1], len(distinct), np.int32)
     places[distinct] = np.arange(len(distinct))
     block = np.empty((len(rows), len(distinct)), dtype)
-    fill_dense(values.data, values.indices, values.indptr, rows.astype(np.int64), places, block)
+    held, rows = (values.data, values.indices, values.indptr), rows.astype(np.int64)
+    pieces = list(blocks(*block.shape))
+    in_threads(lambda some: fill_dense(*held, rows[some], places, block[some]), pieces, threads)
     return block if np.array_equal(distinct, columns) else block.take(inverse, axis=1)
 
 

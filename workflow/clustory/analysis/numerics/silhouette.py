@@ -30,8 +30,9 @@ def silhouettes(points: Floats, labelings: Sequence[Ints], threads: int = 1) -> 
     labelings = [np.unique(labels, return_inverse=True)[1] for labels in labelings]
     reference = _reference(len(points), labelings)
     origin = points[reference].mean(axis=0)
-    targets = points[reference] - origin
-    lengths = np.einsum("ij,ij->i", targets, targets)
+    offsets = points[reference] - origin
+    # With these two more columns on each side, one product gives the squared distances.
+    targets = np.c_[-2 * offsets, np.einsum("ij,ij->i", offsets, offsets), np.ones(len(offsets))]
     place = np.full(len(points), -1)
     place[reference] = np.arange(len(reference))
     members = [labels[reference, None] == np.arange(labels.max() + 1) for labels in labelings]
@@ -40,9 +41,8 @@ def silhouettes(points: Floats, labelings: Sequence[Ints], threads: int = 1) -> 
 
     def score(rows: slice) -> Floats:
         block = points[rows] - origin
-        distances = (-2 * block) @ targets.T
-        distances += lengths
-        distances += np.einsum("ij,ij->i", block, block)[:, None]
+        lengths = np.einsum("ij,ij->i", block, block)
+        distances = np.c_[block, np.ones(len(block)), lengths] @ targets.T
         np.sqrt(np.abs(distances, out=distances), out=distances)
         is_reference = place[rows] >= 0
         distances[is_reference, place[rows][is_reference]] = 0

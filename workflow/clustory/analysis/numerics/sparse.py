@@ -5,8 +5,6 @@ import numpy as np
 from clustory.analysis.numerics.compiled import kernel
 from clustory.records.base import Floats, Ints
 
-NEAR = 24  # values, which is a line or two of the cache
-
 
 @kernel
 def row_sums(data: Floats, pointers: Ints) -> tuple[Floats, Ints, Ints]:
@@ -66,39 +64,38 @@ def fill_dense(
 
 
 @kernel
-def by_column(
-    data: Floats, indices: Ints, pointers: Ints, rows: Ints, first: int, last: int
-) -> tuple[Ints, Ints, Floats]:
-    """The non-zeros of these rows in a run of columns, column by column. Indices must be sorted.
+def cut_rows(
+    data: Floats, indices: Ints, pointers: Ints, rows: Ints, edges: Ints
+) -> tuple[Ints, Ints]:
+    """Where these rows reach each column of `edges`, and each column's number of non-zeros.
 
-    Returns where each column starts, and each value's position in `rows`, and the values.
+    The edges run from 0 to the width, and the places count from each row's start. Indices must be
+    sorted.
     """
-    starts, begins = np.zeros(last - first + 1, np.int64), np.empty(len(rows), np.int64)
-    sampled = indices[:: len(indices) // 10_000 + 1]
-    share = (sampled < first).sum() / (len(sampled) + 1)
+    places, counts = np.empty((len(edges), len(rows)), np.int32), np.zeros(edges[-1], np.int64)
     for at in range(len(rows)):
-        i, end = np.int64(pointers[rows[at]]), np.int64(pointers[rows[at] + 1])
-        # A binary search would miss the cache at each step, so start just before the likely place.
-        guess = i + np.int64(share * (end - i)) - NEAR
-        if guess > i and indices[guess] < first:
-            i = guess
-        if i + 2 * NEAR < end and indices[i + 2 * NEAR] < first:
-            i += np.searchsorted(indices[i:end], first)
-        while i < end and indices[i] < first:
-            i += 1
-        begins[at] = i
-        while i < end and indices[i] < last:
-            starts[indices[i] - first + 1] += data[i] != 0
-            i += 1
-    starts = np.cumsum(starts)
-    free = starts.copy()
-    positions, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], data.dtype)
-    for at in range(len(rows)):
-        i, end = begins[at], np.int64(pointers[rows[at] + 1])
-        while i < end and indices[i] < last:
+        start, end = pointers[rows[at]], pointers[rows[at] + 1]
+        columns, values = indices[start:end], data[start:end]
+        for i in range(len(columns)):
+            counts[np.uintp(columns[i])] += values[i] != 0
+        places[:, at] = np.searchsorted(columns, edges)
+    return places, counts
+
+
+@kernel
+def by_column(
+    data: Floats, indices: Ints, begins: Ints, ends: Ints, first: int, starts: Ints
+) -> tuple[Ints, Floats]:
+    """The non-zeros from each row's begin to its end, column by column: their rows and values.
+
+    `starts` says where each column from `first` is to start, and then where the last one ends.
+    """
+    free = starts.astype(np.uintp)
+    rows, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], data.dtype)
+    for row in range(len(begins)):
+        for i in range(np.uintp(begins[row]), np.uintp(ends[row])):
             if data[i] != 0:
-                place = free[indices[i] - first]
-                positions[place], values[place] = at, data[i]
-                free[indices[i] - first] += 1
-            i += 1
-    return starts, positions, values
+                column = np.uintp(indices[i] - first)
+                rows[free[column]], values[free[column]] = row, data[i]
+                free[column] += np.uintp(1)
+    return rows, values

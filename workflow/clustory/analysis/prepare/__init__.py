@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clustory.analysis.arguments import check_number
+from clustory.analysis.arguments import check_number, check_whole
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.prepare import (
@@ -58,6 +58,7 @@ def prepare(
     remove: Sequence[str] = (),
     distance: str = "euclidean",
     annotations: Sequence[Annotation] | None = None,
+    threads: int = 1,
 ) -> Prepared:
     """Deal with missing values, transform, choose variables, scale, and encode categories.
 
@@ -80,12 +81,14 @@ def prepare(
         distance: Any value of that setting. Unless it is "euclidean", the result also has
             `distances`, and their principal coordinates as `points`.
         annotations: Where to look up `remove`, for all rows of the table. By default, its own.
+        threads: How many processors to use.
     """
     arguments.check_arguments(
         missing, min_total, transform, transform_only, top_variables, scale, distance
     )
     if category_weight is not None:
         check_number("category_weight", category_weight, 0)
+    check_whole("threads", threads, 1)
     table = arguments.as_table(table)
     check_distance_rows(distance, len(table.ids))
     remove = [remove] if isinstance(remove, str) else remove
@@ -141,7 +144,7 @@ def prepare(
         original, missing, unknown, applies & (transform in transforms.LOGS)
     )
     values = transforms.working_copy(original, transform)
-    absent = np.isnan(matrices.dense(original)) if missing == "pairwise" else None
+    absent = _absent(original, missing)
     del original  # a copy, if any row was left out
     if unknown.any():
         filling.fill(values, fills, transform)
@@ -168,7 +171,7 @@ def prepare(
     kept_names = [names[column] for column in kept]
     # A narrow matrix is clustered as it is, and one with categories is joined to them.
     precision = values.dtype if len(kept) > SEARCH_COLUMNS and not usable.categorical else float
-    matrix = matrices.dense_part(values, np.arange(len(rows)), kept, precision)
+    matrix = matrices.dense_part(values, np.arange(len(rows)), kept, precision, threads)
     del values
     slopes = None if before_scaling is None else removal.take_out(matrix, before_scaling)
     if scale == "auto":
@@ -282,7 +285,7 @@ def apply_preparation(table: Table, preparation: Preparation) -> Floats:
     matrix = scaling.with_categories(matrix, table, rows, preparation.encodings)
     unfit |= np.isnan(matrix.sum(axis=1))
     if preparation.coordinates:
-        absent = _absent(original, preparation.kept, preparation.missing)
+        absent = _absent(matrices.take(original, columns=preparation.kept), preparation.missing)
         matrix = locating.place(matrix, absent, table, preparation, design)
     matrix[unfit] = np.nan
     return matrix
@@ -315,10 +318,8 @@ def original_values(
     return block
 
 
-def _absent(original: Matrix, kept: Ints, missing: str) -> Flags | None:
-    if missing != "pairwise":
-        return None
-    return np.asarray(np.isnan(matrices.dense(matrices.take(original, columns=kept))))
+def _absent(original: Matrix, missing: str) -> Flags | None:
+    return np.isnan(matrices.dense(original)) if missing == "pairwise" else None
 
 
 def _set_aside(ids: list[str], least: float | None, totals: Floats) -> list[Note]:

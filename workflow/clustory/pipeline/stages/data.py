@@ -11,11 +11,16 @@ from clustory.settings.preparing import Preparing
 
 
 def table(
-    reading: Reading, purpose: Purpose, source: Source, orienting_sample_sheet: Source | None
+    reading: Reading,
+    purpose: Purpose,
+    source: Source,
+    orienting_sample_sheet: Source | None,
+    threads: int,
 ) -> Table:
     """Read the table."""
     from clustory.reading import read_table
     from clustory.reading.distances import read_distances
+    from clustory.reading.formats.grid import arrow_threads
     from clustory.reading.purpose import read_for
 
     def read(settings: Reading) -> Table:
@@ -23,10 +28,13 @@ def table(
             return read_distances(settings, source.data)
         return read_table(settings, source.data, orienting_sample_sheet)
 
-    return read_for(read, reading, purpose.remove, purpose.takes_text)
+    with arrow_threads(threads):
+        return read_for(read, reading, purpose.remove, purpose.takes_text)
 
 
-def prepared(table: Table, preparing: Preparing, removing_sample_sheet: Source | None) -> Prepared:
+def prepared(
+    table: Table, preparing: Preparing, removing_sample_sheet: Source | None, threads: int
+) -> Prepared:
     """Prepare the matrix."""
     from clustory.analysis.prepare import prepare
     from clustory.reading.metadata import gather_annotations
@@ -34,7 +42,7 @@ def prepared(table: Table, preparing: Preparing, removing_sample_sheet: Source |
     known = None
     if removing_sample_sheet:
         known = gather_annotations(table, np.arange(len(table.ids)), removing_sample_sheet).columns
-    return prepare(table, **dict(preparing), annotations=known)
+    return prepare(table, **dict(preparing), annotations=known, threads=threads)
 
 
 def annotations(table: Table, prepared: Prepared, sample_sheet: Source | None) -> Annotations:

@@ -21,6 +21,7 @@ def subset(
     parent_table: Table | None,
     parent_prepared: Prepared | None,
     parent_chosen: Clusterings | None,
+    threads: int,
 ) -> Table:
     """Keep a subset of the table."""
     from clustory.analysis.subset import by_id, keep_subset
@@ -29,7 +30,7 @@ def subset(
     if parent_table and selection.reads_as_parent:
         table = parent_table
     else:
-        table = data.table(reading, purpose, source, orienting_sample_sheet)
+        table = data.table(reading, purpose, source, orienting_sample_sheet, threads)
     columns: list[Annotation] = []
     wanted = dict(selection.wanted)
     if parent_prepared and parent_chosen:

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustory.analysis.numerics.matrices import blocks
+from clustory.analysis.numerics.parallel import in_threads
 from clustory.errors import listed
 from clustory.reading.columns.names import Names
 from clustory.reading.columns.strays import refuse_strays
@@ -67,8 +69,12 @@ def measure(
         if column.doubt:
             raise column.doubt
     cells = np.empty((len(frame.lines), len(columns)), order="F")
-    for position, column in enumerate(columns):
-        cells[:, position] = column.numbers
+
+    def fill(some: slice) -> None:
+        for position, column in enumerate(columns[some], some.start):
+            cells[:, position] = column.numbers
+
+    in_threads(fill, list(blocks(len(columns), len(cells))), pa.cpu_count())
     values = cells if row_names is None else cells.T
     worded = {p: _meanings(column) for p, column in enumerate(columns) if len(column.words)}
     if not worded:

@@ -1,6 +1,7 @@
 """A file's cells as text, before anything is known about where its table lies."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
@@ -27,6 +28,17 @@ class Grid:
         chosen = np.asarray(positions, dtype=np.intp)
         columns = [pick(column, chosen).to_pylist() for column in self.columns[:width]]
         return [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
+
+
+@contextmanager
+def arrow_threads(count: int) -> Iterator[None]:
+    """Parse with so many threads for a while. The cells do not depend on it."""
+    before = pa.cpu_count()
+    pa.set_cpu_count(count)
+    try:
+        yield
+    finally:
+        pa.set_cpu_count(before)
 
 
 def from_rows(rows: list[list[str]]) -> Grid:
