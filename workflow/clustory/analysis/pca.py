@@ -14,6 +14,8 @@ COMPLETE_UP_TO = 100  # a matrix with so few rows or columns gets all of its com
 CROSS_PRODUCT_UP_TO = 4000  # beyond this side, an iterative solver is quicker
 BLOCK_VALUES = 2**23
 CACHED_VALUES = 2**18  # a block this small is still in the cache for its second product
+MOST_DOUBLE_PRODUCTS = 2e10
+SMALLEST_SINGLE_SHARE = 1e-4  # of the first component's variance
 SHUFFLES = 19
 SHUFFLE_WORK = 1e8
 
@@ -65,7 +67,7 @@ def _decompose(matrix: Floats, count: int, threads: int) -> tuple[Floats, Floats
     elif min(rows, columns) > CROSS_PRODUCT_UP_TO:
         loadings = _by_lanczos(matrix, mean, count, threads)
     elif rows >= columns:
-        loadings = _leading_vectors(_summed(lambda x: x.T @ x, matrix, mean, threads), count)
+        loadings = _by_cross_product(matrix, mean, count, threads)
     else:
         loadings = _by_gram_matrix(matrix, mean, count, threads)
     loadings = with_stable_signs(loadings[:, :count])
@@ -109,12 +111,29 @@ def _by_svd(matrix: Floats, mean: Floats, threads: int) -> Floats:
     return directions[singular >= singular[0] * 1e-13].T
 
 
-def _leading_vectors(symmetric: Floats, count: int) -> Floats:
+def _leading_vectors(symmetric: Floats, count: int, smallest_share: float = 1e-13) -> Floats:
     from scipy.linalg import eigh
 
     size = len(symmetric)
     values, vectors = eigh(symmetric, subset_by_index=(size - count, size - 1), check_finite=False)
-    return np.asarray(vectors[:, values >= values[-1] * 1e-13][:, ::-1])
+    return np.asarray(vectors[:, values >= values[-1] * smallest_share][:, ::-1])
+
+
+def _by_cross_product(matrix: Floats, mean: Floats, count: int, threads: int) -> Floats:
+    """Single precision halves the time of a large one, and serves if no component is very small."""
+
+    def in_single(block: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            block = block.astype(np.float32, copy=False)
+            return block.T @ block
+
+    if matrix.size * matrix.shape[1] > MOST_DOUBLE_PRODUCTS:
+        product = _summed(in_single, matrix, mean, threads)
+        if 1e-20 < product.trace() < 1e20:
+            vectors = _leading_vectors(product.astype(np.float32), count, SMALLEST_SINGLE_SHARE)
+            if vectors.shape[1] == count:
+                return vectors.astype(float)
+    return _leading_vectors(_summed(lambda x: x.T @ x, matrix, mean, threads), count)
 
 
 def _by_gram_matrix(matrix: Floats, mean: Floats, count: int, threads: int) -> Floats:

@@ -1,14 +1,19 @@
 """A figure as a PNG file."""
 
+import math
 import struct
 import zlib
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager, get_font
+from matplotlib.ft2font import LoadFlags
 
-from clustory.figures.style import styled
+from clustory.figures.remembering import fonts_for
+from clustory.figures.style import NO_LIGATURES, styled
 from clustory.records.base import Ints
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -25,16 +30,36 @@ def as_png(figure: Figure) -> bytes:
 
 
 class _Renderer(RendererAgg):
-    """Scales an upright image by picking its pixels. Agg goes through floats, five times slower."""
+    """Agg, with quicker ways for level and upright texts, and for images that are not turned."""
 
     def __init__(self, width: int, height: int, dpi: float) -> None:
         super().__init__(width, height, dpi)
         self._draw_pixels = vars(self).pop("draw_image")
 
+    def draw_text(
+        self,
+        gc: Any,
+        x: float,
+        y: float,
+        s: str,
+        prop: Any,
+        angle: float,
+        ismath: Any = False,
+        mtext: Any = None,
+    ) -> None:
+        """As one stamp, to the nearest pixel, where Agg would place each letter from Python."""
+        if ismath or angle not in (0, 90):
+            super().draw_text(gc, x, y, s, prop, angle, ismath, mtext)
+            return
+        colour = tuple(round(255 * channel) for channel in gc.get_rgb()[:3])
+        stamp, right, up = _stamp(s, prop.copy(), self.dpi, colour, angle == 90)
+        self._draw_pixels(gc, round(x + right), round(self.height - y + up), stamp)
+
     def option_scale_image(self) -> bool:
         return True
 
     def draw_image(self, gc: Any, x: float, y: float, im: Any, transform: Any = None) -> None:
+        """Scaled by picking its pixels, where Agg would go through floats."""
         if transform is not None:
             (left, top), (right, bottom) = transform.transform([(0, 0), (1, 1)]) + np.r_[x, y]
             x, columns = _nearest(left, right, im.shape[1], self.width)
@@ -42,6 +67,26 @@ class _Renderer(RendererAgg):
             whole_pixels = np.ascontiguousarray(im).view(np.uint32)
             im = whole_pixels.take(columns, axis=1).take(rows, axis=0).view(np.uint8)
         self._draw_pixels(gc, x, y, im)
+
+
+@lru_cache(maxsize=500)
+def _stamp(
+    text: str, prop: FontProperties, dpi: float, colour: tuple[int, ...], upright: bool
+) -> tuple[Ints, int, int]:
+    """The text's pixels from the bottom row up, and their corner's place from its baseline."""
+    font = get_font(fonts_for(fontManager, prop))
+    font.clear()
+    font.set_size(prop.get_size_in_points(), dpi)
+    font.set_text(text, flags=LoadFlags.NO_HINTING, features=NO_LIGATURES)
+    font.draw_glyphs_to_bitmap()
+    ink = np.asarray(font.get_image())
+    ascent = font.get_width_height()[1] - font.get_descent()  # FreeType counts in 64ths
+    right, up = math.ceil(font.get_bitmap_offset()[0] / 64), ascent // 64 + 1 - len(ink)
+    if upright:
+        ink, right, up = np.rot90(ink), -up - len(ink), right
+    stamp = np.empty((*ink.shape, 4), np.uint8)
+    stamp[..., :3], stamp[..., 3] = colour, ink[::-1]
+    return stamp, right, up
 
 
 def _nearest(start: float, end: float, count: int, limit: float) -> tuple[int, Ints]:

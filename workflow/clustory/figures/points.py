@@ -84,9 +84,11 @@ def _draw_as_image(
     for up, across in np.ndindex(2 * reach + 1, 2 * reach + 1):
         if np.hypot(up - reach, across - reach) <= radius:
             np.maximum(last, centres[up : up + height, across : across + width], out=last)
-    table = np.vstack([[255, 255, 255], 255 + opacity * (colours - 255.0)]).astype(np.uint8)
+    table = np.full((len(colours) + 1, 4), 255, np.uint8)  # opaque, which matplotlib need not add
+    table[1:, :3] = 255 + opacity * (colours - 255.0)
+    pixels = table.view(np.uint32).take(last[::-1], axis=0).view(np.uint8)
     extent = (*ax.get_xlim(), *ax.get_ylim())
-    ax.imshow(table.take(last[::-1], axis=0), extent=extent, aspect=ax.get_aspect())
+    ax.imshow(pixels, extent=extent, aspect=ax.get_aspect())
 
 
 def number_clusters(ax: Axes, points: Floats, clusters: Categories) -> None:
@@ -151,6 +153,8 @@ def name_points(ax: Axes, points: Floats, names: list[str], avoid: Floats | None
     width = size_of(ax)[0]
     avoid = points if avoid is None else avoid
     radii: Any = np.full(len(avoid), 0.015 * ax.figure.dpi)
+    # textalloc would first draw the whole figure to lay it out, which is already done.
+    vars(ax.figure)["draw_without_rendering"] = lambda: None
     *_, texts, _ = textalloc.allocate(
         ax,
         points[:, 0],
@@ -169,6 +173,7 @@ def name_points(ax: Axes, points: Floats, names: list[str], avoid: Floats | None
         draw_all=False,
         va="center",
     )
+    del vars(ax.figure)["draw_without_rendering"]
     leaders, dpi = [], ax.figure.dpi
     for place, text in zip(ax.transData.transform(points), texts, strict=True):
         if isinstance(text, Text):

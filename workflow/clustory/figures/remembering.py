@@ -33,7 +33,7 @@ def remembering() -> Iterator[None]:
     """Only for use with our own style, as matplotlib's settings are not part of the keys."""
     with ExitStack() as restoring:
         replacements: list[tuple[Any, str, Callable[..., Any]]] = [
-            (FontManager, "_find_fonts_by_props", _known_fonts),
+            (FontManager, "_find_fonts_by_props", fonts_for),
             (Text, "_get_layout", _known_layout),
             (embedding, "get_glyphs_subset", _known_cut),
         ]
@@ -43,7 +43,8 @@ def remembering() -> Iterator[None]:
         yield
 
 
-def _known_fonts(manager: FontManager, font: Any, *others: Any, **options: Any) -> Any:
+def fonts_for(manager: FontManager, font: Any, *others: Any, **options: Any) -> Any:
+    """The files of the font's families."""
     if others or options or not isinstance(font, FontProperties):
         return _find_fonts(manager, font, *others, **options)
     key = tuple(vars(font).values())

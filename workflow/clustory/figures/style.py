@@ -17,6 +17,7 @@ from clustory.figures.remembering import remembering
 
 DPI = 200
 TINY, SMALL, BODY, HEADING = 5.5, 6.5, 7.5, 8.5  # text sizes, in points
+NO_LIGATURES = ("-liga",)  # one is awkward to edit, and makes a PDF embed its font twice
 
 # Matplotlib takes each character from the first of these families that has it.
 PREFERRED_FONTS = ["Arial", "Liberation Sans"]
@@ -110,8 +111,7 @@ class StyledFigure(Figure):
     def finish_texts(self) -> None:
         """Ready the texts for saving and restyling, once all are drawn."""
         for text in self.findobj(Text):
-            # A ligature is awkward to edit, and makes a PDF embed its font twice.
-            text.set_fontfeatures(("-liga",))
+            text.set_fontfeatures(NO_LIGATURES)
             # Dollar signs in the data stay as they are, but text set later may be mathematics.
             text.set_parse_math("$" not in text.get_text())
 

@@ -12,6 +12,7 @@ from PIL import Image
 from clustory.figures.catalogue import FIGURES
 
 MAX_PICTURE_BYTES = 3_600_000  # for all of a page's figures together
+LIGHT_BYTES = 150_000  # a PNG this small is flat colour, which JPEG would only make larger
 CSS_PIXELS_PER_PIXEL = 0.6
 
 
@@ -39,7 +40,8 @@ def load_pictures(files: list[Path], formats: Collection[str]) -> dict[str, Pict
     suffix = next((each for each in ("pdf", "svg") if each in formats), "png")
     contents = {file.stem: ("png", file.read_bytes()) for file in files}
     for name in sorted(contents, key=lambda name: -len(contents[name][1])):
-        if sum(len(content) for _, content in contents.values()) > MAX_PICTURE_BYTES:
+        total = sum(len(content) for _, content in contents.values())
+        if total > MAX_PICTURE_BYTES and len(contents[name][1]) > LIGHT_BYTES:
             lighter = _as_jpeg(contents[name][1])
             if len(lighter) < len(contents[name][1]):
                 contents[name] = "jpeg", lighter

@@ -164,10 +164,7 @@ class Amounts:
             variables < self.measured,
         )
         columns, table_rows = variables[measured], prepared.rows[rows]
-        if matrices.is_sparse(values):
-            block[:, measured] = matrices.dense_part(values, table_rows, columns)
-        else:
-            block[:, measured] = values[np.ix_(table_rows, columns)]
+        block[:, measured] = matrices.part(values, table_rows, columns)
         if prepared.preparation.missing == "low":  # Absence then tells the clusters apart.
             lowest = np.fmin.reduce(block, axis=0)
             np.copyto(block, lowest, where=np.isnan(block))

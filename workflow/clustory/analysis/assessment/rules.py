@@ -8,6 +8,7 @@ import numpy as np
 
 from clustory.analysis.assessment.formulas import Column, Condition, formula, is_readable
 from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics.compiled import kernel
 from clustory.analysis.numerics.parallel import in_threads, sample_rows
 from clustory.errors import listed
 from clustory.records.assessment import Rule, Rules
@@ -188,20 +189,10 @@ class _Search:
     def _extensions(self, rule: list[Condition], count: int) -> list[Condition]:
         """The best further conditions, each on another column or side."""
         picked = self._picked(rule)
-        kept, shape = picked[self.order], (len(self.columns), int(picked.sum()))
-        order, ordered = self.order[kept].reshape(shape), self.ordered[kept].reshape(shape)
-        if shape[1] < 2:
+        if picked.sum() < 2:
             return []
-        known = ~np.isnan(ordered)
-        hits = np.cumsum(self.inside[order] * known, axis=1)
-        total = hits + np.cumsum(self.outside[order] * known, axis=1)
-        size = self.inside.sum()
-        above = (hits[:, -1:] - hits) / (total[:, -1:] - total + size)
-        below = hits / (total + size)
-        below[list(self.levels)] = 0
-        scores = np.where(
-            ordered[:, 1:] > ordered[:, :-1], 2 * np.array([above, below])[..., :-1], 0
-        )
+        scores, ordered = _f1_of_cuts(self.order, self.ordered, picked, self.inside, self.outside)
+        scores[1, list(self.levels)] = 0
         best = scores.max(axis=2).T.round(9)
         found: list[Condition] = []
         for place, side in zip(
@@ -225,6 +216,33 @@ class _Search:
         as_good = cuts[~worse & (run == run[np.searchsorted(cuts, best)])]
         bound = roundest(float(ordered[as_good[0]]), float(ordered[as_good[-1] + 1]))
         return Condition(column, low=bound) if is_above else Condition(column, high=bound)
+
+
+@kernel
+def _f1_of_cuts(
+    order: Ints, ordered: Floats, picked: Flags, inside: Floats, outside: Floats
+) -> tuple[Floats, Floats]:
+    """The F1 of the picked rows above each cut, then below it, and those rows' ordered values.
+
+    A cut lies between two adjacent values of a column, and scores 0 unless they differ.
+    """
+    count, size = picked.sum(), inside.sum()
+    scores, values = np.zeros((2, len(order), count - 1)), np.empty((len(order), count))
+    hits, total = np.empty(count), np.empty(count)
+    for column in range(len(order)):
+        at, hit, weight = 0, 0.0, 0.0
+        for i, row in enumerate(order[column]):
+            if picked[row]:
+                if not np.isnan(ordered[column, i]):
+                    hit += inside[row]
+                    weight += inside[row] + outside[row]
+                values[column, at], hits[at], total[at] = ordered[column, i], hit, weight
+                at += 1
+        for at in range(count - 1):
+            if values[column, at + 1] > values[column, at]:
+                scores[0, column, at] = 2 * (hit - hits[at]) / (weight - total[at] + size)
+                scores[1, column, at] = 2 * hits[at] / (total[at] + size)
+    return scores, values
 
 
 def roundest(low: float, high: float) -> float:

@@ -92,6 +92,14 @@ def dense_part(
     return block if np.array_equal(distinct, columns) else block.take(inverse, axis=1)
 
 
+def part(values: Matrix, rows: Ints, columns: Ints) -> Floats:
+    """As `dense_part`, in whichever order is quickest to read."""
+    if is_sparse(values):
+        return dense_part(values, rows, columns)
+    few_rows = len(rows) * 4 < len(values)
+    return np.asarray(values[np.ix_(rows, columns)] if few_rows else take(values, rows, columns))
+
+
 def row_sums(values: Matrix) -> tuple[Floats, Ints, Ints]:
     """Each row's sum without its missing values, its number of non-zeros, and of missing values."""
     if is_sparse(values):

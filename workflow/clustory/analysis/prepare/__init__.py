@@ -301,12 +301,7 @@ def original_values(
     start = len(prepared.columns)
     measured = wanted < start
     columns = prepared.columns[wanted[measured]]
-    if matrices.is_sparse(table.values):
-        block[:, measured] = matrices.dense_part(table.values, table_rows, columns)
-    elif len(table_rows) * 4 < len(table.ids):
-        block[:, measured] = table.values[np.ix_(table_rows, columns)]
-    else:
-        block[:, measured] = matrices.take(table.values, table_rows, columns)
+    block[:, measured] = matrices.part(table.values, table_rows, columns)
 
     by_name = {column.name: column for column in table.categorical}
     for encoding in prepared.preparation.encodings:

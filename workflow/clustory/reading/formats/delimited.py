@@ -83,7 +83,10 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             ) from None
     # Tables are not prose, so validity decides, and not how much they resemble a language.
     matches = charset_normalizer.from_bytes(
-        content, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False
+        content[:EDGE] if content.isascii() else content,  # decoding a large file is slow
+        cp_isolation=list(ENCODINGS),
+        threshold=10,
+        preemptive_behaviour=False,
     )
     match = min(matches, key=lambda each: list(ENCODINGS).index(each.encoding), default=None)
     if (
