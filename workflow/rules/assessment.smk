@@ -53,7 +53,7 @@ rule describe:
         out("model.clustory"),
     log:
         log("describe"),
-    priority: 3
+    priority: 5
     group:
         "report"
     conda:

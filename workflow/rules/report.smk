@@ -67,6 +67,7 @@ rule workbook:
         tables("observations"),
     log:
         log("workbook"),
+    priority: 2
     group:
         "report"
     conda:

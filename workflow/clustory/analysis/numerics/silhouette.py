@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from clustory.analysis.numerics.compiled import kernel
 from clustory.analysis.numerics.parallel import blocks, in_threads, sample_rows
 from clustory.records.base import Floats, Ints
 
@@ -27,6 +28,8 @@ def _reference(count: int, labelings: Sequence[Ints]) -> Ints:
 
 def silhouettes(points: Floats, labelings: Sequence[Ints], threads: int = 1) -> list[Floats]:
     """Each row's Euclidean silhouette in each labelling; NaN where there is one cluster."""
+    if not len(labelings):
+        return []
     labelings = [np.unique(labels, return_inverse=True)[1] for labels in labelings]
     reference = _reference(len(points), labelings)
     origin = points[reference].mean(axis=0)
@@ -35,23 +38,35 @@ def silhouettes(points: Floats, labelings: Sequence[Ints], threads: int = 1) -> 
     targets = np.c_[-2 * offsets, np.einsum("ij,ij->i", offsets, offsets), np.ones(len(offsets))]
     place = np.full(len(points), -1)
     place[reference] = np.arange(len(reference))
-    members = [labels[reference, None] == np.arange(labels.max() + 1) for labels in labelings]
-    sizes = [member.sum(axis=0) for member in members]
-    memberships = [member.astype(float) for member in members]
+    sizes = [np.bincount(labels[reference], minlength=labels.max() + 1) for labels in labelings]
+    firsts = np.cumsum([0, *map(len, sizes)])  # the clusters of all labellings are numbered on
+    clusters = np.stack([labels[reference] for labels in labelings], axis=1) + firsts[:-1]
 
     def score(rows: slice) -> Floats:
         block = points[rows] - origin
         lengths = np.einsum("ij,ij->i", block, block)
-        distances = np.c_[block, np.ones(len(block)), lengths] @ targets.T
-        np.sqrt(np.abs(distances, out=distances), out=distances)
+        squared = targets @ np.c_[block, np.ones(len(block)), lengths].T
         is_reference = place[rows] >= 0
-        distances[is_reference, place[rows][is_reference]] = 0
-        # One product each, so that the result is the same whichever other partitions are scored.
-        sums = [distances @ membership for membership in memberships]
+        squared[place[rows][is_reference], is_reference] = 0
+        sums = np.split(_distance_sums(squared, clusters, firsts[-1]).T, firsts[1:-1], axis=1)
         parts = zip(sums, sizes, labelings, strict=True)
         return np.array([_from_sums(s, n, labels[rows], is_reference) for s, n, labels in parts])
 
     return list(np.hstack(in_threads(score, blocks(len(points), 128), threads, "silhouettes")))
+
+
+@kernel
+def _distance_sums(squared: Floats, clusters: Ints, count: int) -> Floats:
+    """Clusters by rows, from targets by rows and each target's cluster in every labelling."""
+    sums, distances = np.zeros((count, squared.shape[1])), np.empty(squared.shape[1])
+    for target in range(len(squared)):
+        for row in range(len(distances)):
+            distances[row] = np.sqrt(abs(squared[target, row]))
+        for cluster in clusters[target]:
+            total = sums[cluster]
+            for row in range(len(distances)):
+                total[row] += distances[row]
+    return sums
 
 
 def _from_sums(sums: Floats, sizes: Ints, own: Ints, is_reference: np.ndarray) -> Floats:
