@@ -4,10 +4,10 @@ import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 REMEMBERED_BYTES = 2**24
+KNOWN_CHECKSUMS: dict[str, str] = {}  # by a version of a large file; a run hands them to its jobs
 
 
 def remove(path: Path) -> None:
@@ -33,15 +33,14 @@ def whole_or_nothing(path: str | Path) -> Iterator[Path]:
 
 
 def checksum(file: Path) -> str:
-    """The SHA-256 of a file's content. A process reads an unchanged large file only once."""
+    """The SHA-256 of a file's content. An unchanged large file is read only once."""
     about = file.stat()
-    if about.st_size < REMEMBERED_BYTES:
-        return _checksum.__wrapped__(file, ())
     # Unlike the time of modification, st_ctime cannot be set back.
-    return _checksum(file, (about.st_ino, about.st_size, about.st_mtime_ns, about.st_ctime_ns))
-
-
-@cache
-def _checksum(file: Path, _version: tuple[int, ...]) -> str:
+    version = f"{file}:{about.st_ino}:{about.st_size}:{about.st_mtime_ns}:{about.st_ctime_ns}"
+    if version in KNOWN_CHECKSUMS:
+        return KNOWN_CHECKSUMS[version]
     with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
+        found = hashlib.file_digest(content, "sha256").hexdigest()
+    if about.st_size >= REMEMBERED_BYTES:
+        KNOWN_CHECKSUMS[version] = found
+    return found

@@ -2,6 +2,7 @@
 
 import re
 
+from clustory.files import KNOWN_CHECKSUMS
 from clustory.pipeline import index_file
 from clustory.pipeline.recipes import figure_formats
 from clustory.runner.fingerprints import fingerprints
@@ -91,7 +92,7 @@ def orders(wildcards, threads):
     dataset = PROJECT.datasets[wildcards.dataset]
     may_have_changed = any(SNAKEMAKE.is_made_by_a_rule(each.path) for each in dataset.plan.sources)
     marks = fingerprints(dataset.recipes) if may_have_changed else dataset.expected
-    return {"plan": dataset.plan.as_json(), "fingerprints": marks}
+    return {"plan": dataset.plan.as_json(), "fingerprints": marks, "checksums": KNOWN_CHECKSUMS}
 
 
 def inputs_of_index(wildcards):

@@ -114,6 +114,7 @@ rule provenance:
         out("provenance.json"),
     log:
         log("provenance"),
+    priority: 3
     group:
         "matrix"
     conda:

@@ -13,6 +13,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from clustory.errors import ERROR_PREFIX, explain
+from clustory.files import KNOWN_CHECKSUMS
 from clustory.machine import ONE_LIBRARY_THREAD, collect_less_garbage
 from clustory.pipeline import feasibility
 from clustory.pipeline.folder import Folder
@@ -47,6 +48,7 @@ def work(job: Job) -> int:
 
 def _make_outputs(job: Job) -> None:
     orders, log = job["orders"], Path(job["log"])
+    KNOWN_CHECKSUMS.update(orders["checksums"])
     plan, folder = Plan.from_json(orders["plan"]), Folder(log.parents[1])
     # The Snakefile has done this, unless it is a module, whose handlers Snakemake ignores.
     folder.open(plan, orders["fingerprints"])

@@ -158,6 +158,14 @@ def variances(values: Matrix) -> Floats:
     return squares / len(values)
 
 
+def summary(values: Matrix) -> tuple[Floats, Floats, Floats]:
+    """Both `extremes`, and the `variances`, which a sparse matrix gives in the same pass."""
+    low, high, spread = (
+        _sparse_summary(values) if is_sparse(values) else (*extremes(values), variances(values))
+    )
+    return low, high, spread
+
+
 def means(values: Floats) -> Floats:
     """Each column's mean, in double precision."""
     return np.asarray(values.mean(axis=0, dtype=float))

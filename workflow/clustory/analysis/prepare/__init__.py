@@ -158,7 +158,7 @@ def prepare(
     # The other distances need the values as they were measured, so the removal follows them.
     before_scaling = design if distance in ("euclidean", *ANGULAR) else None
 
-    low, high = matrices.extremes(values)
+    low, high, variances = matrices.summary(values)
     varies = scaling.varies(low, high)
     if top_variables == "auto":
         top_variables = chosen(
@@ -167,7 +167,9 @@ def prepare(
         )
     counting = varies | (suiting.constants_that_count(distance, low) & (scale not in BY_SPREAD))
     most = most_variables(len(names), top_variables)
-    kept, is_cut, left_out = choose_variables(values, names, counting, most, before_scaling)
+    kept, is_cut, left_out = choose_variables(
+        values, variances, names, counting, most, before_scaling
+    )
     kept_names = [names[column] for column in kept]
     # A narrow matrix is clustered as it is, and one with categories is joined to them.
     precision = values.dtype if len(kept) > SEARCH_COLUMNS and not usable.categorical else float

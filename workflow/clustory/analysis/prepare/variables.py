@@ -10,7 +10,12 @@ from clustory.wording import counted
 
 
 def choose_variables(
-    values: Matrix, names: list[str], usable: Flags, top: int, design: Floats | None
+    values: Matrix,
+    variances: Floats,
+    names: list[str],
+    usable: Flags,
+    top: int,
+    design: Floats | None,
 ) -> tuple[Ints, bool, list[Note]]:
     """The positions of the `top` most variable of the usable ones, and whether that cut any.
 
@@ -18,7 +23,6 @@ def choose_variables(
     """
     constant = [names[column] for column in np.flatnonzero(~usable)]
     notes = filling.dropped(constant, "constant variable", "")
-    variances = None
     if design is not None:
         variances, has_any = removal.variances_left(values, design)
         explained = usable & ~has_any & (np.subtract(*matrices.extremes(values)) != 0)
@@ -28,7 +32,6 @@ def choose_variables(
     kept = np.flatnonzero(usable)
     if top >= len(kept):
         return kept, False, notes
-    variances = matrices.variances(values) if variances is None else variances
     which = f"the {counted(len(kept) - top, 'variable')} of least variance"
     text = f"Dropped {which}, to keep {top:,} (`top_variables`)."
     ranked = kept[np.argsort(-variances[kept], kind="stable")]

@@ -22,8 +22,8 @@ from clustory.records.base import Flags, Floats, Ints
 CUT_LEVEL, CORRIDOR_LEVEL = 0.075, 0.025
 # To save time: outside this range, held-out rows have agreed with a valley's own.
 HOPELESS_Z, CERTAIN_Z = 2.8, 6
-# A huge table is compared with only some of the tested rows, which takes a few seconds.
-MOST_COMPARISONS, FEWEST_KEPT_OF_GROUP = 1_500_000_000, 25
+# A large table is compared with only some of the tested rows, which gaps make a safe guide.
+MOST_COMPARISONS, FEWEST_KEPT, FEWEST_KEPT_OF_GROUP = 300_000_000, 1500, 25
 
 
 def measured_points(matrix: Floats, scores: Floats, one_hot: Flags) -> Floats:
@@ -69,7 +69,7 @@ def _cut_from_corridor(sample: Floats) -> list[Ints]:
 
 def _extend(tested: Tested, pieces: list[Ints], threads: int) -> Ints:
     """Give every row, without jitter, the group of its nearest tested row."""
-    share = MOST_COMPARISONS / len(tested.points) / len(tested.rows)
+    share = max(MOST_COMPARISONS / len(tested.points), FEWEST_KEPT) / len(tested.rows)
     kept = [
         rows[sample_rows(len(rows), max(FEWEST_KEPT_OF_GROUP, int(share * len(rows))))]
         for rows in pieces

@@ -31,7 +31,12 @@ def tested_space(prepared: Prepared, scores: Floats) -> tuple[Floats, Floats, Fl
 
     `scores` are the run's own components or coordinates.
     """
-    matrix, _ = _tested_matrix(prepared)
+    return _with_components(_tested_matrix(prepared)[0], prepared, scores)
+
+
+def _with_components(
+    matrix: Floats, prepared: Prepared, scores: Floats
+) -> tuple[Floats, Floats, Flags]:
     one_hot = prepared.one_hot if prepared.variables else np.zeros(matrix.shape[1], bool)
     if prepared.preparation.distance != "euclidean" and matrix.shape[1] > MOST_TESTED_VARIABLES:
         scores = leading_scores(matrix, TESTED_COMPONENTS)
@@ -40,9 +45,10 @@ def tested_space(prepared: Prepared, scores: Floats) -> tuple[Floats, Floats, Fl
 
 def judge_distances(prepared: Prepared, scores: Floats, seed: int, threads: int = 1) -> Verdict:
     """As `judge`, for a distance other than the Euclidean. Its method says where it looked."""
-    matrix, scores, one_hot = tested_space(prepared, scores)
+    matrix, words = _tested_matrix(prepared)
+    matrix, scores, one_hot = _with_components(matrix, prepared, scores)
     found = judge(matrix, scores, matrix, one_hot, seed, threads)
-    where = f"Groups were tested for in {_tested_matrix(prepared)[1]}"
+    where = f"Groups were tested for in {words}"
     why = Note("adjusted", f"{where}, since one population can look arched in all the coordinates.")
     return replace(found, method=f"{where}. {found.method}", notes=[*found.notes, why])
 
