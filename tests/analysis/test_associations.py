@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.metrics import adjusted_rand_score, rand_score
 
+from clustory.analysis.agreement import rand_indices
 from clustory.analysis.assessment.associations import benjamini_hochberg, compare
-from clustory.analysis.assessment.independence import cramers_v, rank_eta, spearman
+from clustory.analysis.assessment.independence import cramers_v, random_tables, rank_eta, spearman
 from clustory.analysis.kmeans import fit_kmeans
 from clustory.analysis.partitions import from_kmeans
 from clustory.analysis.pca import principal_components
@@ -19,6 +21,24 @@ def compared(points, columns):
     partition = from_kmeans(fit_kmeans(points, 2))
     scores = principal_components(points).scores
     return compare([partition], partition.name, scores, annotations), partition.name
+
+
+@pytest.mark.parametrize("rows", [2, 5, 200_000])
+@pytest.mark.parametrize("levels", [(1, 1), (1, 3), (4, 7), (10**9, 10**9), (2, 10**9)])
+def test_rand_indices_are_scikit_learns(rows, levels):
+    a, b = np.random.default_rng(0).integers(levels, size=(rows, 2)).T
+    for other in (b, np.where(np.arange(rows) % 3, a, b)):
+        expected = rand_score(a, other), adjusted_rand_score(a, other)
+        assert rand_indices(a, other) == pytest.approx(expected, abs=1e-12)
+
+
+def test_random_tables_come_as_often_as_scipy_says():
+    table = np.array([[2, 0, 1], [1, 3, 0], [0, 1, 2]])
+    drawn = random_tables(table, 50_000, np.random.default_rng(0))
+    distinct, counts = np.unique(drawn, axis=0, return_counts=True)
+    chances = stats.random_table(table.sum(axis=1), table.sum(axis=0)).pmf(distinct)
+    assert chances.sum() == pytest.approx(1)
+    assert stats.chisquare(counts, 50_000 * chances).pvalue > 0.01
 
 
 def test_large_samples_get_scipys_p_values():

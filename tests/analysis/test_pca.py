@@ -26,6 +26,16 @@ def test_every_solver_matches_a_full_svd_despite_an_offset(blobs, monkeypatch, s
     np.testing.assert_allclose(found.scores[:, :6], expected.transform(matrix)[:, :6], atol=1e-4)
 
 
+@pytest.mark.parametrize("unit, first_column", [(1, 1), (1, 1e5), (1e25, 1), (1e-25, 1)])
+def test_a_large_product_loses_nothing_to_single_precision(blobs, monkeypatch, unit, first_column):
+    monkeypatch.setattr(pca, "MOST_DOUBLE_PRODUCTS", 0)
+    matrix = (blobs(900, 150, 7)[0] + 1e4) * unit
+    matrix[:, 0] *= first_column
+    found, expected = principal_components(matrix, 10), PCA(10, svd_solver="full").fit(matrix)
+    np.testing.assert_allclose(found.variance, expected.explained_variance_, rtol=1e-5)
+    np.testing.assert_allclose(found.loadings[:, :6].T, expected.components_[:6], atol=1e-5)
+
+
 def test_threads_change_no_bit(blobs, monkeypatch):
     monkeypatch.setattr(pca, "BLOCK_VALUES", 1)
     matrix = blobs(4000, 120, 3)[0]

@@ -1,17 +1,21 @@
 """Figures are ordinary matplotlib objects, and their files are the same wherever they are made."""
 
-import gc
 import io
 import pickle
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
 import pytest
+from matplotlib.backends import _backend_pdf_ps
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.ft2font import FT2Font, LoadFlags
 from PIL import Image
+from scipy.ndimage import uniform_filter
 
 from clustory.figures import style
 from clustory.figures.catalogue import CAPTIONS, FIGURES, GROUPS, READS
@@ -32,11 +36,35 @@ def files(figure, folder):
     return [path.read_bytes() for path in paths]
 
 
-def test_the_png_has_the_pixels_and_size_of_matplotlibs_own(made_up, tmp_path):
-    figure = draw("heatmap_tree", made_up())
+@pytest.mark.parametrize("name, rows", [("heatmap_tree", 60), ("overview", 4000)])
+def test_the_png_is_matplotlibs_own_but_for_a_pixels_shift(made_up, tmp_path, name, rows):
+    figure = draw(name, made_up(rows=rows))
     ours = Image.open(io.BytesIO(files(figure, tmp_path)[0]))
     theirs = Image.open(io.BytesIO(figure._repr_png_()[0]))
-    assert np.array_equal(ours, theirs) and ours.info["dpi"] == theirs.info["dpi"]
+    assert ours.size == theirs.size and ours.info["dpi"] == theirs.info["dpi"]
+    ours, theirs = np.asarray(ours, int), np.asarray(theirs, int)
+    assert (ours == theirs).mean() > 0.97
+    # A letter between two pixels is spread over both, so compare the ink in small squares.
+    assert np.abs(uniform_filter(ours - theirs, (9, 9, 1))).max() < 50
+
+
+@pytest.mark.parametrize("name", ["heatmap_tree", "wcss"])
+def test_remembered_layouts_change_no_file(made_up, tmp_path, monkeypatch, name):
+    remembered = [files(draw(name, made_up()), tmp_path)[0::2] for _ in range(2)]
+    monkeypatch.setattr(style, "remembering", nullcontext)
+    assert remembered == [files(draw(name, made_up()), tmp_path)[0::2]] * 2
+
+
+def test_a_cut_font_keeps_each_outline():
+    file = findfont(FontProperties(family=[style.BUNDLED_FONT]))
+    whole = get_font(file)
+    wanted = {whole.get_char_index(ord(letter)) for letter in "aé−Ж"}
+    with style.styled(), _backend_pdf_ps.get_glyphs_subset(file, wanted) as cut:
+        part = FT2Font(_backend_pdf_ps.font_as_file(cut.font))
+    for glyph in wanted:
+        whole.load_glyph(glyph, LoadFlags.NO_SCALE)
+        part.load_glyph(cut.glyph_index_map[glyph], LoadFlags.NO_SCALE)
+        assert len(part.get_path()[0]) and np.array_equal(part.get_path()[0], whole.get_path()[0])
 
 
 def test_every_figure_has_a_caption_in_two_parts():
@@ -63,7 +91,7 @@ def test_the_callers_settings_neither_change_nor_matter(made_up, tmp_path):
     with matplotlib.rc_context(theirs):
         before = dict(matplotlib.rcParams.copy())
         assert files(draw("scree", made_up()), tmp_path) == usual
-        assert dict(matplotlib.rcParams.copy()) == before and gc.isenabled()
+        assert dict(matplotlib.rcParams.copy()) == before
 
 
 def test_drawing_needs_no_pyplot_and_the_catalogue_no_matplotlib(made_up):

@@ -65,6 +65,15 @@ def test_a_run_shows_progress_then_the_findings_and_the_report(clustory, tmp_pat
     assert not failed.stdout and not (tmp_path / "results/cars/report.html").exists()
 
 
+def test_forks_write_the_same_bytes_as_one_process(clustory, tmp_path):
+    for cores in "12":
+        clustory("analyse", "cars.csv", f"results={cores}", "-c", cores, "resamples=2")
+    files = [file.relative_to(tmp_path / "1") for file in tmp_path.glob("1/cars/[ft]*/*")]
+    assert len(files) > 60
+    for file in files:
+        assert (tmp_path / "1" / file).read_bytes() == (tmp_path / "2" / file).read_bytes(), file
+
+
 def test_run_passes_options_on_and_says_when_all_is_done(clustory):
     words = ["run", "data=cars.csv", "results/cars/tables/quality.csv"]
     assert "rule read" in clustory(*words, "--dry-run").stdout

@@ -103,3 +103,12 @@ def test_the_memory_for_reading_follows_the_cells_however_well_they_pack(tmp_pat
     assert 16 < reading_megabytes(tmp_path / name) < 40  # a million numbers take 8 MB
     (tmp_path / f"damaged_{name}").write_bytes(b"rubbish")
     assert reading_megabytes(tmp_path / f"damaged_{name}") < 1
+
+
+def test_a_remembered_checksum_is_dropped_when_the_file_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "REMEMBERED_BYTES", 1)
+    file = tmp_path / "table.csv"
+    for content in (b"one", b"other"):
+        file.write_bytes(content)
+        assert files.checksum(file) == files.checksum(file) == hashlib.sha256(content).hexdigest()
+        assert files.checksum(file) in files.KNOWN_CHECKSUMS.values()

@@ -77,5 +77,5 @@ def test_a_fork_reports_its_status_and_ends_with_its_script_and_nothing_is_left(
 
 def test_each_step_of_loading_works():
     """The process ignores their errors."""
-    steps = "from clustory.runner.warming import STEPS; print(len([step() for step in STEPS]))"
+    steps = "from clustory.pipeline.warming import STEPS; print(len([step() for step in STEPS]))"
     assert int(subprocess.check_output([sys.executable, "-c", steps])) > 0

@@ -35,7 +35,12 @@ def write_in_forks(run: Run, paths: list[str], folder: Path) -> None:
     figures = by_content(path for path in paths if path.startswith("figures/"))
     with _forks(replace(run, threads=1, done={}), 1) as helper:
         helper.submit(warming.load, warming.ANALYSING)
-        shape = run.read()
+        try:
+            shape = run.read()
+        except BaseException:
+            for child in multiprocessing.active_children():  # a refusal need not wait for it
+                child.terminate()
+            raise
         if shape.rows <= SMALL_ROWS and shape.stored_values <= SMALL_VALUES:
             figures = _draw_while_computing(run, helper, records, figures, folder)
     for path in records:

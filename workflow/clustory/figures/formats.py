@@ -26,6 +26,11 @@ def percent(share: float) -> str:
     return ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
 
 
+def with_share(axis: str, share: float) -> str:
+    """A component's label on a figure."""
+    return f"{axis} ({share:.1%} of the variance)"
+
+
 def p_value(p: float) -> str:
     """Two significant digits, down to 0.001."""
     if not math.isfinite(p):

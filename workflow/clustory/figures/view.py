@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from clustory.analysis.numerics.labels import sizes_of
 from clustory.errors import UserError, listed, nearest
 from clustory.figures.colouring import colour_annotations, colour_partitions, colours_except
+from clustory.figures.formats import with_share
 from clustory.figures.palette import GREY, Categories, Colouring, schemes
 from clustory.records.answers import Partition
 from clustory.records.base import Floats
@@ -86,7 +88,7 @@ class View(Records):
         if shown.name != "pca":
             return shown.axes
         shares = zip(shown.axes, self.pca.proportion, strict=False)
-        return [*(f"{axis} ({share:.1%} of the variance)" for axis, share in shares), ""][:2]
+        return [*starmap(with_share, shares), ""][:2]
 
     @cached_property
     def ranked_annotations(self) -> list[Annotation]:

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, get_args
 
 from clustory.analysis.space import AUTO_COMPONENTS
+from clustory.limits import Linkage
 from clustory.reading.sources import Source
 from clustory.records.provenance import Relatives
 from clustory.settings import Dataset, Reading, Settings
@@ -13,7 +14,8 @@ from clustory.settings.methods import PARTITIONS, option_suffix, variants
 from clustory.settings.preparing import Preparing
 from clustory.settings.subsetting import LEVELS
 
-FOUND_PARTITION = re.compile(r"coarse|fine|[a-z_]+_[khr]\d[\d.e+-]*", re.IGNORECASE)
+_METHODS = "|".join(["kmeans", "gaps", *get_args(Linkage), *PARTITIONS])
+FOUND_PARTITION = re.compile(rf"coarse|fine|({_METHODS})_[khr]\d[\d.e+-]*", re.IGNORECASE)
 
 Part = TypeVar("Part", bound=Section)
 

@@ -35,8 +35,12 @@ def fit_model(
     names: list[str],
     neighbours: Neighbours,
     threads: int = 1,
+    unlabelled: int | None = None,
 ) -> Model:
-    """Gather what placing new rows takes. Of a large table, only a sample of the rows is kept."""
+    """Gather what placing new rows takes. Of a large table, only a sample of the rows is kept.
+
+    The cluster `unlabelled` is no cluster, so a new row takes that of the nearest that has one.
+    """
     matrix, labels = prepared.points, partition.labels
     points = analysed_points(matrix, pca.scores, space)
     count = components_used(matrix.shape[0], matrix.shape[1], space)
@@ -47,6 +51,11 @@ def fit_model(
         narrow = candidate_points(matrix, pca.scores, space)
         if narrow.shape != points.shape:
             prototypes = _sampled(narrow, labels, narrow.shape[1])
+    if unlabelled:
+        kept = prototypes.labels != unlabelled
+        prototypes = replace(
+            prototypes, values=prototypes.values[kept], labels=prototypes.labels[kept]
+        )
     neighbour = telling_neighbour(len(members.labels))
     if len(members.labels) == len(labels):
         limits = fences(neighbours, labels)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from clustory.analysis.numerics.ranks import MAD_TO_SD
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.structure import Neighbours
 
@@ -10,7 +11,6 @@ FEWEST_MEMBERS = 10  # a smaller cluster is judged by the whole table's density
 DEVIATIONS = 3.5
 LEAST_RATIO = 1.5  # in many dimensions distances hardly vary, and a small excess means nothing
 FEW_DISTANCES, LEAST_RATIO_OF_FEW = 20, 3.0  # their spread is too uncertain to judge by
-MAD_TO_SD = 1.4826
 
 
 def telling_neighbour(rows: int) -> int:

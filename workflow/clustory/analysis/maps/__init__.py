@@ -1,7 +1,7 @@
 """What all maps share: their inputs, and the measure of how far to trust each point."""
 
 import importlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from clustory.analysis.arguments import (
     check_same_rows,
     check_whole,
 )
+from clustory.analysis.neighbour_graph import neighbour_graph
 from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.records.base import Floats, Note
 from clustory.records.structure import Map, Neighbours
@@ -41,6 +42,12 @@ class MapInputs:
         check_same_rows(points=self.points, scores=self.scores, neighbours=self.neighbours.indices)
         check_whole("seed", self.seed, 0)
         check_whole("threads", self.threads, 1)
+
+    def at_least(self, count: int) -> Neighbours:
+        """The shared neighbours, or a wider search if they are too few. Only that has notes."""
+        if count > self.neighbours.indices.shape[1]:
+            return neighbour_graph(self.points, count, self.threads)
+        return replace(self.neighbours, notes=[])
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from scipy.sparse import csr_array
 from clustory.analysis.maps import Layout, MapInputs, starting_layout
 from clustory.analysis.maps.affinities import joint_probabilities
 from clustory.analysis.maps.repulsion import exact_repulsion, mesh_repulsion
-from clustory.analysis.neighbour_graph import neighbour_graph
 from clustory.analysis.numerics.compiled import kernel
 from clustory.analysis.numerics.labels import nearest_centres
 from clustory.analysis.numerics.parallel import blocks, sample_rows, with_progress
@@ -51,8 +50,8 @@ def embed(inputs: MapInputs, perplexity: float = 30) -> Layout:
             f" a third of the {rows:,} observations."
         )
         notes.append(Note("adjusted", text))
-    count, neighbours, calibrated = tsne_neighbours(rows, used), inputs.neighbours, used
-    if rows > LARGE_MAP_ROWS and count < int(3 * used):
+    count, calibrated = tsne_neighbours(rows, used), used
+    if count < min(int(3 * used), rows - 1):
         # The perplexity that is left when a Gaussian over the usual neighbours loses its tail.
         calibrated *= np.sqrt(count / (3 * used))
         text = (
@@ -60,9 +59,8 @@ def embed(inputs: MapInputs, perplexity: float = 30) -> Layout:
             f" where a smaller table's map would heed {int(3 * used)}."
         )
         notes.append(Note("approximated", text))
-    if count > neighbours.indices.shape[1]:
-        neighbours = neighbour_graph(inputs.points, count, inputs.threads)
-        notes += neighbours.notes
+    neighbours = inputs.at_least(count)
+    notes += neighbours.notes
 
     order = _neighbours_together(inputs.scores)
     place = np.argsort(order).astype(np.int32)

@@ -5,7 +5,6 @@ import warnings
 import numpy as np
 
 from clustory.analysis.maps import Layout, MapInputs, plane, starting_layout
-from clustory.analysis.neighbour_graph import neighbour_graph
 from clustory.records.base import Note
 
 FEWEST_ROWS = 4
@@ -23,9 +22,8 @@ def embed(inputs: MapInputs, neighbours: int = 15, min_dist: float = 0.1) -> Lay
     if count < neighbours:
         text = f"UMAP's neighbours were lowered from {neighbours} to {count} for so small a table."
         notes.append(Note("adjusted", text))
-    graph = inputs.neighbours
-    if count - 1 > graph.indices.shape[1]:
-        graph = neighbour_graph(inputs.points, count - 1, inputs.threads)
+    graph = inputs.at_least(count - 1)
+    notes += graph.notes
     # umap-learn counts each row as its own first neighbour.
     indices = np.column_stack([np.arange(rows), graph.indices[:, : count - 1]])
     distances = np.pad(graph.distances[:, : count - 1], [(0, 0), (1, 0)])

@@ -56,11 +56,14 @@ def take(values: Matrix, rows: Ints | None = None, columns: Ints | None = None) 
     return values
 
 
-def writable(values: Matrix) -> Matrix:
-    """A copy to work on, in row order, and in float64 unless it is a large sparse matrix."""
+def writable(values: Matrix, is_copy: bool = False) -> Matrix:
+    """A copy to work on, in row order, and in float64 unless it is a large sparse matrix.
+
+    A sparse one that `is_copy` already need not be copied again.
+    """
     if is_sparse(values):
         precision = values.dtype if values.shape[0] > MOST_DOUBLE_ROWS else np.float64
-        parts = values.data.astype(precision), values.indices, values.indptr
+        parts = values.data.astype(precision, copy=not is_copy), values.indices, values.indptr
         return type(values)(parts, shape=values.shape)
     copy = np.empty(values.shape)
     for start in range(0, len(values), 512):  # turning a column-ordered table stays in the cache

@@ -4,6 +4,8 @@ import numpy as np
 
 from clustory.records.base import Floats
 
+MAD_TO_SD = 1.4826  # a normal population's standard deviation, in median absolute deviations
+
 
 def mean_ranks(values: Floats) -> Floats:
     """Ranks from 1, as from scipy.stats.rankdata, which takes a job a second to import."""

@@ -143,9 +143,10 @@ def prepare(
     fills = filling.fit_filling(
         original, missing, unknown, applies & (transform in transforms.LOGS)
     )
-    values = transforms.working_copy(original, transform)
+    is_copy = original is not table.values
+    values = transforms.working_copy(original, transform, is_copy)
     absent = _absent(original, missing)
-    del original  # a copy, if any row was left out
+    del original
     if unknown.any():
         filling.fill(values, fills, transform)
         notes += filling.filled(names, unknown, filling.FILLED_WITH[missing])
@@ -173,7 +174,10 @@ def prepare(
     kept_names = [names[column] for column in kept]
     # A narrow matrix is clustered as it is, and one with categories is joined to them.
     precision = values.dtype if len(kept) > SEARCH_COLUMNS and not usable.categorical else float
-    matrix = matrices.dense_part(values, np.arange(len(rows)), kept, precision, threads)
+    wanted = kept
+    if is_copy:  # free the other columns before the dense matrix takes its room
+        values, wanted = matrices.take(values, columns=kept), np.arange(len(kept))
+    matrix = matrices.dense_part(values, np.arange(len(rows)), wanted, precision, threads)
     del values
     slopes = None if before_scaling is None else removal.take_out(matrix, before_scaling)
     if scale == "auto":

@@ -5,6 +5,7 @@ import numpy as np
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.numerics.parallel import sample_rows
+from clustory.analysis.numerics.ranks import MAD_TO_SD
 from clustory.limits import AUTO_TOP_VARIABLES
 from clustory.records.base import Choice, Flags, Floats, Ints
 
@@ -27,7 +28,6 @@ MISSING_WHEN_LOW = -0.3  # the rank correlation of the variables' levels with th
 # A failed observation's total is under this share of the median, and this many robust deviations
 # below it on a log scale. If more than a tenth are so low, they are a batch and not failures.
 FAILED_TOTAL, FAILED_DEVIATIONS, MOST_FAILED = 0.1, 3.5, 0.1
-MAD_TO_SD = 1.4826
 
 
 def sample_of(values: Matrix) -> Floats:

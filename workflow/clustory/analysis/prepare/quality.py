@@ -4,7 +4,7 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
-from clustory.analysis.numerics.ranks import mean_ranks
+from clustory.analysis.numerics.ranks import MAD_TO_SD, mean_ranks
 from clustory.errors import listed
 from clustory.records.base import Flags, Floats, Ints, Note
 from clustory.records.data import Table
@@ -18,7 +18,7 @@ FEWEST_COUNT_COLUMNS, HIGHEST_RATING = 10, 20
 MOST_CORRELATED_ROWS, MOST_CORRELATED_COLUMNS, FEWEST_SHARED_VALUES = 200, 5000, 3
 # A doubtful observation is this many times worse than the median one, and an outlier as well.
 TOTAL_RATIO, DETECTED_RATIO, CORRELATION_RATIO = 10, 2, 4
-OUTLIER_DEVIATIONS, MAD_TO_SD = 3.5, 1.4826  # Iglewicz and Hoaglin's modified z-score
+OUTLIER_DEVIATIONS = 3.5  # Iglewicz and Hoaglin's modified z-score
 POOR_CORRELATION = 0.8  # above this, an observation is like the others however alike they are
 
 

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.errors import UserError
-from clustory.figures.formats import number
+from clustory.figures.formats import number, with_share
 from clustory.figures.keys import add_key, add_legend, swatch
 from clustory.figures.layout import (
     AXIS_HEIGHT,
@@ -206,9 +206,7 @@ def _add_planes(
             ax.set_title(title)
             for axis, n in zip((ax.xaxis, ax.yaxis), pair, strict=True):
                 if n < len(pca.variance):
-                    axis.set_label_text(
-                        f"{pca.axis}{n + 1} ({pca.proportion[n]:.1%} of the variance)"
-                    )
+                    axis.set_label_text(with_share(f"{pca.axis}{n + 1}", pca.proportion[n]))
                 else:
                     axis.set_ticks([])
                     ax.spines["left"].set_visible(False)

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from clustory.figures.formats import with_share
 from clustory.figures.keys import add_key
 from clustory.figures.layout import AXIS_HEIGHT, AXIS_WIDTH, add_footnote, panels, usable_width
 from clustory.figures.plots.components import plane_of
@@ -30,7 +31,7 @@ def removal(figure: Figure, view: View) -> None:
                 for number, (axis, share) in enumerate(
                     zip((ax.xaxis, ax.yaxis), shares, strict=False), 1
                 ):
-                    axis.set_label_text(f"{pca.axis}{number} ({share:.1%} of the variance)")
+                    axis.set_label_text(with_share(f"{pca.axis}{number}", share))
         for ax, (scores, _) in zip(axes, sides.values(), strict=True):
             draw_points(ax, plane_of(scores), colouring)
         add_key(figure, colouring)

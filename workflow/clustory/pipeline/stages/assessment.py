@@ -1,7 +1,5 @@
 """How far to trust the clusters, what they mean, and where new rows fall."""
 
-from dataclasses import replace
-
 from clustory.analysis.space import analysed_points, search_points
 from clustory.pipeline.plan import Distance, Shard
 from clustory.reading.sources import Source
@@ -133,14 +131,9 @@ def model(
 
     chosen, names = clusterings.recommended, clusterings.names
     template = template_of(table, reading, [each.name for each in prepared.removed])
-    fitted = fit_model(template, prepared, pca, space, chosen, names, neighbours, threads)
-    if not clusterings.unlabelled:
-        return fitted
-    # Having no label is no cluster, so a new row takes that of the nearest that has one.
-    points = fitted.prototypes
-    kept = points.labels != clusterings.unlabelled
-    points = replace(points, values=points.values[kept], labels=points.labels[kept])
-    return replace(fitted, prototypes=points)
+    return fit_model(
+        template, prepared, pca, space, chosen, names, neighbours, threads, clusterings.unlabelled
+    )
 
 
 def assigned(
