@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 
 from clustory import __version__
 
-CONDA_NAMES = {"matplotlib": "matplotlib-base"}
+CONDA_NAMES = {"zlib-ng": "python-zlib-ng", "matplotlib": "matplotlib-base"}
 OUTSIDE_THE_JOBS = {"snakemake", "snakemake-executor-plugin-slurm"}
 SYSTEMS = {
     "x86_64-manylinux_2_28": ("linux", "x86_64"),

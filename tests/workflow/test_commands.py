@@ -74,6 +74,14 @@ def test_forks_write_the_same_bytes_as_one_process(clustory, tmp_path):
         assert (tmp_path / "1" / file).read_bytes() == (tmp_path / "2" / file).read_bytes(), file
 
 
+def test_a_sample_sheet_in_parquet_keeps_its_types_beside_a_text_file(clustory, tmp_path):
+    ids = pd.Series(list("abcdefghi"), dtype="string[pyarrow]")
+    dose = pd.array([1, None, 3, 1, 2, 3, 1, 2, 8], "Int64")
+    pd.DataFrame({"id": ids, "dose": dose}).to_parquet(tmp_path / "sheet.parquet")
+    clustory("analyse", "cars.csv", "id=010", "metadata=sheet.parquet", "-c", "2", *QUICK)
+    assert "dose" in set(pd.read_csv(tmp_path / "results/cars/tables/associations.csv").annotation)
+
+
 def test_run_passes_options_on_and_says_when_all_is_done(clustory):
     words = ["run", "data=cars.csv", "results/cars/tables/quality.csv"]
     assert "rule read" in clustory(*words, "--dry-run").stdout

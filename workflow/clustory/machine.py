@@ -16,7 +16,7 @@ ONE_LIBRARY_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS",
 
 def collect_less_garbage() -> None:
     """For our own processes. Collections would take a third of a short one, many at its exit."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(100_000, 100)
     gc.enable()
     atexit.register(gc.freeze)
 

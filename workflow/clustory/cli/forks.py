@@ -8,6 +8,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -36,6 +37,7 @@ def write_in_forks(run: Run, paths: list[str], folder: Path) -> None:
     with _forks(replace(run, threads=1, done={}), 1) as helper:
         helper.submit(warming.load, warming.ANALYSING)
         try:
+            _keep_arrow_from_importing_pandas()
             shape = run.read()
         except BaseException:
             for child in multiprocessing.active_children():  # a refusal need not wait for it
@@ -58,6 +60,17 @@ def write_in_forks(run: Run, paths: list[str], folder: Path) -> None:
     run.write(last, folder)
 
 
+def _keep_arrow_from_importing_pandas() -> None:
+    """Arrow imports it just to ask whether a list is a Series. formats/typed.py undoes this."""
+    import pyarrow
+
+    search_path, sys.path = sys.path, []
+    try:
+        pyarrow.array([])  # it looks only once
+    finally:
+        sys.path = search_path
+
+
 def _draw_while_computing(
     run: Run,
     helper: ProcessPoolExecutor,
@@ -77,7 +90,7 @@ def _draw_while_computing(
         return as_if_stored(coming[path].result())
 
     receiving, waiting = replace(run, stored=computed), list(figures)
-    warming.load(warming.DRAWING)
+    warming.load(warming.DRAWING + warming.REPORTING)  # until the helper has the clusters
     while waiting and not all(each.done() for each in coming.values()):
         receiving.write(waiting.pop(0), folder)
     for path in coming:

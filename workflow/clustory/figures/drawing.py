@@ -4,13 +4,13 @@ import importlib
 from pathlib import Path
 from typing import Any
 
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
 
 from clustory.figures.catalogue import FIGURES
 from clustory.figures.layout import MARGIN, explain_empty_figure, grow
 from clustory.figures.pixels import as_png
-from clustory.figures.style import StyledFigure, styled
+from clustory.figures.style import DPI, StyledFigure, styled
 from clustory.figures.view import View
 from clustory.files import whole_or_nothing
 
@@ -21,23 +21,37 @@ SAVE_OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
+class _MeasuringCanvas(FigureCanvasAgg):
+    """Laying out needs no pixels, of which Agg would set aside new ones as the figure grows."""
+
+    _measuring = RendererAgg(1, 1, DPI)
+
+    def get_renderer(self) -> RendererAgg:
+        return self._measuring
+
+
 def draw(name: str, view: View) -> Figure:
     """The figure of this name in the catalogue, complete and ready to restyle or save."""
     plot = getattr(importlib.import_module(f"clustory.figures.plots.{FIGURES[name].module}"), name)
     with styled():
         figure = StyledFigure(figsize=(view.settings.width_mm / 25.4, MARGIN))
-        FigureCanvasAgg(figure)  # keeps one renderer, with its cache of measured text
+        _MeasuringCanvas(figure)
         if FIGURES[name].shows_variables and not view.prepared.variables:
             explain_empty_figure(figure, "A matrix of distances has no variables to show here.")
         else:
             plot(figure, view)
         grow(figure, MARGIN)
         figure.finish_texts()
+        FigureCanvasAgg(figure)
     return figure
 
 
 def save(figure: Figure, paths: list[Path]) -> None:
     """Write the figure to each path, in the format that its suffix names: png, pdf or svg."""
+    for ax in figure.axes:
+        for axis in (ax.xaxis, ax.yaxis):
+            if not axis.get_label_text():  # each format would measure the ticks to place it
+                axis.set_label_coords(0, 0)
     for path in paths:
         kind = path.suffix.removeprefix(".")
         with whole_or_nothing(path) as partial:

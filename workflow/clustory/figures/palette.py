@@ -78,7 +78,8 @@ def schemes() -> tuple[list[str], list[str]]:
     seen = _as_seen(choices)
 
     def distances(colour: str) -> Floats:
-        normal, deutan, protan = np.linalg.norm(seen - _as_seen(rgb([colour])), axis=2)
+        offsets = seen - _as_seen(rgb([colour]))
+        normal, deutan, protan = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets))
         return np.minimum(deutan, protan) + normal / 2
 
     both = list(CLUSTER_START), list(LEVEL_START)

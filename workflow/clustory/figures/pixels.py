@@ -2,7 +2,6 @@
 
 import math
 import struct
-import zlib
 from functools import lru_cache
 from typing import Any
 
@@ -11,6 +10,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager, get_font
 from matplotlib.ft2font import LoadFlags
+from zlib_ng import zlib_ng
 
 from clustory.figures.remembering import fonts_for
 from clustory.figures.style import NO_LIGATURES, styled
@@ -105,10 +105,10 @@ def _encoded(pixels: Ints, dpi: float) -> bytes:
     chunks = [
         b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, RGBA, 0, 0, 0),
         b"pHYs" + struct.pack(">IIB", per_metre, per_metre, 1),
-        b"IDAT" + zlib.compress(rows.data, 2),
+        b"IDAT" + zlib_ng.compress(rows.data, 2),
         b"IEND",
     ]
     return SIGNATURE + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib_ng.crc32(chunk))
         for chunk in chunks
     )

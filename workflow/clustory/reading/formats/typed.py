@@ -18,6 +18,8 @@ from clustory.reading.problems import damaged_as
 from clustory.reading.sources import parquet_parts
 from clustory.settings import Reading
 
+pa.array([0]).to_pandas()  # Arrow now knows a Series, even if it has looked for pandas in vain
+
 
 def read_parquet(path: Path, settings: Reading) -> Frame:
     """A Parquet file or folder. What pandas saved as the index is the index again."""
