@@ -29,7 +29,7 @@ rule stability:
         tables("stability"),
     log:
         log("stability"),
-    priority: 3
+    priority: 5
     group:
         "report"
     conda:

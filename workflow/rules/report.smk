@@ -23,7 +23,7 @@ for number, (formats, datasets) in enumerate(datasets_by_formats().items()):
                 log(f"figures_{group}"),
             wildcard_constraints:
                 dataset=one_of(datasets),
-            priority: 1
+            priority: 2
             group:
                 "report"
             conda:
@@ -67,7 +67,7 @@ rule workbook:
         tables("observations"),
     log:
         log("workbook"),
-    priority: 2
+    priority: 1
     group:
         "report"
     conda:
