@@ -4,8 +4,15 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score, rand_score
 
 from clustory.analysis.agreement import rand_indices
+from clustory.analysis.assessment import independence
 from clustory.analysis.assessment.associations import benjamini_hochberg, compare
-from clustory.analysis.assessment.independence import cramers_v, random_tables, rank_eta, spearman
+from clustory.analysis.assessment.independence import (
+    cramers_v,
+    log_bound_on_exact_p,
+    random_tables,
+    rank_eta,
+    spearman,
+)
 from clustory.analysis.kmeans import fit_kmeans
 from clustory.analysis.partitions import from_kmeans
 from clustory.analysis.pca import principal_components
@@ -39,6 +46,18 @@ def test_random_tables_come_as_often_as_scipy_says():
     chances = stats.random_table(table.sum(axis=1), table.sum(axis=0)).pmf(distinct)
     assert chances.sum() == pytest.approx(1)
     assert stats.chisquare(counts, 50_000 * chances).pvalue > 0.01
+
+
+def test_the_bound_is_never_under_fishers_exact_p():
+    for table in np.random.default_rng(0).integers(1, 9, (50, 2, 2)) ** 2:
+        assert np.exp(log_bound_on_exact_p(table)) >= stats.fisher_exact(table).pvalue
+
+
+def test_a_table_beyond_chance_gets_the_p_that_shuffling_would_give(monkeypatch):
+    a = np.random.default_rng(0).choice([1, 2, 3, 4], 400, p=[0.5, 0.3, 0.18, 0.02])
+    at_once = cramers_v(a, a)
+    monkeypatch.setattr(independence, "log_bound_on_exact_p", lambda table: 0)
+    assert at_once == cramers_v(a, a) and at_once.p == 1e-4
 
 
 def test_large_samples_get_scipys_p_values():

@@ -8,7 +8,6 @@ import logging
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -37,7 +36,7 @@ def write_in_forks(run: Run, paths: list[str], folder: Path) -> None:
     with _forks(replace(run, threads=1, done={}), 1) as helper:
         helper.submit(warming.load, warming.ANALYSING)
         try:
-            _keep_arrow_from_importing_pandas()
+            warming.keep_arrow_from_importing_pandas()
             shape = run.read()
         except BaseException:
             for child in multiprocessing.active_children():  # a refusal need not wait for it
@@ -58,17 +57,6 @@ def write_in_forks(run: Run, paths: list[str], folder: Path) -> None:
             run.announce(files[0])
             drawing.result()
     run.write(last, folder)
-
-
-def _keep_arrow_from_importing_pandas() -> None:
-    """Arrow imports it just to ask whether a list is a Series. formats/typed.py undoes this."""
-    import pyarrow
-
-    search_path, sys.path = sys.path, []
-    try:
-        pyarrow.array([])  # it looks only once
-    finally:
-        sys.path = search_path
 
 
 def _draw_while_computing(

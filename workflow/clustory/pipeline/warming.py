@@ -1,6 +1,7 @@
 """What to load ahead of the work, in the order in which a run needs it."""
 
 import io
+import sys
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
@@ -8,8 +9,29 @@ from importlib import import_module
 import numpy as np
 
 from clustory.figures.catalogue import FIGURES
+from clustory.pipeline.plan import Plan
+from clustory.pipeline.recipes import Recipes
+from clustory.settings.loader import settings_for_one
 
 Steps = list[Callable[[], object]]
+
+
+def keep_arrow_from_importing_pandas() -> None:
+    """Arrow imports it just to ask whether a list is a Series. formats/typed.py undoes this."""
+    import pyarrow
+
+    search_path, sys.path = sys.path, []
+    try:
+        pyarrow.array([])  # it looks only once
+    finally:
+        sys.path = search_path
+
+
+def _build_settings() -> None:
+    """Pydantic builds each model when it is first used."""
+    settings = settings_for_one({"path": "table.csv"})
+    plan = Plan.of(settings, next(iter(settings.datasets)))
+    Recipes(Plan.from_json(plan.as_json()))
 
 
 def _start_numba() -> None:
@@ -49,20 +71,25 @@ def load(steps: Steps) -> None:
 
 
 # No job starts during a step, so each is short.
-READING = _imports(
-    "clustory.reading.interpreting",
-    "pandas",
-    "clustory.analysis.prepare",
-    "clustory.pipeline.csv_files",
-)
+READING: Steps = [
+    _build_settings,
+    keep_arrow_from_importing_pandas,
+    *_imports("psutil", "clustory.reading.interpreting", "clustory.analysis.prepare"),
+    *_imports("clustory.pipeline.csv_files"),
+]
 ANALYSING: Steps = [
-    *_imports("numba", "scipy.linalg"),
+    *_imports("llvmlite.binding", "numba", "scipy.linalg", "numba.np.arraymath"),
     _start_numba,
-    *_imports("clustory.analysis.verdict", "clustory.analysis.maps.tsne"),
-    *_imports("clustory.analysis.assessment.stability"),
+    *_imports("scipy.special", "scipy.spatial", "clustory.analysis.verdict"),
+    *_imports("clustory.analysis.maps.tsne"),
+    *_imports("clustory.analysis.assessment.stability", "clustory.analysis.partitions.choice"),
 ]
 _PLOTS = dict.fromkeys(f"clustory.figures.plots.{entry.module}" for entry in FIGURES.values())
-DRAWING: Steps = [*_imports("matplotlib", "clustory.figures.drawing", *_PLOTS), _load_fonts]
+DRAWING: Steps = [
+    *_imports("matplotlib", "matplotlib.text", "matplotlib.axes", "fontTools.subset"),
+    *_imports("clustory.figures.drawing", *_PLOTS),
+    _load_fonts,
+]
 REPORTING: Steps = [
     *_imports("clustory.report.page", "clustory.report.workbook"),
     _compile_templates,

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn, Protocol, TypedDict
 
+from clustory.machine import ONE_LIBRARY_THREAD
 from clustory.runner import preloading
 
 
@@ -49,6 +50,7 @@ def run(*stages: str) -> NoReturn:
     )
     status = preloading.hand_over(job)
     if status is None:
+        os.environ.update(ONE_LIBRARY_THREAD)  # before NumPy reads it
         from clustory.runner.working import work
 
         status = work(job)

@@ -1,7 +1,6 @@
 """The work of one job: its dataset's plan and records, its log, and one line if it fails."""
 
 import logging
-import os
 import resource
 import sys
 import time
@@ -10,11 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from clustory.errors import ERROR_PREFIX, explain
 from clustory.files import KNOWN_CHECKSUMS
-from clustory.machine import ONE_LIBRARY_THREAD, collect_less_garbage
+from clustory.machine import collect_less_garbage
 from clustory.pipeline import feasibility
 from clustory.pipeline.folder import Folder
 from clustory.pipeline.plan import Plan
@@ -29,8 +26,6 @@ def work(job: Job) -> int:
     """Make the job's outputs, and return its exit status."""
     where = job["dataset"] or job["rule"]
     log = _start_log(job["log"], where)
-    os.environ.update(ONE_LIBRARY_THREAD)
-    threadpool_limits(1)
     collect_less_garbage()
     started = time.perf_counter()
     try:

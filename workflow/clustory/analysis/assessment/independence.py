@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, stdtr
+from scipy.special import chdtrc, gammaln, stdtr
 
 from clustory.analysis.numerics.labels import cross_table
 from clustory.analysis.numerics.ranks import mean_ranks
@@ -21,6 +21,7 @@ MOST_ROWS_ALWAYS_SHUFFLED = 30
 FEWEST_RANDOM_TABLES, MOST_RANDOM_TABLES, RANDOM_CELLS = 999, 9999, 10**6
 MOST_SHUFFLED_LEVELS = 40  # on each side; more are pooled, which bounds the time
 FIRST_TABLES, ENOUGH_AS_EXTREME = 499, 100  # sampling stops here if p is plainly large
+BEYOND_CHANCE = 1e-20
 LARGEST_CROSS_TABLE = 10**7
 
 
@@ -47,6 +48,9 @@ def cramers_v(a: Ints, b: Ints, seed: int = 0) -> Link | None:
     if table.sum(axis=1).min() * table.sum(axis=0).min() >= SMALLEST_EXPECTED_COUNT * rows:
         return Link("Cramér's V", effect, float(chdtrc(freedom, statistic)))
     pooled = cross_table(_commonest(a), _commonest(b))
+    if log_bound_on_exact_p(pooled) < np.log(BEYOND_CHANCE):  # no random table would come near
+        least = 1 / (_most_tables(pooled) + 1)
+        return Link("Cramér's V", effect, least, least)
     return Link("Cramér's V", effect, *_shuffled(pooled, _chi_squared, seed))
 
 
@@ -119,6 +123,18 @@ def _rank_covariance(tables: Ints) -> Floats:
     return np.asarray(np.abs(tables @ across @ down))
 
 
+def log_bound_on_exact_p(table: Ints) -> float:
+    """For Fisher's test: this table's probability, times more tables than have its margins."""
+    rows, free = table.sum(), (table.shape[0] - 1) * (table.shape[1] - 1)
+    margins = np.r_[table.sum(axis=0), table.sum(axis=1)]
+    probability = gammaln(margins + 1).sum() - gammaln(rows + 1) - gammaln(table + 1).sum()
+    return float(probability + gammaln(rows + free + 1) - gammaln(rows + 1) - gammaln(free + 1))
+
+
+def _most_tables(table: Ints) -> int:
+    return int(np.clip(RANDOM_CELLS // table.size, FEWEST_RANDOM_TABLES, MOST_RANDOM_TABLES))
+
+
 def random_tables(table: Ints, count: int, rng: np.random.Generator) -> Ints:
     """Tables with the same margins, as from scipy.stats.random_table, which is slow to import."""
     tables = np.empty((*table.shape, count), np.int64)
@@ -140,7 +156,7 @@ def _shuffled(table: Ints, statistic: Callable[[Ints], Floats], seed: int) -> tu
     observed, tied = statistic(table[None])[0], 1 - 1e-9
     values = statistic(random_tables(table, FIRST_TABLES, rng))
     if np.count_nonzero(values >= observed * tied) < ENOUGH_AS_EXTREME:
-        count = np.clip(RANDOM_CELLS // table.size, FEWEST_RANDOM_TABLES, MOST_RANDOM_TABLES)
-        values = np.r_[values, statistic(random_tables(table, int(count) - FIRST_TABLES, rng))]
+        more = _most_tables(table) - FIRST_TABLES
+        values = np.r_[values, statistic(random_tables(table, more, rng))]
     values = np.r_[values, observed]
     return float(np.mean(values >= observed * tied)), float(np.mean(values >= values.max() * tied))
