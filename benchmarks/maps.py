@@ -12,8 +12,10 @@ from clustory.analysis.maps import MapInputs, neighbour_recall, tsne
 from clustory.analysis.maps.affinities import joint_probabilities
 from clustory.analysis.maps.repulsion import exact_repulsion
 from clustory.analysis.neighbour_graph import neighbour_graph
-from clustory.limits import tsne_neighbours
+from clustory.analysis.numerics.neighbours import nearest
+from clustory.limits import SHARED_NEIGHBOURS, tsne_neighbours
 from clustory.records.base import Floats
+from clustory.records.structure import Neighbours
 
 
 def _ours(points: Floats, threads: int) -> Floats:
@@ -36,7 +38,7 @@ def tsne_against_peers(_folder: Path) -> None:
         points = fashion(rows)
         runs = {"clustory": timed_as_a_job(_ours, points)}
         runs["openTSNE"] = timed(openTSNE.TSNE(n_jobs=CORES, random_state=0).fit, points)
-        graph = neighbour_graph(points)
+        graph = Neighbours(*nearest(points, points, SHARED_NEIGHBOURS, CORES, skip_self=True), [])
         similarities = joint_probabilities(graph.indices, graph.distances, 30)
         for name, (found, seconds) in runs.items():
             layout = np.asarray(found, float)

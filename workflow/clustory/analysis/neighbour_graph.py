@@ -16,7 +16,7 @@ FEWEST_PROBES, MOST_PROBES = 8, 64  # the most keeps the time in proportion to t
 
 
 def neighbour_graph(points: Floats, count: int = SHARED_NEIGHBOURS, threads: int = 1) -> Neighbours:
-    """Each row's nearest other rows: exact up to 70,000 rows, and approximate beyond.
+    """Each row's nearest other rows: exact up to 50,000 rows, and approximate beyond.
 
     Args:
         points: Observations by variables, as an array or DataFrame.
