@@ -21,7 +21,7 @@ from clustory.pipeline.recipes import is_work
 from clustory.pipeline.run import Run, by_content
 from clustory.records.encoding import as_if_stored
 
-# Up to here the records are quick to hand over, and threads would only wait for each other.
+# Up to here the records are quick to hand over, and the analysis is too short to show progress.
 SMALL_ROWS, SMALL_VALUES = 2000, 2_000_000
 
 _run: Run  # in a fork, where it is inherited and not copied
@@ -33,7 +33,7 @@ def write_in_forks(run: Run, paths: list[str], folder: Path) -> None:
     # The slowest comes last, as few figures need it.
     records = sorted((path for path in run.recipes if path in needed), key="work/stability".__eq__)
     figures = by_content(path for path in paths if path.startswith("figures/"))
-    with _forks(replace(run, threads=1, done={}), 1) as helper:
+    with _forks(replace(run, threads=run.threads - 1, done={}), 1) as helper:
         helper.submit(warming.load, warming.ANALYSING)
         try:
             warming.keep_arrow_from_importing_pandas()
@@ -67,7 +67,7 @@ def _draw_while_computing(
     folder: Path,
 ) -> list[list[str]]:
     """Fill `run` with the helper's records, and return the figures that are still to be drawn."""
-    run.of_stage("annotations")  # the last that reads a file
+    run.of_stage("annotations")  # while the helper is still loading
     helper.submit(_adopt, dict(run.done))
     coming = {path: helper.submit(_record, path) for path in records if path not in run.done}
 
