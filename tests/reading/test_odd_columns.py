@@ -79,3 +79,17 @@ def test_a_question_with_a_frequent_unknown_answer_is_not_dropped(refusal):
 def test_a_frame_keeps_a_respondent_with_no_answers():
     answers = pd.DataFrame({key: ["y", "n", None, *"ynynynyn"] for key in ["Q1", "Q2", "Q3"]})
     assert len(read_table(Reading(path="t"), answers).ids) == len(answers)
+
+
+@pytest.mark.parametrize(
+    "name, first, is_date",
+    [
+        ("Date Egg", 39_397, True),
+        ("orderDate", 45_000.25, True),
+        ("Date of flowering", 120, False),
+        ("Candidate votes", 39_397, False),
+    ],
+)
+def test_a_spreadsheets_day_numbers_are_not_measured(read, name, first, is_date):
+    table = read(csv({"id": NAMES, name: OTHER - 200 + first, "a": VALUES[0], "b": VALUES[1]}))
+    assert table.variables == [name] * (not is_date) + ["a", "b"]

@@ -17,6 +17,7 @@ from clustory.records.base import Choice, Floats
 SAMPLE_ROWS, SAMPLE_COLUMNS = 2_000, 200
 MIN_BLOCK = 20  # so many columns of one kind make the few others descriptions
 EDGE_COLUMNS = 12  # in a wide table, only those at its ends are judged by their names
+FIRST_DAY, LAST_DAY = 10_959, 73_050  # of 1930 and of 2099, counted from 1900
 MAX_LABEL_LEVELS = 50
 # Several measures of every sample, the best for clustering first.
 QUANTITIES = (
@@ -146,6 +147,7 @@ def measuring_nothing(columns: list[Column], frame: Frame, has_others: bool) -> 
         else columns[:EDGE_COLUMNS] + columns[-EDGE_COLUMNS:]
     )
     found = {c.name: "a label or code" for c in edge if _is_label(c)}
+    found |= {c.name: "a date, as spreadsheets number it" for c in edge if _is_serial_date(c)}
     if any(name.casefold() == "date" for name in found):
         found |= {name: "the time of day" for name in names if name.casefold() == "time"}
     first, axes = frame.columns[0], (vocabulary.TIME_AXIS, vocabulary.SPECTRAL_AXIS)
@@ -174,6 +176,12 @@ def _is_label(column: Column) -> bool:
     if not LABEL_NAME.search(column.name) or not column.is_whole:
         return False
     return column.distinct <= min(MAX_LABEL_LEVELS, len(column.numbers) / 2)
+
+
+def _is_serial_date(column: Column) -> bool:
+    if not (column.count and vocabulary.DATE.search(column.name)):
+        return False
+    return bool(np.nanmin(column.numbers) >= FIRST_DAY and np.nanmax(column.numbers) <= LAST_DAY)
 
 
 def _is_rating(column: Column) -> bool:

@@ -73,6 +73,9 @@ SHORT_STATISTIC = re.compile("t|B|F|LR|z|p|P")  # only beside others, since samp
 COUNTER = _any_case(
     r"(image|object|frame|well|plate|run|scan|slice|track|roi)[ ._]?(number|no\.?|index)"
 )
+DATE = re.compile(
+    r"(?i:(^|[\W_])(date|datetime|timestamp|datum|fecha)($|[\W_]))|[a-z]Date|Date[A-Z]"
+)
 PLACE = _any_case(
     r"(centroid|center|pos|spatial)?[ ._]?[xy]([ ._]?(centroid|coord\w*|pos\w*))?"
     r"|lat(itude)?|lon(g|gitude)?"
