@@ -1,10 +1,13 @@
 """Flags, limits, codes for missing, and answers in words."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from clustory.analysis.assessment.formulas import Column, Condition
 from clustory.analysis.prepare.quality import measure_quality
 from clustory.errors import UserError
 from clustory.reading import read_new_rows, read_table
@@ -28,6 +31,7 @@ def of(data, **settings):
         (["-1.5", "<LOD", "2"], [-1.5, -1.5, 2]),
         (["24.5", "Undetermined", "31", "ND"], [24.5, 40, 31, 40]),
         (["2450", "Undetermined", "310", "failed"], [2450, NAN, 310, NAN]),
+        (["*0.8", "12", "OOR <"], [0.8, 12, 0.4]),
         (["125 b", "130", ":", ": c", "7.5 ep", "9*"], [125, 130, NAN, NAN, 7.5, 9]),
     ],
 )
@@ -163,3 +167,53 @@ def test_values_filled_at_a_limit_do_not_count_as_detected(read, observations):
     rows = rows if observations == "rows" else zip(*rows, strict=True)
     quality = measure_quality(read("\n".join(map(",".join, rows)), observations=observations))
     assert list(quality.detected) == [1, 2, 3, 3] and list(quality.total) == [3, 11, 7, 8]
+
+
+@pytest.mark.parametrize(
+    "lowest, highest, codes", [(1, 5, [7, 8, 9]), (0, 3, [7, 9]), (1, 4, [-1, -2, -4, -5])]
+)
+def test_the_codes_of_survey_archives_are_missing(lowest, highest, codes):
+    rng = np.random.default_rng(0)
+    answers = rng.integers(lowest, highest + 1, (200, 6)).astype(float)
+    answers[1:, 0] = answers[1:, 0].clip(max=highest - 1)  # its top answer is too rare to tell
+    answers[0, 0] = highest
+    absent = rng.random(answers.shape) < 0.08
+    table = of(np.where(absent, rng.choice(codes, answers.shape), answers))
+    assert_array_equal(table.values, np.where(absent, NAN, answers))
+
+
+def test_a_two_sided_scale_with_no_middle_keeps_its_negative_answers():
+    shares = [0.04, 0.05, 0.06, 0.25, 0.3, 0.3]
+    answers = np.random.default_rng(0).choice([-3, -2, -1, 1, 2, 3], (300, 6), p=shares)
+    assert_array_equal(of(answers).values, answers)
+
+
+def test_seven_stays_where_it_ends_the_scale():
+    answers = np.random.default_rng(0).integers(1, 8, (60, 8))
+    answers[:, :3][answers[:, :3] == 6] = 5
+    assert_array_equal(of(answers).values, answers)
+
+
+def test_a_scale_with_words_only_at_its_ends():
+    words = np.array(["Strongly disagree 1", "2", "3", "4", "Strongly agree 5"])
+    assert_array_equal(of(words[RATINGS.astype(int) - 1]).values, RATINGS)
+
+
+@pytest.mark.parametrize("mark, blank", [("Apples", ""), ("x", "NA"), ("1.0", "")])
+def test_tick_boxes_are_0_or_1(read, save, mark, blank):
+    ticks = RATINGS > 3
+    cells = pd.DataFrame(np.where(ticks, mark, blank), columns=list("abcd"))
+    text = cells.assign(age=np.arange(60) % 40 + 18).to_csv(index=False)
+    table = read(text)
+    assert_array_equal(table.values[:, :4], ticks)
+    new = read_new_rows(Reading(path=save(text)), template_of(table, Reading(path="old")))
+    assert_array_equal(new.values, table.values)
+    as_pandas_reads_it = pd.read_csv(io.StringIO(text))
+    for bound, expected in (({"low": 0.5}, ticks[:, 0]), ({"high": 0.5}, ~ticks[:, 0])):
+        rule = str(Condition(Column("a", table.spellings["a"]), **bound))
+        assert_array_equal(as_pandas_reads_it.eval(rule), expected)
+
+
+def test_a_few_marks_beside_many_measurements_describe_the_rows():
+    marks = dict(zip("abc", np.where(RATINGS.T[:3] > 3, "x", ""), strict=True))
+    assert of(marks | dict(zip("wxyz", RATINGS.T + 0.5, strict=True))).variables == list("wxyz")

@@ -179,3 +179,15 @@ def test_a_refusal_names_the_cause(refusal, content, settings, words):
 def test_a_mistyped_path_gets_a_suggestion(save, refusal, tmp_path):
     save(CLEAN, "weather.csv")
     assert "Did you mean weather.csv" in refusal(tmp_path / "wether.csv")
+
+
+def test_paragraphs_with_many_commas_are_one_cell(read):
+    remark = "Well, yes, mostly, I think.\nThe staff, though, were slow, rude, late.\nBye\n"
+    table = read(f'id,x,remark\na,1.5,fine\nb,2.5,"{remark}"\nc,4,good\n')
+    assert table.ids == ["a", "b", "c"]
+
+
+def test_a_space_in_every_row_does_not_outweigh_the_commas(read):
+    rows = "".join(f"{1990 + i} Q1,{i * i}.5,{i % 7}\n" for i in range(30))
+    table = read("quarter,x,y\n" + rows)
+    assert (table.ids[0], table.variables) == ("1990 Q1", ["x", "y"])

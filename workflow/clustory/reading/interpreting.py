@@ -20,7 +20,7 @@ from clustory.reading.loading import load
 from clustory.reading.own_cells import origin_of
 from clustory.reading.template import digest, settings_like
 from clustory.records.base import Note
-from clustory.records.data import Table
+from clustory.records.data import BLANK_CELLS, Table
 from clustory.records.model import Template
 from clustory.settings import Reading
 from clustory.wording import counted
@@ -187,7 +187,10 @@ def _roles_like(like: Template, settings: Reading, frame: Frame) -> Reading:
         n: levels
         for p, levels in settings.ordinal.items()
         for n in analysed.matching(p)
-        if not frame[n].count or len(frame[n].words) or any(map(str.isdigit, levels))
+        if not frame[n].count
+        or len(frame[n].words)
+        or any(map(str.isdigit, levels))
+        or levels[0] in BLANK_CELLS
     }
     return _with(
         settings,

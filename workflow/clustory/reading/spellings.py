@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.missing_codes import plain_number
 from clustory.records.base import Floats
-from clustory.records.data import Annotation, Spelling
+from clustory.records.data import BLANK_CELLS, Annotation, Spelling
 
 TYPED_FORMATS = ("DataFrame", "Parquet")  # their text stays text, even if it spells a number
 
@@ -52,11 +52,15 @@ def _cells(
     first = pc.index_in(distinct, column.cells.combine_chunks()).to_numpy()
     known = ~np.isnan(values[first])
     cells = [
-        c if isinstance(c, int | float) else str(c) for c in distinct.filter(known).to_pylist()
+        c if isinstance(c, int | float) else "" if c is None else str(c)
+        for c in distinct.filter(known).to_pylist()
     ]
     if not is_typed and all(isinstance(cell, str) for cell in cells):
-        if {str(cell).casefold() for cell in cells} <= {"true", "false"}:
-            cells = [str(cell).casefold() == "true" for cell in cells]
-        elif None not in (numbers := [plain_number(str(cell)) for cell in cells]):
-            cells = [number or 0.0 for number in numbers]
+        written = [str(cell) for cell in cells if cell not in BLANK_CELLS]
+        typed: dict[str, float | bool] = {}
+        if {text.casefold() for text in written} <= {"true", "false"}:
+            typed = {text: text.casefold() == "true" for text in written}
+        elif None not in map(plain_number, written):
+            typed = {text: float(text) for text in written}
+        cells = [typed.get(str(cell), cell) for cell in cells]
     return cells, values[first][known].tolist()

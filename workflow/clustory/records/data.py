@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
+BLANK_CELLS = ("", "NA")  # what an unticked box leaves in a file, and pandas reads as missing
+
+
 @dataclass(frozen=True)
 class Annotation:
     """One value for each observation: a number (NaN if missing) or an index into `levels` (-1)."""

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from clustory.records.base import Flags, Floats
-from clustory.records.data import Spelling
+from clustory.records.data import BLANK_CELLS, Spelling
 
 # Every version of pandas reads these names. Any other is tried out.
 PLAIN_NAME = re.compile(r"(?![iI]nf$)[A-Za-z_][A-Za-z0-9_ .-]*")
@@ -52,10 +52,14 @@ class Condition:
         if not name.isidentifier() or keyword.iskeyword(name):
             name = f"`{name.replace('`', '``')}`"
         if spelling.cells:
-            passing = np.flatnonzero(self.holds(np.array(spelling.values)))
-            in_order = sorted(passing, key=spelling.values.__getitem__)
+            passes = self.holds(np.array(spelling.values))
+            # pandas reads a blank as missing, which equals nothing, so the others are named.
+            negated = any(spelling.cells[p] in BLANK_CELLS for p in np.flatnonzero(passes))
+            in_order = sorted(np.flatnonzero(passes != negated), key=spelling.values.__getitem__)
             cells = list(dict.fromkeys(_literal(spelling.cells[place]) for place in in_order))
-            return f"{name} == {cells[0]}" if len(cells) == 1 else f"{name} in [{', '.join(cells)}]"
+            if len(cells) == 1:
+                return f"{name} {'!=' if negated else '=='} {cells[0]}"
+            return f"{name} {'not in' if negated else 'in'} [{', '.join(cells)}]"
         low, high = _literal(self.low), _literal(self.high)
         text = f"{name} > {low}" if math.isinf(self.high) else f"{name} <= {high}"
         if math.isfinite(self.low) and math.isfinite(self.high):

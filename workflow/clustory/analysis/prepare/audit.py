@@ -28,7 +28,7 @@ LABEL_NAME = re.compile(
     re.IGNORECASE,
 )
 CODE_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|code|zip|zipcode|postcode|date|timestamp)$|^(year|index|#)$"
+    r"(?i:(^|[\W_])(id|code|zip|zipcode|postcode|date|timestamp)$|^(year|index|idno|#)$"
     r"|^(sample|subject|patient|participant|case)[ ._]?(no\.?|number)?$)|[a-z]I[Dd]$"
 )
 

@@ -12,10 +12,10 @@ from clustory.reading.columns.names import Names, is_glob
 from clustory.reading.columns.privacy import private_names, without_contacts
 from clustory.reading.layout.frame import Column
 from clustory.reading.layout.numbers import NO_WORDS
-from clustory.reading.layout.spelling import FAILED, Missing
+from clustory.reading.layout.spelling import FAILED, NOT_MEASURED, Missing
 from clustory.reading.problems import quoted
 from clustory.records.base import Choice
-from clustory.records.data import Annotation
+from clustory.records.data import BLANK_CELLS, Annotation
 
 MIN_SHARING = 3  # fewer columns with the same answers are taken to describe the observations
 MAX_ANSWERS = 16
@@ -67,9 +67,30 @@ def usual_scales(columns: list[Column], missing: Missing) -> dict[str, list[str]
     return {column.name: ordered[column.name] for column in columns if column.name in ordered}
 
 
+def tick_boxes(columns: list[Column]) -> dict[str, list[str]]:
+    """The columns that hold one mark or nothing, as a question with several choices gives them."""
+    found = {}
+    for column in columns:
+        if not (len(column.words) or 1 < column.count < len(column.numbers)):
+            continue
+        if (column.count and np.nanmax(column.numbers) != 1) or column.distinct != 2:
+            continue
+        blank, mark = sorted(
+            pc.unique(column.texts).to_pylist(), key=lambda t: t not in BLANK_CELLS
+        )
+        is_mark = mark not in BLANK_CELLS and not NOT_MEASURED.fullmatch(mark)
+        # What one person alone wrote is a remark.
+        if blank in BLANK_CELLS and is_mark and pc.sum(pc.equal(column.texts, mark)).as_py() > 1:
+            found[column.name] = [blank, mark]
+    return found
+
+
 def as_steps(column: Column, levels: list[str], missing: Missing) -> Column:
-    """The column with 1 for the first of `levels`, 2 for the second, and so on."""
-    steps = {plain(level): step for step, level in enumerate(levels, 1)}
+    """The column with 1 for the first of `levels`, 2 for the second, and so on.
+
+    If the first is a blank, that is 0.
+    """
+    steps = {plain(level): step for step, level in enumerate(levels, levels[0] not in BLANK_CELLS)}
     for scale in [scale for scale in SCALES if steps.keys() <= scale.keys()][:1]:  # synonyms
         by_rank = {scale[answer]: step for answer, step in steps.items()}
         steps = {answer: by_rank[r] for answer, r in scale.items() if r in by_rank} | steps

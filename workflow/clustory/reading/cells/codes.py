@@ -14,8 +14,8 @@ from clustory.settings import Reading
 _REPEATED = [int(digit * n) for digit in "6789" for n in range(2, 10)]
 _NEARLY_NINES = [10**n - less for n in range(2, 10) for less in (2, 3, 4)]
 _WITH_FRACTION = [99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
-_POSITIVE = [8, 9, *_REPEATED, *_NEARLY_NINES, *_WITH_FRACTION]
-CODES = np.array([*_POSITIVE, *(-code for code in _POSITIVE), -1, -7])
+_POSITIVE = [7, 8, 9, *_REPEATED, *_NEARLY_NINES, *_WITH_FRACTION]
+CODES = np.array([*_POSITIVE, *(-code for code in _POSITIVE), -1])
 MAX_RATING = 11
 MAX_LOG_INTENSITY = 50
 SAMPLE_CELLS = 200_000
@@ -47,11 +47,13 @@ def without_codes(table: Table, settings: Reading, zero_reason: str | None = Non
 def _detect(table: Table, zero_reason: str | None) -> Choice | None:
     values = np.asarray(table.values)
     by_code = _far_codes(values)
+    for code, places in _negative_answers(values).items():
+        by_code[code] = sorted({*places, *by_code.get(code, [])})
     reasons = []
     if by_code:
         codes = listed([f"{code:.10g}" for code in by_code])
         reasons.append(
-            f"{codes} {'lies' if len(by_code) == 1 else 'lie'} far outside the other values"
+            f"{codes} {'lies' if len(by_code) == 1 else 'lie'} apart from the other values"
         )
     zero_reason = zero_reason or _zero_among_logs(values)
     if zero_reason and (holders := np.flatnonzero((values == 0).any(axis=0)).tolist()):
@@ -87,21 +89,53 @@ def _far_codes(values: Floats) -> dict[float, list[int]]:
         if (len(places) > by_chance or (code < 0 and np.nanmedian(low) >= 0))
         and (abs(code) > 90 or cells[code] > 1)
         and (not 0 < code < 10 or len(places) >= max(3, values.shape[1] / 10))
+        # If it also ends the scale of as many questions, the others merely lack a 6.
+        and (code != 7 or 2 * len(places) > (high == 7).sum())
     }
     # One 96 or 777 is more likely a value, unless the table has clearer codes too.
     is_clear = any(cells[code] > 1 or abs(code) == 99 or abs(code) >= 999 for code in found)
-    return found if is_clear else {}
+    return _on_the_same_scale(values, found) if is_clear else {}
+
+
+def _on_the_same_scale(values: Floats, found: dict[float, list[int]]) -> dict[float, list[int]]:
+    """A code under 10 also holds for the questions whose own answers are too few to show it."""
+    everywhere = dict(found)
+    for code in (code for code in found if 0 < code < 10):
+        answers = np.unique(values[:, found[code]])
+        holders = np.flatnonzero((values == code).any(axis=0))
+        some = values[:, holders]
+        everywhere[code] = holders[(np.isin(some, answers) | np.isnan(some)).all(axis=0)].tolist()
+    return everywhere
+
+
+def _negative_answers(values: Floats) -> dict[float, list[int]]:
+    """Survey archives write -1, -2, -4 and the like among ratings that start at 1."""
+    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+    places = np.flatnonzero((low < 0) & (low > -10) & (high >= 2) & (high <= MAX_RATING))
+    first_rows = values[:1000, places]
+    places = places[~(first_rows % 1 > 0).any(axis=0)]
+    answers = values[:, places]
+    answered = answers[~np.isnan(answers)]
+    if len(places) < 3 or (answered % 1).any() or (answered == 0).any():
+        return {}
+    codes, ratings = np.unique(answered[answered < 0]), np.unique(answered[answered > 0])
+    is_two_sided = np.array_equal(-codes[::-1], ratings)  # such as -3 to 3, with no middle
+    if is_two_sided or np.mean(answered < 0) > 1 / 3:
+        return {}
+    return {code: places[(answers == code).any(axis=0)].tolist() for code in codes.tolist()}
 
 
 def _codes_among(distinct: Floats, counts: np.ndarray) -> list[int]:
     """The positions of the codes among a variable's ascending distinct values."""
     is_code = np.isin(distinct, CODES)
     plain = np.flatnonzero(~is_code)
-    if len(plain) < 2:
+    if not len(plain):
         return []
     first, last = plain[0], plain[-1]
     while last + 1 < len(distinct) and distinct[last + 1] - distinct[last] <= 1:  # 7, 8, 9
         last += 1
+    if first == last:
+        return []
     low, high, others = distinct[first], distinct[last], distinct[first : last + 1]
     is_rating = low >= -3 and high <= MAX_RATING and not (others % 1).any()
     is_unbroken = is_rating and len(others) == high - low + 1 and counts[last] > 2

@@ -14,8 +14,9 @@ from clustory.records.base import Note
 from clustory.wording import counted
 
 # The letters are Eurostat's, and J is a laboratory's "estimated". A colon is Eurostat's "missing".
+# Bio-Plex puts a star before an extrapolated value.
 FLAGGED = re.compile(
-    r"[~≈]? ?(?P<number>:|[-+]?[\d.,]+)( [bcdefinpruvz]{1,3}| J| @[A-Z]| ?[*†‡]+)?"
+    r"[~≈*]? ?(?P<number>:|[-+]?[\d.,]+)( [bcdefinpruvz]{1,3}| J| @[A-Z]| ?[*†‡]+)?"
 )
 
 

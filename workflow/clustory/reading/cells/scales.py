@@ -122,6 +122,9 @@ def plain(answer: str) -> str:
 
 
 def numbered_rank(answer: str) -> int | None:
-    """The number of an answer such as `1 - never`, `always (5)` or `3`, in its plain form."""
+    """The number of an answer such as `1 - never`, `always (5)` or `never 1`, in plain form."""
+    words, _, last = answer.rpartition(" ")
+    if last.isdecimal() and any(words in scale for scale in SCALES):  # and not `stage 2`
+        return int(last)
     parts = _NUMBERED.fullmatch(answer)
     return int(parts[1] or parts[4]) if parts else None

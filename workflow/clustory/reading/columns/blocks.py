@@ -1,11 +1,11 @@
 """A block of like columns, and the odd ones beside it."""
 
 import re
-from collections import Counter
 
 import numpy as np
 
 from clustory.analysis.prepare.audit import CODE_NAME, LABEL_NAME
+from clustory.reading.cells.codes import CODES, MAX_RATING
 from clustory.reading.columns import vocabulary
 from clustory.reading.columns.names import Names
 from clustory.reading.columns.strays import has_strays
@@ -19,6 +19,7 @@ MIN_BLOCK = 20  # so many columns of one kind make the few others descriptions
 EDGE_COLUMNS = 12  # in a wide table, only those at its ends are judged by their names
 FIRST_DAY, LAST_DAY = 10_959, 73_050  # of 1930 and of 2099, counted from 1900
 MAX_LABEL_LEVELS = 50
+FEWEST_RESPONDENTS = 50  # among so many, an answer such as age would repeat
 # Several measures of every sample, the best for clustering first.
 QUANTITIES = (
     "lfq intensity",
@@ -53,11 +54,16 @@ def is_axis(column: Column) -> bool:
     )
 
 
+def sizes(columns: list[Column]) -> Floats:
+    """The mean absolute value of each column, or of some if they are very many."""
+    return _sizes(_sample(columns))
+
+
 def are_alike(columns: list[Column]) -> bool:
     """Whether most columns have values of about the same size."""
-    sizes = _sizes(_sample(columns))
-    sizes = sizes[sizes > 0]
-    return bool(len(sizes)) and bool(np.mean(np.abs(np.log10(sizes / np.median(sizes))) < 1) > 0.7)
+    found = sizes(columns)
+    found = found[found > 0]
+    return bool(len(found)) and bool(np.mean(np.abs(np.log10(found / np.median(found))) < 1) > 0.7)
 
 
 def span_decades(columns: list[Column]) -> bool:
@@ -118,23 +124,6 @@ def choose_block(frame: Frame, turned: bool) -> Choice | None:
     return Choice("columns", found[:1], "the file has several measures of each sample")
 
 
-def unlike_the_samples(columns: list[Column]) -> set[str]:
-    """Columns at either end that differ from the block in name, in size and in their order."""
-    if len(columns) < 5 or len(columns[0].numbers) < 20:
-        return set()
-    stems = Counter(vocabulary.stem(column.name) for column in columns)
-    ends = [c for c in columns[:3] + columns[3:][-3:] if stems[vocabulary.stem(c.name)] == 1]
-    block = [column for column in columns if column not in ends]
-    if not ends or len(block) <= len(ends) or np.median(agreement(block)) < 0.7:
-        return set()
-    sizes = _sizes(_sample(block))
-    own = _sizes(_sample(ends))
-    far = (own > 4 * sizes.max()) | (own < sizes.min() / 4)
-    other_kind = np.array([c.is_whole != block[0].is_whole for c in ends])
-    odd = (np.abs(agreement(block, ends)) < 0.3) & (far | other_kind) & (own > 0)
-    return {column.name for column, is_odd in zip(ends, odd, strict=True) if is_odd}
-
-
 def measuring_nothing(columns: list[Column], frame: Frame, has_others: bool) -> dict[str, str]:
     """Among numeric columns that would be variables, those that are not, and what they are.
 
@@ -148,6 +137,7 @@ def measuring_nothing(columns: list[Column], frame: Frame, has_others: bool) -> 
     )
     found = {c.name: "a label or code" for c in edge if _is_label(c)}
     found |= {c.name: "a date, as spreadsheets number it" for c in edge if _is_serial_date(c)}
+    found |= {c.name: "a date, written as one number" for c in edge if _is_packed_date(c)}
     if any(name.casefold() == "date" for name in found):
         found |= {name: "the time of day" for name in names if name.casefold() == "time"}
     first, axes = frame.columns[0], (vocabulary.TIME_AXIS, vocabulary.SPECTRAL_AXIS)
@@ -164,7 +154,7 @@ def measuring_nothing(columns: list[Column], frame: Frame, has_others: bool) -> 
     place = [c.name for c in edge if vocabulary.PLACE.fullmatch(c.name)]
     if len(place) == 2 and len(names) >= MIN_BLOCK + 2 and max(map(len, names)) > 1:
         found |= dict.fromkeys(place, "a coordinate")
-    routine = [c.name for c in edge if vocabulary.SURVEY_BOOKKEEPING.fullmatch(c.name)]
+    routine = [c.name for c in edge if _could_be_bookkeeping(c, frame)]
     if routine and sum(map(_is_rating, edge)) >= max(5, 0.8 * (len(edge) - len(routine))):
         found |= dict.fromkeys(routine, "a survey's bookkeeping")
     return found if has_others or len(found) < len(columns) else {}
@@ -184,8 +174,29 @@ def _is_serial_date(column: Column) -> bool:
     return bool(np.nanmin(column.numbers) >= FIRST_DAY and np.nanmax(column.numbers) <= LAST_DAY)
 
 
+def _is_packed_date(column: Column) -> bool:
+    """Such as 20240131."""
+    if not 19_000_101 <= np.fmin.reduce(column.numbers) <= 20_991_231 or not column.is_whole:
+        return False
+    dates = np.unique(column.numbers[~np.isnan(column.numbers)])
+    months, days = dates // 100 % 100, dates % 100
+    valid = (dates <= 20_991_231) & (months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)
+    return len(dates) >= 3 and bool(valid.all())
+
+
+def _could_be_bookkeeping(column: Column, frame: Frame) -> bool:
+    """Were it beside ratings: by its name, as a weight about 1, or as each respondent's number."""
+    if vocabulary.SURVEY_BOOKKEEPING.fullmatch(column.name):
+        return True
+    if vocabulary.WEIGHT.search(column.name) and column.count and not column.is_whole:
+        return bool(0.2 < np.nanmedian(column.numbers) < 3)
+    is_first = column is frame.columns[0] and column.is_whole
+    return is_first and column.distinct == len(frame.lines) >= FEWEST_RESPONDENTS
+
+
 def _is_rating(column: Column) -> bool:
-    return column.is_whole and len(np.unique(column.numbers[:SAMPLE_ROWS])) <= 12
+    answers = np.setdiff1d(column.numbers[:SAMPLE_ROWS], CODES[np.abs(CODES) > MAX_RATING])
+    return column.is_whole and len(answers) <= MAX_RATING + 1
 
 
 def _sample(columns: list[Column]) -> Floats:

@@ -20,7 +20,9 @@ KEY_NAME = re.compile(
 )
 ID_NAME = re.compile(
     rf"{KEY_NAME.pattern}|(?i:{INDEX_NAME.pattern}|(sample|gene|cell|subject|patient|participant"
-    r"|specimen|probe|feature|country)([ ._]?(names?|no\.?|number))?|names?|barcode|identifier)"
+    r"|respondent|specimen|probe|feature|country)([ ._]?(names?|no\.?|number))?"
+    r"|(id|seq|resp|subj|case|record|doc|station|site|plot|mouse|pupil|student|customer|order"
+    r"|invoice)[ ._]?(n[or]\.?|num(ber)?|#)|(study|survey|hh)id|names?|barcode|identifier)"
 )
 
 

@@ -17,6 +17,7 @@ CONTACT_VALUE = re.compile(
 CONTACT_NAME = re.compile(
     r"(.* )?(e ?mail|(tele|cell ?)?phone|tel|telefon|mobile|fax|ip|ipaddr|(ip|email)?address|street"
     r"|zip|(zip|post|postal) ?code|ssn|social security|passport|iban|credit card|mrn|dob"
+    r"|(account|card|policy|licen[cs]e) (number|no|nr)"
     r"|date of birth|birth ?(date|day)|surname|location (latitude|longitude)"
     r"|(first|last|full|given|family|middle|maiden|user|customer|client|contact|patient|employee"
     r"|student|participant|respondent|member|person|owner|your) ?name)"

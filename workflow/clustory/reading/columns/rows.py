@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from clustory.errors import listed
 from clustory.reading.cells import answers
 from clustory.reading.cells.limits import is_never_detected, measure
-from clustory.reading.columns import blocks, privacy, roles
+from clustory.reading.columns import blocks, odd_columns, privacy, roles
 from clustory.reading.columns.annotations import as_annotation, lookalike_levels
 from clustory.reading.columns.ids import checked_ids, detect_id, identifies
 from clustory.reading.columns.strays import (
@@ -62,6 +62,8 @@ def table_of_rows(
         has_others = bool(ordered or wishes.categorical or has_categories)
         numeric = [column for column in having("measurement") if column.name not in ordered]
         labels = blocks.measuring_nothing(numeric, frame, has_others)
+        totals = odd_columns.totals_of_variables([c for c in numeric if c.name not in labels])
+        labels |= {c.name: "a sum or mean of the variables" for c in numeric if c.name in totals}
         role_of |= {n: ColumnRole(n, "annotation", why, "annotations") for n, why in labels.items()}
     choices += roles.chosen(
         "annotations", settings.annotations, wishes.annotations, role_of.values()
@@ -147,11 +149,15 @@ def _with_ordered_answers(
     numeric = sum(
         column.count > len(column.words) for column in undecided if column.name not in usual
     )
-    if usual and (wishes.columns or 4 * len(usual) >= numeric):
-        scales |= usual
-        frame = frame.choosing(
-            Choice("ordinal", settings.ordinal | usual, "their answers lie on a usual scale")
-        )
+    usual = usual if wishes.columns or 4 * len(usual) >= numeric else {}
+    ticks = answers.tick_boxes(undecided) if detect else {}
+    others = sum(bool(c.count or c.name in usual) for c in undecided if c.name not in ticks)
+    ticks = ticks if len(ticks) >= max(answers.MIN_SHARING, others) else {}
+    if usual or ticks:
+        scales |= usual | ticks
+        how = ["lie on a usual scale"] * bool(usual) + ["are a tick or a blank"] * bool(ticks)
+        reason = f"their answers {' or '.join(how)}"
+        frame = frame.choosing(Choice("ordinal", settings.ordinal | usual | ticks, reason))
     if not scales:
         return frame, set()
     columns = [

@@ -1,6 +1,5 @@
 """A frame whose columns are the observations, as in a genes x samples matrix."""
 
-import re
 from dataclasses import replace
 from itertools import takewhile
 
@@ -11,7 +10,7 @@ import pyarrow.compute as pc
 from clustory.errors import listed
 from clustory.reading.cells import answers
 from clustory.reading.cells.limits import is_never_detected, measure
-from clustory.reading.columns import blocks, roles
+from clustory.reading.columns import blocks, odd_columns, roles
 from clustory.reading.columns.annotations import as_annotation, lookalike_levels
 from clustory.reading.columns.ids import checked_ids, is_counter, label_column
 from clustory.reading.columns.names import Names, distinct_names, tidy
@@ -21,7 +20,7 @@ from clustory.reading.exports import fits
 from clustory.reading.layout.frame import Column, Frame, parsed_column
 from clustory.reading.layout.numbers import parse_columns
 from clustory.reading.layout.spelling import NOT_MEASURED, Missing
-from clustory.reading.layout.summaries import TOTAL, find_summaries, without_higher_taxa
+from clustory.reading.layout.summaries import without_higher_taxa
 from clustory.records.base import Choice, Flags, Note
 from clustory.records.data import ColumnRole, Table
 from clustory.records.model import Template
@@ -178,12 +177,13 @@ def _role(
 def _sample_roles(
     columns: list[Column], wishes: roles.Wishes, frame: Frame
 ) -> dict[str, ColumnRole]:
-    totals = _total_columns(columns)
+    totals = odd_columns.totals_of_samples(columns)
     is_text = {
         c.name: len(c.words) and not has_strays(c) and not is_never_detected(c) for c in columns
     }
     numeric = [c for c in columns if c.count and not is_text[c.name] and c.name not in totals]
-    odd = blocks.unlike_the_samples(numeric) if wishes.columns is None else set()
+    header = [name for name in frame.names if not wishes.role(name)]
+    odd = odd_columns.among_samples(numeric, header) if wishes.columns is None else {}
     # An empty column before the first sample is an unused description, and no failed sample.
     empty = {
         c.name for c in takewhile(lambda c: not c.count, columns) if c.is_empty and frame.export
@@ -197,9 +197,7 @@ def _sample_roles(
         if name in empty:
             return ColumnRole(name, "left out", "no values")
         if name in odd:
-            return ColumnRole(
-                name, "left out", "unlike the samples in name, size and order", "exclude"
-            )
+            return ColumnRole(name, "left out", odd[name], "exclude")
         return ColumnRole(name, "observation", "numbers")
 
     return {column.name: role(column.name) for column in columns}
@@ -238,15 +236,6 @@ def _text_rows(samples: list[Column], height: int) -> Flags:
     for row in np.flatnonzero(is_text & (numbers > 0))[:100]:
         is_text[row] = not has_strays(_row(samples, row, ""))
     return is_text
-
-
-def _total_columns(samples: list[Column]) -> set[str]:
-    samples = [column for column in samples if column.count]
-    labels = {p: c.name for p, c in enumerate(samples) if re.fullmatch(TOTAL, c.name, re.I)}
-    if not labels:
-        return set()
-    summary = find_summaries(np.array([column.numbers[:1000] for column in samples]), labels)
-    return {samples[position].name for position in np.flatnonzero(summary)}
 
 
 def _row(samples: list[Column], row: int, name: str) -> Column:

@@ -14,8 +14,8 @@ def _any_case(pattern: str) -> re.Pattern[str]:
 _KEY = r"s?([ ._]?(ids?|names?|symbols?|no\.?|number|accessions?|code))?"
 _MOLECULE = (
     r"((ensembl|hgnc|mgi|entrez|ncbi|external|uniprot)[ ._]?)?(gene|probe([ ._]?set)?|transcript"
-    r"|protein([ ._]?group)?|peptide|metabolite|lipid|compound|analyte|mirna|cpg|peak|feature"
-    r"|variable|marker|otu|asv|taxon|taxa|taxonomy|clade|pathway)"
+    r"|protein([ ._]?group)?|peptide|metabolite|lipid|compound|analyte|mirna|s[gh]rna|cpg|peak"
+    r"|feature|variable|marker|otu|asv|taxon|taxa|taxonomy|clade|pathway)"
     r"|ensgene|ensembl|entrez|uniprot|symbol|id_ref|tracking"
 )
 # The head of a column whose cells name variables.
@@ -29,6 +29,7 @@ LONG_VALUE = _any_case(
     r"|result|score|response|answer|rating|level|amount|cover"
     r"|tpm|fpkm|cpm|npx|ct|cq|n)s?( ?\(.*\))?"
 )
+SPECIES = _any_case(rf"(species|spp?\.?|genus){_KEY}")
 TALLY = _any_case(r"(.*[ ._])?(count|read|abundance|cover|n)s?")
 OBSERVATION_LIST = _any_case(
     r"(sample|subject|patient|participant|respondent|specimen|donor|animal|mouse|cell|library|run"
@@ -63,7 +64,6 @@ ABOUT_THE_VARIABLE = _any_case(
 )
 STATISTIC = _any_case(
     r"(.*[\W_])?(base[ ._]?mean\w*|(log ?2?[ ._]?)?fold[ ._]?change|log ?2?[ ._]?fc|lfc[ ._]?(se)?"
-    r""
     r"|log[ ._]?cpm|ave[ ._]?expr"
     r"|(adj(usted)?[ ._]?)?[pq][ ._-]?(val(ue)?|adj(ust(ed)?)?)|fdr"
     r"|svalue)([\W_].*)?"
@@ -78,13 +78,15 @@ DATE = re.compile(
 )
 PLACE = _any_case(
     r"(centroid|center|pos|spatial)?[ ._]?[xy]([ ._]?(centroid|coord\w*|pos\w*))?"
-    r"|lat(itude)?|lon(g|gitude)?"
+    r"|lat(itude)?|lon(g|gitude)?|easting|northing"
 )
 SURVEY_BOOKKEEPING = _any_case(
     r"(duration|progress|finished|status|completed?|consent|time[ ._]?(taken|spent)"
-    r"|(start|end)[ ._]?(date|time)|(survey|sampling)[ ._]?weight|latitude|longitude)"
-    r"([\W_].*)?"
+    r"|(start|end)[ ._]?(date|time)|latitude|longitude"
+    r"|(survey|sampl(e|ing)|design|person|household|final)[ ._]?(weight|wg?t)|wt(mec|int)\w+"
+    r"|\w*psu|strat(a|um)|sdmvstra)([\W_].*)?"
 )
+WEIGHT = _any_case(r"weight|wgh?t|^wt|wt$")
 
 _SAMPLE_FILE = _any_case(
     r"\.(bam|sam|cram|bw|bigwig|cel|raw|wiff|mzx?ml|d|dia|fastq|fq|fcs|idat)(\.gz)?\b"
@@ -122,10 +124,15 @@ def look_like_samples(names: list[str]) -> bool:
 
 
 def look_like_replicates(names: list[str]) -> bool:
-    """Whether the names are several words, each numbered (liver1, liver2, ...), or S1, S2, ..."""
-    stems = Counter(map(stem, names))
-    numbered = all(name[-1].isdigit() and name[0].isalpha() for name in names)
-    return numbered and min(stems.values()) > 1 and (len(stems) > 1 or set(stems) == {"s"})
+    """Whether most names are several words, each numbered (liver1, liver2, ...), or S1, S2, ..."""
+    numbered = Counter(stem(name) for name in names if name[-1].isdigit() and name[0].isalpha())
+    stems = {word: count for word, count in numbered.items() if count > 1}
+    return sum(stems.values()) >= 0.7 * len(names) and (len(stems) > 1 or set(stems) == {"s"})
+
+
+def look_like_sites(names: list[str]) -> bool:
+    """Whether these are numbered places where species were counted, such as Plot 3."""
+    return _most(stem(name) in ("site", "plot", "station", "quadrat", "transect") for name in names)
 
 
 def look_like_wells(names: list[str]) -> bool:

@@ -112,7 +112,8 @@ def detect_separator(text: bytes) -> str:
     if len(sample) > 1 and "," not in sample[0] and all(is_number(x.strip()) for x in sample[1:]):
         return "\t"  # a single column, whose commas are decimal
     fits = {separator: _fit(sample, separator) for separator in SEPARATORS}
-    if max(fits[separator][0] for separator in "\t;|") > 0.7:
+    # Commas may be decimal, so they must divide the header evenly too.
+    if max(fits[separator][0] for separator in "\t;|") > 0.7 or fits[","][0] == 1 > fits[" "][0]:
         del fits[" "]  # names such as "Sample 1" would count in its favour
     return max(fits, key=lambda separator: sum(fits[separator]))
 
@@ -202,7 +203,13 @@ def _refuse_open_quote(grid: Grid, separator: str) -> None:
     for column in grid.columns:
         for row in np.flatnonzero(pc.match_substring(column, "\n").to_numpy()):
             first, rest = column[row].as_py().split("\n", 1)
-            if rest.count(separator) >= separators and (separator in first or "\n" in rest):
+            if rest.count(separator) < separators or not (separator in first or "\n" in rest):
+                continue
+            # Paragraphs of free text have commas too, but not a row's number of them on each line.
+            like_rows = [line.count(separator) == separators for line in rest.splitlines() if line]
+            ends_the_file = row == len(column) - 1 and rest.endswith("\n")
+            is_whole = grid.fields[row] == separators + 1 and not ends_the_file
+            if not is_whole or 2 * sum(like_rows) >= len(like_rows):
                 raise UserError(
                     f"row {row + 1:,} opens a quotation mark before {quoted(first[:30])} that runs"
                     " on into the rows below. Close it or remove it."

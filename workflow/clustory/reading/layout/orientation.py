@@ -74,6 +74,8 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
             return f"the rows are named by {head}"
         if vocabulary.look_like_features(labels):
             return "the rows are named like genes or other features"
+        if vocabulary.SPECIES.fullmatch(head) and vocabulary.look_like_sites(names):
+            return "the rows are species, and the columns sites"
         is_time = vocabulary.TIME_AXIS.fullmatch(head) and vocabulary.look_like_wells(names)
         if blocks.is_axis(label) and (vocabulary.SPECTRAL_AXIS.fullmatch(head) or is_time):
             return f"{head} is an axis, along which each column was measured"
