@@ -206,6 +206,7 @@ def test_tick_boxes_are_0_or_1(read, save, mark, blank):
     text = cells.assign(age=np.arange(60) % 40 + 18).to_csv(index=False)
     table = read(text)
     assert_array_equal(table.values[:, :4], ticks)
+    assert_array_equal(read(text.replace(mark, mark.upper(), 1)).values, table.values)
     new = read_new_rows(Reading(path=save(text)), template_of(table, Reading(path="old")))
     assert_array_equal(new.values, table.values)
     as_pandas_reads_it = pd.read_csv(io.StringIO(text))

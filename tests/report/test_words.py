@@ -213,3 +213,10 @@ def test_a_category_marks_a_cluster_once_by_the_level_that_it_has(made_up):
     profiles.variables[:], profiles.one_hot[:3] = ["sex=m", "sex=f", "pain=no", "age"], True
     profiles.auc[0], profiles.markers[0] = [0.05, 0.95, 0.1, 0.85], [0, 1, 2, 3]
     assert describe_clusters(results)[0].markers == "more often sex=f; less often pain=no; high age"
+
+
+def test_the_first_screen_says_that_no_incomplete_observation_is_doubtful(made_up):
+    results = made_up()
+    shares = np.r_[0.25, np.zeros(59)]
+    results.quality = replace(results.quality, comparable=False, doubts=[], missing_share=shares)
+    assert said(results).data.endswith("by its share of missing values.")

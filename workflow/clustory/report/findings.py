@@ -188,6 +188,8 @@ def _data(results: View) -> str:
     sentences += ["Nothing was dropped or filled in." * untouched, transformation(results.prepared)]
     if results.quality.comparable and not results.quality.doubts:
         sentences.append("No observation looks poorly measured.")
+    elif results.quality.missing_share.any() and not results.quality.doubts:
+        sentences.append(_quality(results))
     return " ".join(filter(None, sentences))
 
 

@@ -73,15 +73,15 @@ def tick_boxes(columns: list[Column]) -> dict[str, list[str]]:
     for column in columns:
         if not (len(column.words) or 1 < column.count < len(column.numbers)):
             continue
-        if (column.count and np.nanmax(column.numbers) != 1) or column.distinct != 2:
+        if (column.count and np.nanmax(column.numbers) != 1) or column.distinct > MAX_ANSWERS:
             continue
-        blank, mark = sorted(
-            pc.unique(column.texts).to_pylist(), key=lambda t: t not in BLANK_CELLS
-        )
-        is_mark = mark not in BLANK_CELLS and not NOT_MEASURED.fullmatch(mark)
-        # What one person alone wrote is a remark.
-        if blank in BLANK_CELLS and is_mark and pc.sum(pc.equal(column.texts, mark)).as_py() > 1:
-            found[column.name] = [blank, mark]
+        texts = pc.unique(column.texts).to_pylist()
+        blanks = [text for text in texts if text in BLANK_CELLS]
+        marks = [text for text in texts if text not in BLANK_CELLS]
+        if len(blanks) != 1 or len(set(map(plain, marks))) != 1 or NOT_MEASURED.fullmatch(marks[0]):
+            continue
+        if column.count + len(column.words) > 1:  # what one person alone wrote is a remark
+            found[column.name] = [blanks[0], marks[0]]
     return found
 
 
