@@ -117,3 +117,12 @@ def test_among_few_samples_a_large_change_comes_before_a_single_read():
     table = pd.DataFrame(counts).add_prefix("g").assign(group=list("aaaabbbb"))
     found = clustory.analyse(table, observations="rows", use="group", transform="lognorm")
     assert list(found.table("profiles").groupby("cluster").variable.first()) == ["g1", "g1"]
+
+
+def test_values_that_single_precision_cannot_tell_apart_are_ranked():
+    rng, labels = np.random.default_rng(0), np.arange(80) % 2 + 1
+    steps = rng.integers(0, 20, (80, 3)) + labels[:, None] * 3
+    values = steps * [1, 1e-60, 1] + [1e12, 0, 0]
+    found = profiled(values, labels)
+    expected = stats.mannwhitneyu(steps[labels == 1], steps[labels == 2]).statistic / 40**2
+    assert found.auc[0] == pytest.approx(expected)

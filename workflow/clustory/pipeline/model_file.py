@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+import zlib
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -33,8 +34,15 @@ def model_bytes(model: Model) -> bytes:
         for content, name in {text.encode(): INDEX, **arrays}.items():
             entry = zipfile.ZipInfo(name)  # dated 1980, not today
             entry.external_attr = 0o644 << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compresslevel=1)
+            archive.writestr(entry, content, _packing(content), compresslevel=1)
     return file.getvalue()
+
+
+def _packing(content: bytes) -> int:
+    """Components' scores hardly shrink, and are most of a large model."""
+    start = content[: 2**16]
+    shrinks = len(zlib.compress(start, 1)) < 0.9 * len(start)
+    return zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED
 
 
 def open_model(path: Path) -> Model:

@@ -87,14 +87,16 @@ class Amounts:
             return self._sparse_entries(variables)
         as_read = np.ascontiguousarray(self._as_read(wanted, rows).T)
         values = self._scaled(as_read, wanted, rows) if is_measured else as_read
-        order = np.argsort(values, axis=1)
-        ordered = np.take_along_axis(values, order, 1)
-        kept = (ordered != 0) & ~np.isnan(ordered)
-        counts, row = kept.sum(axis=1), order[kept]
-        columns, unknown = np.nonzero(np.isnan(values))
-        value = ordered[kept]
-        read = value if values is as_read else np.take_along_axis(as_read, order, 1)[kept]
-        return [Entries(variables, np.r_[0, counts.cumsum()], row, value, read, (columns, unknown))]
+        absent = np.isnan(values)
+        kept = (values != 0) & ~absent
+        starts, places = np.r_[0, kept.sum(axis=1).cumsum()], np.flatnonzero(kept)
+        value = values.take(places)
+        order = _ascending_exactly(starts, value)
+        places, value = places[order], value[order]
+        read = value if values is as_read else as_read.take(places)
+        row = places - np.repeat(np.arange(len(wanted)) * len(rows), np.diff(starts))
+        columns, unknown = np.divmod(np.flatnonzero(absent), len(rows))
+        return [Entries(variables, starts, row, value, read, (columns, unknown))]
 
     def transformed(self, entries: Entries) -> Floats:
         """Their values under the analysis's transform. A 0 would stay 0."""
@@ -226,6 +228,18 @@ class Amounts:
 def _runs(values: Floats | Ints) -> Iterator[tuple[int, int]]:
     """The start and end of each run of equal values."""
     return pairwise([0, *(np.flatnonzero(np.diff(values)) + 1).tolist(), len(values)])
+
+
+def _ascending_exactly(starts: Ints, value: Floats) -> Ints:
+    """As `_ascending_within`, with the runs mended in which single precision was too coarse."""
+    with np.errstate(over="ignore"):
+        order = _ascending_within(starts, value)
+    ordered = value[order]
+    falls = np.setdiff1d(np.flatnonzero(ordered[1:] < ordered[:-1]) + 1, starts)
+    for run in np.unique(np.searchsorted(starts, falls) - 1):
+        part = slice(starts[run], starts[run + 1])
+        order[part] = order[part][np.argsort(ordered[part], kind="stable")]
+    return order
 
 
 def _ascending_within(starts: Ints, value: Floats) -> Ints:
