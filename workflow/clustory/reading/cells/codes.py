@@ -46,8 +46,9 @@ def without_codes(table: Table, settings: Reading, zero_reason: str | None = Non
 
 def _detect(table: Table, zero_reason: str | None) -> Choice | None:
     values = np.asarray(table.values)
-    by_code = _far_codes(values)
-    for code, places in _negative_answers(values).items():
+    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+    by_code = _far_codes(values, low, high)
+    for code, places in _negative_answers(values, low, high).items():
         by_code[code] = sorted({*places, *by_code.get(code, [])})
     reasons = []
     if by_code:
@@ -67,9 +68,8 @@ def _detect(table: Table, zero_reason: str | None) -> Choice | None:
     return Choice("missing_codes", setting, ", and ".join(reasons)) if setting else None
 
 
-def _far_codes(values: Floats) -> dict[float, list[int]]:
+def _far_codes(values: Floats, low: Floats, high: Floats) -> dict[float, list[int]]:
     """For each code, the variables in which it cannot be a value."""
-    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
     is_open = np.isinf(low) | np.isinf(high)  # an infinite value hides the variable's true end
     found: dict[float, list[int]] = {}
     cells: Counter[float] = Counter()
@@ -108,9 +108,8 @@ def _on_the_same_scale(values: Floats, found: dict[float, list[int]]) -> dict[fl
     return everywhere
 
 
-def _negative_answers(values: Floats) -> dict[float, list[int]]:
+def _negative_answers(values: Floats, low: Floats, high: Floats) -> dict[float, list[int]]:
     """Survey archives write -1, -2, -4 and the like among ratings that start at 1."""
-    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
     places = np.flatnonzero((low < 0) & (low > -10) & (high >= 2) & (high <= MAX_RATING))
     first_rows = values[:1000, places]
     places = places[~(first_rows % 1 > 0).any(axis=0)]

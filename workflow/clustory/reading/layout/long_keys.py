@@ -40,10 +40,11 @@ def detect(frame: Frame) -> list[str] | None:
     numeric = [
         c for c in frame.columns if c not in keys and _is_numeric(c) and not is_counter(c, frame)
     ]
-    keys.sort(key=lambda key: not (_names_variables(key, frame) or _names_observations(key)))
+    names_variables = {key: _names_variables(key, frame) for key in keys}
+    keys.sort(key=lambda key: not (names_variables[key] or _names_observations(key)))
     best: tuple[tuple[int, int], list[str]] | None = None
     for observation, variable in permutations(keys[:MAX_KEYS_TRIED], 2):
-        named = _names_variables(variable, frame)
+        named = names_variables[variable]
         if observation.distinct < 3:
             continue
         if len(numeric) > 1 and not named and not _are_assays(variable, observation, frame):
@@ -84,13 +85,18 @@ def _are_assays(variable: Column, observation: Column, frame: Frame) -> bool:
     if variable.distinct * observation.distinct < 0.9 * len(frame.lines):
         return False
     others = [c for c in frame.columns if c is not variable and c is not observation]
-    by_variable, by_observation = group_codes([variable]), group_codes([observation])
+    by_variable = group_codes([variable])
     about = (c for c in others if 1 < c.distinct <= variable.distinct)
     if not any(is_constant(column, by_variable) for column in about):
         return False
-    keys = by_variable, by_observation
-    varying = (c for c in others if _is_numeric(c) and not is_counter(c, frame))
-    return sum(not any(is_constant(c, key) for key in keys) for c in varying) == 1
+    numeric = [c for c in others if _is_numeric(c) and not is_counter(c, frame)]
+    return len(_varying(numeric, observation, variable)) == 1
+
+
+def _varying(columns: list[Column], *keys: Column) -> list[Column]:
+    """Those that no one of the keys determines."""
+    groups = [group_codes([key]) for key in keys]
+    return [c for c in columns if not any(is_constant(c, each) for each in groups)]
 
 
 def _is_numeric(column: Column) -> bool:
@@ -125,9 +131,8 @@ def _only_tallies(species: Column, frame: Frame) -> bool:
     sites = [c for c in frame.columns if c is not species and _names_observations(c)]
     if not sites:
         return False
-    site = group_codes(sites[:1])
     numbers = [c for c in frame.columns if _is_numeric(c) and not _could_be_key(c)]
-    varying = [c.name for c in numbers if not is_constant(c, site) and not is_counter(c, frame)]
+    varying = [c.name for c in _varying(numbers, sites[0]) if not is_counter(c, frame)]
     return len(varying) == 1 and bool(vocabulary.TALLY.fullmatch(varying[0]))
 
 
@@ -135,13 +140,12 @@ def _value_column(
     frame: Frame, numeric: list[Column], observation: Column, variable: Column, named: bool
 ) -> Column | None:
     """The one column that depends on both keys, or else the first that is named as a value."""
-    keys = group_codes([observation]), group_codes([variable])
     worded = [
         c
         for c in frame.columns
         if named and not numeric and vocabulary.LONG_VALUE.fullmatch(c.name)
     ]
-    varying = [c for c in numeric or worded if not any(is_constant(c, key) for key in keys)]
+    varying = _varying(numeric or worded, observation, variable)
     if len(varying) == 1:
         return varying[0]
     values = [column for column in varying if vocabulary.LONG_VALUE.fullmatch(column.name)]
