@@ -49,6 +49,7 @@ test-lowest: $(READY)
 	$(BIN)/uv pip compile pyproject.toml --all-extras --resolution lowest-direct --python $(LOWEST) \
 		--quiet --output-file $(LOWEST)/lowest.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --requirement $(LOWEST)/lowest.txt --group dev
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --no-deps --editable .
 	$(LOWEST)/bin/pytest $(TESTS)
 
 benchmark: $(READY)

@@ -10,7 +10,7 @@ dependencies:
   - h5py >=3.12
   - jinja2 >=3.1
   - markupsafe >=2.1
-  - matplotlib-base <3.12,>=3.11
+  - matplotlib-base <3.12,>=3.11.2
   - numba >=0.61
   - numpy >=2.1
   - pandas >=2.3
