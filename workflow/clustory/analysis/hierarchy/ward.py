@@ -11,6 +11,8 @@ from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.analysis.numerics.screening import screen
 from clustory.records.base import Floats, Ints
 
+SHARE_SEARCHED = 0.3  # of the clusters in each round, from the lowest cost
+
 
 def ward_merges(points: Floats, weights: Ints, threads: int = 1) -> Floats:
     """Left, right and height of each merge; each point stands for `weights` identical rows."""
@@ -18,13 +20,17 @@ def ward_merges(points: Floats, weights: Ints, threads: int = 1) -> Floats:
     centres, sizes = points - np.median(points, axis=0), weights.astype(float)
     nodes, heights = np.arange(count), np.zeros(count)
     partner, cost = np.zeros(count, np.int64), np.zeros(count)
-    stale, made, rounds = np.arange(count), count, [np.empty((0, 3))]
+    stale, made, rounds = np.ones(count, bool), count, [np.empty((0, 3))]
     while len(nodes) > 1:
-        partner[stale], cost[stale] = _cheapest_partners(centres, sizes, stale, threads)
-        everyone = np.arange(len(nodes))
-        left = np.flatnonzero((partner[partner] == everyone) & (everyone < partner))
-        if not len(left):  # ties can leave the remembered partners in a circle
-            stale = everyone
+        # A stale cost is a lower bound. Those of high cost cannot merge soon, and so can wait.
+        due = np.flatnonzero(stale & (cost <= np.quantile(cost, SHARE_SEARCHED)))
+        partner[due], cost[due] = _cheapest_partners(centres, sizes, due, threads)
+        stale[due], everyone = False, np.arange(len(nodes))
+        is_mutual = (partner[partner] == everyone) & ~stale & ~stale[partner]
+        left = np.flatnonzero(is_mutual & (everyone < partner))
+        if not len(left):
+            if not len(due):  # ties can leave the remembered partners in a circle
+                stale[:], cost[:] = True, 0
             continue
         right = partner[left]
         heights[left] = np.max([np.sqrt(2 * cost[left]), heights[left], heights[right]], axis=0)
@@ -36,7 +42,7 @@ def ward_merges(points: Floats, weights: Ints, threads: int = 1) -> Floats:
 
         kept, merged = np.ones(len(nodes), bool), np.zeros(len(nodes), bool)
         kept[right], merged[left], merged[right] = False, True, True
-        stale = np.flatnonzero(merged[partner][kept])
+        stale = (stale | merged[partner])[kept]
         partner = (np.cumsum(kept) - 1)[partner][kept]
         centres, sizes, nodes = centres[kept], sizes[kept], nodes[kept]
         heights, cost = heights[kept], cost[kept]
