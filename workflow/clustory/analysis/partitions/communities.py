@@ -26,11 +26,12 @@ def leiden(graph: Graph, resolution: float, seed: int, iterations: int = 2) -> I
     seed: decides the order in which nodes are visited.
     iterations: how often the whole algorithm runs, each time from the last result.
     """
-    starts, targets = graph.indptr.astype(np.int64), graph.indices.astype(np.int32)
+    # With unsigned indices, numba does not check for negative ones.
+    starts, targets = graph.indptr.astype(np.uint64), graph.indices.astype(np.uint32)
     weights, strengths = graph.data.astype(np.float64), _strengths(graph)
     penalty = resolution / float(strengths.sum() or 1)
     rng = np.random.default_rng(seed)
-    labels: Ints = np.arange(len(strengths), dtype=np.int32)
+    labels: Ints = np.arange(len(strengths), dtype=np.uint32)
     for _ in range(iterations):
         labels = _iterate((starts, targets, weights), strengths, labels, penalty, rng)
     return by_size(labels)
@@ -55,7 +56,7 @@ def _strengths(graph: Graph) -> Floats:
 
 
 def _renumbered(labels: Ints) -> Ints:
-    return np.unique(labels, return_inverse=True)[1].astype(np.int32)
+    return np.unique(labels, return_inverse=True)[1].astype(np.uint32)
 
 
 def _iterate(
@@ -72,7 +73,7 @@ def _iterate(
         pieces = _renumbered(_refine(*edges, strengths, labels, penalty, rng.permutation(count)))
         if pieces.max() + 1 == count:
             return _renumbered(labels)[node_of]
-        community = np.empty(pieces.max() + 1, np.int32)
+        community = np.empty(pieces.max() + 1, np.uint32)
         community[pieces] = labels
         edges = _aggregate(*edges, pieces, np.argsort(pieces, kind="stable"))
         strengths = np.bincount(pieces, strengths).astype(np.float64)
@@ -95,12 +96,12 @@ def _move(
     for node in range(count):
         totals[labels[node]] += strengths[node]
         sizes[labels[node]] += 1
-    unused, unused_count = np.empty(count, np.int32), 0
+    unused, unused_count = np.empty(count, np.uint32), 0
     for label in range(count):
         if sizes[label] == 0:
             unused[unused_count] = label
             unused_count += 1
-    linked, queued = np.empty(len(targets) + 1, np.int32), np.ones(count, np.bool_)
+    linked, queued = np.empty(len(targets) + 1, np.uint32), np.ones(count, np.bool_)
     head, waiting = 0, count
     while waiting:
         node = queue[head]
@@ -109,9 +110,8 @@ def _move(
         for edge in range(starts[node], starts[node + 1]):
             if targets[edge] != node:
                 label = labels[targets[edge]]
-                if links[label] == 0:
-                    linked[found] = label
-                    found += 1
+                linked[found] = label
+                found += links[label] == 0  # a branch here would be mispredicted too often
                 links[label] += weights[edge]
         totals[own] -= strengths[node]
         sizes[own] -= 1
@@ -157,15 +157,17 @@ def _refine(
     weight expected by chance. The paper draws the piece at random, favouring high gains strongly.
     """
     count = len(labels)
-    pieces, alone = np.empty(count, np.int32), np.ones(count, np.bool_)
+    pieces, alone = np.empty(count, np.uint32), np.ones(count, np.bool_)
     totals, piece_totals, outward = np.zeros(count), np.zeros(count), np.zeros(count)
     for node in range(count):
         pieces[node], piece_totals[node] = node, strengths[node]
         totals[labels[node]] += strengths[node]
+        inside = 0.0
         for edge in range(starts[node], starts[node + 1]):
-            if targets[edge] != node and labels[targets[edge]] == labels[node]:
-                outward[node] += weights[edge]
-    links, linked = np.zeros(count), np.empty(len(targets) + 1, np.int32)
+            other = targets[edge]
+            inside += weights[edge] * ((other != node) & (labels[other] == labels[node]))
+        outward[node] = inside
+    links, linked = np.zeros(count), np.empty(len(targets) + 1, np.uint32)
     for node in order:
         total, strength = totals[labels[node]], strengths[node]
         if not alone[node] or outward[node] < penalty * strength * (total - strength):
@@ -174,9 +176,8 @@ def _refine(
         for edge in range(starts[node], starts[node + 1]):
             if targets[edge] != node and labels[targets[edge]] == labels[node]:
                 piece = pieces[targets[edge]]
-                if links[piece] == 0:
-                    linked[found] = piece
-                    found += 1
+                linked[found] = piece
+                found += links[piece] == 0
                 links[piece] += weights[edge]
         best, best_gain, best_link = -1, 0.0, 0.0
         for i in range(found):
@@ -199,18 +200,17 @@ def _aggregate(
 ) -> tuple[Ints, Ints, Floats]:
     """The graph whose nodes are the pieces. Weight inside a piece decides no move, so it goes."""
     count = pieces[by_piece[-1]] + 1
-    new_starts, place = np.zeros(count + 1, np.int64), np.zeros(count, np.int64)
-    new_targets, new_weights = np.empty(len(targets), np.int32), np.zeros(len(targets))
+    new_starts, links = np.zeros(count + 1, np.uint64), np.zeros(count)
+    new_targets, new_weights = np.empty(len(targets) + 1, np.uint32), np.empty(len(targets))
     filled = 0
-    for node in by_piece:
+    for at, node in enumerate(by_piece):
         piece = pieces[node]
         for edge in range(starts[node], starts[node + 1]):
-            other = pieces[targets[edge]]
-            if other != piece:
-                if place[other] <= new_starts[piece]:  # places count from 1
-                    new_targets[filled] = other
-                    filled += 1
-                    place[other] = filled
-                new_weights[place[other] - 1] += weights[edge]
-        new_starts[piece + 1] = filled
+            other = new_targets[filled] = pieces[targets[edge]]
+            filled += (links[other] == 0) & (other != piece)
+            links[other] += weights[edge]
+        if at + 1 == len(by_piece) or pieces[by_piece[at + 1]] != piece:
+            new_starts[piece + 1], links[piece] = filled, 0
+            for edge in range(new_starts[piece], new_starts[piece + 1]):
+                new_weights[edge], links[new_targets[edge]] = links[new_targets[edge]], 0
     return new_starts, new_targets[:filled], new_weights[:filled]
