@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from clustory.analysis.arguments import as_points, check_whole
-from clustory.analysis.kmeans.moves import Solution, breathe, descend, plus_plus, settle, swap
+from clustory.analysis.kmeans.moves import Solution, breathe, descend, settle, swap
+from clustory.analysis.kmeans.starts import plus_plus
 from clustory.analysis.numerics.labels import (
     by_size,
     centres_of,

@@ -1,4 +1,4 @@
-"""Starting a k-means solution, and the moves that escape a local optimum."""
+"""Descending to a k-means solution, and the moves that escape a local optimum."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from clustory.analysis.kmeans.lloyd import find_two_nearest, hartigan, lloyd
+from clustory.analysis.kmeans.starts import draw
 from clustory.records.base import Floats, Ints
 
 SEARCH_STEPS = 100
@@ -28,29 +29,6 @@ def two_nearest(points: Floats, centres: Floats) -> tuple[Ints, Floats, Floats]:
     labels, first, second = np.empty(count, np.int64), np.empty(count), np.empty(count)
     find_two_nearest(points, np.arange(count), centres, labels, first, second)
     return labels, first**2, second**2
-
-
-def _draw(weights: Floats, count: int, rng: Generator) -> Ints:
-    running = np.cumsum(weights)
-    return np.searchsorted(running[:-1], rng.random(count) * running[-1], side="right")
-
-
-def plus_plus(points: Floats, k: int, rng: Generator) -> Floats:
-    """Greedy k-means++: of a few rows drawn by squared distance, take the one that helps most."""
-    norms = np.einsum("ij,ij->i", points, points)
-    closest = np.full(len(points), np.inf)
-    candidates: Ints = rng.integers(len(points), size=1)
-    chosen = []
-    for _ in range(k):
-        squared = (-2 * points[candidates]) @ points.T
-        squared += norms
-        squared += norms[candidates, None]
-        np.minimum(squared, closest, out=squared)
-        best = squared.sum(axis=1).argmin()
-        chosen.append(candidates[best])
-        closest = np.maximum(squared[best], 0)
-        candidates = _draw(closest, 2 + int(np.log(k)), rng)
-    return points[chosen]
 
 
 def descend(
@@ -102,7 +80,7 @@ def breathe(points: Floats, start: Solution, depth: int, rng: Generator) -> Solu
     while depth > 0 and best.wcss > 0:
         labels, errors, _ = two_nearest(points, best.centres)
         worst = np.argsort(-np.bincount(labels, errors, k), kind="stable")[:depth]
-        added = [_draw(errors * (labels == cluster), 1, rng)[0] for cluster in worst]
+        added = [draw(errors * (labels == cluster), 1, rng)[0] for cluster in worst]
         wider = descend(points, np.vstack([best.centres, points[added]]), steps=20)
         found = settle(points, _without_least_useful(points, wider.centres, depth))
         if found.wcss > best.wcss * (1 - 1e-4):
@@ -118,7 +96,7 @@ def swap(points: Floats, start: Solution, attempts: int, rng: Generator) -> Solu
         if best.wcss == 0:
             break
         centres = best.centres.copy()
-        centres[rng.integers(len(centres))] = points[_draw(errors, 1, rng)[0]]
+        centres[rng.integers(len(centres))] = points[draw(errors, 1, rng)[0]]
         found = settle(points, centres)
         if found.wcss < best.wcss * (1 - 1e-12):
             best, errors = found, two_nearest(points, found.centres)[1]
