@@ -14,6 +14,7 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.parallel import blocks
+from clustory.analysis.numerics.sorting import sorted_within
 from clustory.analysis.prepare import original_values
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.data import Table
@@ -90,9 +91,8 @@ class Amounts:
         absent = np.isnan(values)
         kept = (values != 0) & ~absent
         starts, places = np.r_[0, kept.sum(axis=1).cumsum()], np.flatnonzero(kept)
-        value = values.take(places)
-        order = _ascending_exactly(starts, value)
-        places, value = places[order], value[order]
+        order, value = sorted_within(starts, values.take(places))
+        places = places[order]
         read = value if values is as_read else as_read.take(places)
         row = places - np.repeat(np.arange(len(wanted)) * len(rows), np.diff(starts))
         columns, unknown = np.divmod(np.flatnonzero(absent), len(rows))
@@ -102,7 +102,7 @@ class Amounts:
         """Their values under the analysis's transform. A 0 would stay 0."""
         if self.scale == "standardised":
             return entries.value
-        variables = np.arange(len(self.names), dtype=np.int32)[entries.variables]
+        variables = np.arange(entries.variables.start, entries.variables.stop, dtype=np.int32)
         return self._transformed(entries.value, np.repeat(variables, np.diff(entries.starts)))
 
     def _transformed(self, values: Floats, variables: Ints) -> Floats:
@@ -138,7 +138,7 @@ class Amounts:
     def _per_total(self, values: Floats, rows: Ints) -> Floats:
         totals = self.prepared.totals
         # Dividing first gives equal shares the very same value, so that they tie.
-        return values / totals[rows] * self._median_total if len(totals) else values
+        return values / totals.take(rows) * self._median_total if len(totals) else values
 
     def _scaled(self, as_read: Floats, variables: Ints, rows: Ints) -> Floats:
         """Both are variables by rows."""
@@ -220,38 +220,10 @@ class Amounts:
         if len(unknown):
             starts = starts - np.searchsorted(unknown, starts)
             row, as_read = np.delete(row, unknown), np.delete(as_read, unknown)
-        value = self._per_total(as_read, row)
-        order = _ascending_within(starts, value)
-        return Entries(variables, starts, row[order], value[order], as_read[order], missing)
+        order, value = sorted_within(starts, self._per_total(as_read, row))
+        return Entries(variables, starts, row.take(order), value, as_read.take(order), missing)
 
 
 def _runs(values: Floats | Ints) -> Iterator[tuple[int, int]]:
     """The start and end of each run of equal values."""
     return pairwise([0, *(np.flatnonzero(np.diff(values)) + 1).tolist(), len(values)])
-
-
-def _ascending_exactly(starts: Ints, value: Floats) -> Ints:
-    """As `_ascending_within`, with the runs mended in which single precision was too coarse."""
-    with np.errstate(over="ignore"):
-        order = _ascending_within(starts, value)
-    ordered = value[order]
-    falls = np.setdiff1d(np.flatnonzero(ordered[1:] < ordered[:-1]) + 1, starts)
-    for run in np.unique(np.searchsorted(starts, falls) - 1):
-        part = slice(starts[run], starts[run + 1])
-        order[part] = order[part][np.argsort(ordered[part], kind="stable")]
-    return order
-
-
-def _ascending_within(starts: Ints, value: Floats) -> Ints:
-    """The order that sorts each run of values. They are compared in single precision.
-
-    Sorting integers that hold a value and its place is several times faster than `argsort`.
-    """
-    bits = value.astype(np.float32).view(np.int32)
-    keys = (bits ^ ((bits >> 31) & np.int32(2**31 - 1))).astype(np.int64)
-    keys <<= 32
-    keys |= np.arange(len(value))
-    for start, end in pairwise(starts.tolist()):
-        keys[start:end].sort()
-    keys &= 2**32 - 1
-    return keys

@@ -37,7 +37,7 @@ def tally(entries: Entries, transformed: Floats, clusters: Ints, sizes: Ints) ->
     np.subtract.at(known, (columns, clusters[rows]), 1)
     by_cluster, by_variable = np.zeros((8, *known.shape)), np.zeros((3, width))
     values = entries.value, entries.as_read, transformed
-    _tally(entries.starts, clusters[entries.row], *values, known, by_cluster, by_variable)
+    _tally(entries.starts, clusters.take(entries.row), *values, known, by_cluster, by_variable)
     return Tally(known, *by_cluster, *by_variable)
 
 
@@ -60,26 +60,27 @@ def _tally(
             transformed[part],
             as_read[part],
         )
-        nonzero, negative, total = by_cluster[0, v], by_cluster[1, v], by_cluster[2, v]
-        total_as_read, rank_sum, deviation = by_cluster[3, v], by_cluster[4, v], by_cluster[5, v]
+        nonzero, negative = by_cluster[0, v], by_cluster[1, v]
+        rank_sum, deviation = by_cluster[4, v], by_cluster[5, v]
         zeros, mean, centre = count - len(value), value.sum() / count, changed.sum() / count
         squares, second, third = zeros * centre**2, zeros * mean**2, -zeros * mean**3
-        rank, tie_end, distinct = 0.0, 0, 0
         for i in range(len(value)):
-            if i == tie_end:
-                while tie_end < len(value) and value[tie_end] == value[i]:
-                    tie_end += 1
-                rank, distinct = (i + tie_end + 1) / 2 + zeros * (value[i] > 0), distinct + 1
-            c = cluster[i]
-            nonzero[c] += 1
-            negative[c] += value[i] < 0
-            total[c] += value[i]
-            total_as_read[c] += read[i]
-            rank_sum[c] += rank
-            deviation[c] += changed[i] - centre
             squares += (changed[i] - centre) ** 2
             second += (value[i] - mean) ** 2
             third += (value[i] - mean) ** 3
+        ends, sums = _tie_ends(value), np.zeros((len(nonzero), 8))  # a cache line for each cluster
+        tie_start, distinct = 0, 0
+        for i in range(len(value)):
+            c = cluster[i]
+            sums[c, 0] += 1
+            sums[c, 1] += value[i] < 0
+            sums[c, 2] += value[i]
+            sums[c, 3] += read[i]
+            sums[c, 4] += (tie_start + ends[i] + 1) / 2 + zeros * (value[i] > 0)
+            sums[c, 5] += changed[i] - centre
+            tie_start += (ends[i] == i + 1) * (ends[i] - tie_start)
+            distinct += ends[i] == i + 1
+        by_cluster[:6, v] = sums[:, :6].T
         rank_of_zeros, has_medians = negative.sum() + (zeros + 1) / 2, False
         for c in range(len(nonzero)):
             rank_sum[c] += (known[v, c] - nonzero[c]) * rank_of_zeros
@@ -91,6 +92,16 @@ def _tally(
             _medians(
                 cluster, value, known[v], nonzero, negative, by_cluster[6, v], by_cluster[7, v]
             )
+
+
+@kernel
+def _tie_ends(value: Floats) -> Ints:
+    """Where each value's tie ends. Ties are too irregular for a branch to be predicted."""
+    ends, end = np.full(len(value), len(value)), len(value)
+    for i in range(len(value) - 1, 0, -1):
+        end += (value[np.uintp(i - 1)] != value[np.uintp(i)]) * (i - end)
+        ends[np.uintp(i - 1)] = end
+    return ends
 
 
 @kernel
