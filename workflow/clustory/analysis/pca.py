@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from clustory.analysis.arguments import as_points, check_whole
+from clustory.analysis.numerics.matrices import means
 from clustory.analysis.numerics.parallel import blocks, in_threads, with_progress
 from clustory.errors import UserError
 from clustory.records.base import Floats, Note
@@ -61,7 +62,7 @@ def leading_scores(matrix: Floats, count: int) -> Floats:
 def _decompose(matrix: Floats, count: int, threads: int) -> tuple[Floats, Floats, Floats]:
     rows, columns = matrix.shape
     count = max(1, min(count, rows - 1, columns))
-    mean = matrix.mean(axis=0, dtype=float)
+    mean = means(matrix)
     if min(rows, columns) <= COMPLETE_UP_TO:
         loadings = _by_svd(matrix, mean, threads)
     elif min(rows, columns) > CROSS_PRODUCT_UP_TO:

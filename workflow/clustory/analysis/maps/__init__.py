@@ -16,7 +16,7 @@ from clustory.analysis.arguments import (
 )
 from clustory.analysis.neighbour_graph import neighbour_graph
 from clustory.analysis.numerics.parallel import blocks, in_threads
-from clustory.records.base import Floats, Note
+from clustory.records.base import Floats, Ints, Note
 from clustory.records.structure import Map, Neighbours
 from clustory.settings.methods import MAPS, PCA, PCOA
 from clustory.settings.mistakes import check_options
@@ -116,17 +116,20 @@ def neighbour_recall(layout: Floats, inputs: MapInputs, count: int) -> Floats:
     # A k-d tree takes quadratic time on coincident points, so add a tiny jitter.
     jitter = np.random.default_rng(0).normal(0, 1e-12 * (np.abs(layout).max() or 1), layout.shape)
     layout = layout + jitter
-    tree, points = KDTree(layout), inputs.points
+    tree, points = KDTree(layout, leafsize=16, balanced_tree=False), inputs.points
 
-    def share(rows: slice) -> Floats:
+    def share(rows: Ints) -> Floats:
         shown = tree.query(layout[rows], count + 1)[1][:, 1:]
         kept = (shown[:, :, None] == inputs.neighbours.indices[rows, None, :count]).any(axis=2)
         last, beyond = inputs.neighbours.distances[rows, count - 1 : count + 1].T[[0, -1]]
         reach = last * (1 + 1e-5)
         tied = np.flatnonzero(beyond <= reach)
-        offsets = points[shown[tied]] - points[rows][tied, None]
+        offsets = points[shown[tied]] - points[rows[tied], None]
         kept[tied] = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets)) <= reach[tied, None]
         return np.asarray(kept.mean(axis=1))
 
-    pieces = blocks(len(layout), 2**18 // points.shape[1] + 1)
-    return np.concatenate(in_threads(share, pieces, inputs.threads))
+    # In the tree's own order, each search finds in the cache what the last one read.
+    pieces = [tree.indices[some] for some in blocks(len(layout), 2**18 // points.shape[1] + 1)]
+    recall = np.empty(len(layout))
+    recall[tree.indices] = np.concatenate(in_threads(share, pieces, inputs.threads))
+    return recall

@@ -56,18 +56,28 @@ def take(values: Matrix, rows: Ints | None = None, columns: Ints | None = None) 
     return values
 
 
-def writable(values: Matrix, is_copy: bool = False) -> Matrix:
+def writable(values: Matrix, is_copy: bool = False, threads: int = 1) -> Matrix:
     """A copy to work on, in row order, and in float64 unless it is a large sparse matrix.
 
     A sparse one that `is_copy` already need not be copied again.
     """
     if is_sparse(values):
         precision = values.dtype if values.shape[0] > MOST_DOUBLE_ROWS else np.float64
-        parts = values.data.astype(precision, copy=not is_copy), values.indices, values.indptr
-        return type(values)(parts, shape=values.shape)
-    copy = np.empty(values.shape)
-    for start in range(0, len(values), 512):  # turning a column-ordered table stays in the cache
-        copy[start : start + 512] = values[start : start + 512]
+        data = values.data
+        if not is_copy or data.dtype != precision:
+            data = _copied(data, precision, BLOCK_CELLS, threads)
+        return type(values)((data, values.indices, values.indptr), shape=values.shape)
+    return _copied(values, float, 512, threads)  # turning a column-ordered table stays in the cache
+
+
+def _copied(values: Floats, dtype: DTypeLike, step: int, threads: int) -> Floats:
+    """Most of the time goes to the system's clearing of new memory, which threads share."""
+    copy = np.empty(values.shape, dtype)
+    in_threads(
+        lambda at: np.copyto(copy[at : at + step], values[at : at + step]),
+        range(0, len(values), step),
+        threads,
+    )
     return copy
 
 
@@ -171,7 +181,12 @@ def summary(values: Matrix) -> tuple[Floats, Floats, Floats]:
 
 def means(values: Floats) -> Floats:
     """Each column's mean, in double precision."""
-    return np.asarray(values.mean(axis=0, dtype=float))
+    if values.dtype != np.float32:
+        return np.asarray(values.mean(axis=0, dtype=float))
+    total = np.zeros(values.shape[1])
+    for start in range(0, len(values), 64):  # converting every value takes four times as long
+        total += values[start : start + 64].sum(axis=0)
+    return total / len(values)
 
 
 def squared_lengths(values: Floats, centre: Floats) -> Floats:

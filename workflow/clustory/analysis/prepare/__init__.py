@@ -144,7 +144,7 @@ def prepare(
         original, missing, unknown, applies & (transform in transforms.LOGS)
     )
     is_copy = original is not table.values
-    values = transforms.working_copy(original, transform, is_copy)
+    values = transforms.working_copy(original, transform, is_copy, threads)
     absent = _absent(original, missing)
     del original
     if unknown.any():

@@ -42,10 +42,10 @@ def _pseudocount(values: Floats) -> float:
     return 1.0 if least >= 1 else least / 2
 
 
-def working_copy(values: Matrix, name: str, is_copy: bool = False) -> Matrix:
+def working_copy(values: Matrix, name: str, is_copy: bool = False, threads: int = 1) -> Matrix:
     """A copy that this transform can be applied to. It is sparse if it can stay so."""
     if name not in LEAVES_NO_ZEROS or not matrices.is_sparse(values):
-        return matrices.writable(values, is_copy)
+        return matrices.writable(values, is_copy, threads)
     if np.prod(values.shape) > MOST_DENSIFIED_CELLS:
         raise UserError(
             f"`transform: {name}` leaves no zeros, so it takes a sparse table of at most"
