@@ -77,6 +77,14 @@ def test_categories_ordered_words_and_missing_codes_are_written_as_the_table_has
         assert rules.precision.min() == 1 and rules.recall.min() > 0.6
 
 
+def test_a_level_spelled_na_is_not_confused_with_missing_cells(tmp_path):
+    region = np.array(["NA", "EU", "AS"], object)[GROUP]
+    region[1::12] = ""
+    table = pd.DataFrame({"region": region, "x": signal(0, [0, 2, 4]), "group": GROUP})
+    table.to_csv(tmp_path / "my.csv", index=False)
+    checked_rules(tmp_path / "my.csv", pd.read_csv(tmp_path / "my.csv"), categorical="region")
+
+
 def test_a_range_is_found_with_round_bounds():
     table = pd.DataFrame({"x": signal(0, [0, 100, 200]), "y": signal(1, [0, 0, 0]), "group": GROUP})
     rules, _ = checked_rules(table, table)

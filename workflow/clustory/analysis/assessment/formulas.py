@@ -24,6 +24,7 @@ class Column:
     spelling: Spelling
     is_categorical: bool = False
     codes: list[float] = field(default_factory=list)  # that stand for missing in the user's table
+    has_missing: bool = False  # looked for only where a formula depends on it
 
     @property
     def heading(self) -> str:
@@ -46,15 +47,20 @@ class Condition:
             return np.isin(values, self.levels)
         return (values > self.low) & (values <= self.high)
 
+    @property
+    def is_negated(self) -> bool:
+        """pandas reads a blank as missing, which equals nothing, so the other cells are named."""
+        spelling = self.column.spelling
+        passes = self.holds(np.array(spelling.values))
+        return any(spelling.cells[place] in BLANK_CELLS for place in np.flatnonzero(passes))
+
     def __str__(self) -> str:
         column, spelling = self.column, self.column.spelling
         name = column.heading
         if not name.isidentifier() or keyword.iskeyword(name):
             name = f"`{name.replace('`', '``')}`"
         if spelling.cells:
-            passes = self.holds(np.array(spelling.values))
-            # pandas reads a blank as missing, which equals nothing, so the others are named.
-            negated = any(spelling.cells[p] in BLANK_CELLS for p in np.flatnonzero(passes))
+            passes, negated = self.holds(np.array(spelling.values)), self.is_negated
             in_order = sorted(np.flatnonzero(passes != negated), key=spelling.values.__getitem__)
             cells = list(dict.fromkeys(_literal(spelling.cells[place]) for place in in_order))
             if len(cells) == 1:
@@ -83,6 +89,8 @@ def is_readable(conditions: Sequence[Condition]) -> bool:
     """Whether pandas can read their formula. Before version 3 it fails on names with # or ²."""
     if any(each.column.spelling.heading is None for each in conditions):
         return False
+    if any(each.column.has_missing and each.is_negated for each in conditions):
+        return False  # it would pick the missing cells too
     headings = tuple(dict.fromkeys(each.column.heading for each in conditions))
     text = formula(conditions)
     if all(map(PLAIN_NAME.fullmatch, headings)) and "\\" not in text:

@@ -106,15 +106,16 @@ class _Source:
         table = self.table
         if number < len(table.variables):
             name = table.variables[number]
-            own = codes(name)
-            own = own if own and np.isnan(self.values(number)).any() else []
-            return Column(name, table.spellings.get(name, Spelling(name)), codes=own)
+            own, spelling = codes(name), table.spellings.get(name, Spelling(name))
+            has_missing = bool((own or spelling.cells) and np.isnan(self.values(number)).any())
+            return Column(name, spelling, codes=own if has_missing else [], has_missing=has_missing)
         each = table.categorical[number - len(table.variables)]
         levels = each.levels or []
         written = table.spellings.get(each.name, Spelling(each.name, list(levels), list(levels)))
         code_of: dict[str | float, int] = {level: code for code, level in enumerate(levels)}
         coded = replace(written, values=[code_of.get(level, -1) for level in written.values])
-        return Column(each.name, coded, is_categorical=True)
+        has_missing = bool((each.values[self.rows] < 0).any())
+        return Column(each.name, coded, is_categorical=True, has_missing=has_missing)
 
 
 @dataclass(frozen=True)
