@@ -209,3 +209,14 @@ def test_a_melted_matrix_is_clustered_by_its_samples(read):
     table = read(csv(long))
     assert table.ids == samples
     assert_allclose(table.values, VALUES)
+
+
+@pytest.mark.parametrize(
+    "names, label",
+    [(["wt0", "wt1", "wt2", "wt3"], "rat"), (["pre_trt1", "post_trt1", "pre_trt2"], None)],
+)
+def test_repeated_measures_are_not_taken_for_samples(read, names, label):
+    table = pd.DataFrame(np.random.default_rng(0).normal(80, 9, (14, len(names))), columns=names)
+    if label:
+        table.insert(0, label, [f"r{row}" for row in range(14)])
+    assert read(table.to_csv(index=False)).variables == names

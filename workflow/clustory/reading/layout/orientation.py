@@ -10,6 +10,7 @@ from clustory.records.base import Choice
 from clustory.settings import Reading
 
 MIN_SAMPLES = 3
+MIN_UNNAMED_FEATURES = 50
 MIN_AGREEMENT = 0.7  # samples of one experiment rank its features much alike
 NOT_GROUPS = {"", "unit", "units", "panel", "category", "method", "description"}
 
@@ -69,7 +70,8 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
         head.casefold() == "sample" and in_groups
     ):
         return None
-    if label and label.distinct * 2 > len(frame.lines):
+    names_each_row = label is not None and label.distinct * 2 > len(frame.lines)
+    if label and names_each_row:
         if vocabulary.VARIABLE_LIST.fullmatch(head) and not vocabulary.look_like_samples(labels):
             return f"the rows are named by {head}"
         if vocabulary.look_like_features(labels):
@@ -85,9 +87,12 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
         return "the rows are places in a genome"
     if len(blocks.statistics(frame.names)) >= 2:
         return "each row has the statistics of a test across the columns"
-    if vocabulary.look_like_samples(names):
+    # A short table that names no rows lists no features, and wt1, wt2, ... alone are weights.
+    could_list_features = len(frame.lines) >= MIN_UNNAMED_FEATURES or names_each_row
+    is_weighings = set(map(vocabulary.stem, names)) == {"wt"}
+    if vocabulary.look_like_samples(names) and could_list_features and not is_weighings:
         return "the columns are named like samples"
-    is_tall = len(frame.lines) >= max(50, 5 * len(samples))
+    is_tall = len(frame.lines) >= max(MIN_UNNAMED_FEATURES, 5 * len(samples))
     could_be = is_tall and vocabulary.look_like_replicates(names) and blocks.span_decades(samples)
     if could_be and np.median(blocks.agreement(samples)) > MIN_AGREEMENT:
         return "the columns are named like replicates, and rank the rows alike"
