@@ -28,6 +28,7 @@ def of(data, **settings):
         (["<0.5", "4.5", "> 100", ">ULOQ", "7"], [0.25, 4.5, 100, 7, 7]),
         (["<0,5", "4,5", "7,25"], [0.25, 4.5, 7.25]),
         (["<LOD"] * 4 + ["0.3"], [0.15] * 4 + [0.3]),
+        (["ND (0.5)", "4.5", "nd<2", "<LOD (3)", "7", "8"], [0.25, 4.5, 1, 1.5, 7, 8]),
         (["-1.5", "<LOD", "2"], [-1.5, -1.5, 2]),
         (["24.5", "Undetermined", "31", "ND"], [24.5, 40, 31, 40]),
         (["2450", "Undetermined", "310", "failed"], [2450, NAN, 310, NAN]),
@@ -40,6 +41,31 @@ def test_words_that_stand_for_numbers(read, cells, numbers):
     table = read("id;x;y\n" + rows)
     assert_array_equal(table.values[:, 0], numbers)
     assert table.notes
+
+
+def test_a_trailing_minus_needs_decimals(read, refusal):
+    table = read("id;x;y\na;1.234,50-;1\nb;2,25;4\nc;0,5-;9\n")
+    assert_array_equal(table.values[:, 0], [-1234.5, 2.25, -0.5])
+    assert '"2-"' in refusal("id;x;y\na;2-;1\nb;3;4\nc;1;9\n")
+
+
+def test_a_cycle_of_999_is_no_amplification():
+    cycles = [24.5, 999, 31.25, 28.5, 999, 22.5]
+    wide = {"IL6 Ct": cycles, "ACTB Ct": np.arange(6) + 17.5}
+    assert_array_equal(of(wide).values[:, 0], [24.5, 40, 31.25, 28.5, 40, 22.5])
+    assert np.isnan(of(wide, missing_codes={"IL6*": 999}).values[1, 0])
+    new = read_new_rows(
+        Reading(path="new"), template_of(of(wide), Reading(path="data")), pd.DataFrame(wide)
+    )
+    assert_array_equal(new.values, of(wide).values)
+
+
+def test_a_cycle_of_999_is_not_averaged_with_its_replicate():
+    wells = [(sample, target) for sample in "abc" for target in ("IL6", "ACTB") for _ in range(2)]
+    long = pd.DataFrame(wells, columns=["Sample", "Target"])
+    long["Well"] = [f"A{number}" for number in range(1, 13)]
+    long["Cq"] = [24.5, 999, 18, 19, 999, 999, 17, 18, 30, 31, 20, 21]
+    assert_array_equal(of(long).values, [[24.5, 18.5], [40, 17.5], [30.5, 20.5]])
 
 
 def test_a_turned_table_is_filled_by_variable(read):

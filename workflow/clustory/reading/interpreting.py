@@ -6,6 +6,7 @@ from clustory.errors import UserError, listed, nearest
 from clustory.reading.cells.answers import OUTCOME_NAMES, usable_categories
 from clustory.reading.cells.codes import without_codes
 from clustory.reading.cells.flags import without_flags
+from clustory.reading.cells.limits import with_undetermined
 from clustory.reading.columns.blocks import choose_block
 from clustory.reading.columns.ids import is_key
 from clustory.reading.columns.names import Names
@@ -44,7 +45,7 @@ def interpret(
         )
         return replace(table, missing_values=settings.missing_values, named=named)
     loaded, rows = frame, _data_rows(frame)
-    frame = pivoted(rows, settings)
+    frame = pivoted(with_undetermined(rows, settings), settings)
     own = Names(frame.names)
     settings = _with(
         settings, annotations=[n for n in named if n not in elsewhere or own.matching(n)]
@@ -86,7 +87,8 @@ def interpret_like(settings: Reading, data: object, like: Template) -> Table:
         table = frame
     else:
         loaded = frame
-        frame = rows = _data_rows(frame)
+        rows = _data_rows(frame)
+        frame = with_undetermined(rows, settings)
         if isinstance(settings.pivot, list) and all(
             map(Names(frame.names).spelled_out, settings.pivot)
         ):

@@ -18,9 +18,13 @@ from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.template import beyond_limits, under
 from clustory.records.base import Flags, Floats, Note
 from clustory.records.model import Template
+from clustory.settings import Reading
 from clustory.wording import counted
 
 LAST_CYCLE = 40  # of a usual qPCR run
+HIGHEST_CYCLE = 50
+NO_AMPLIFICATION = 999  # as Fluidigm's software writes it
+STATED_LIMIT = re.compile(r"[<>≤≥]=? ?([-+\d.,eE]+) ?%?|([\d.,]+) U")
 CYCLES_NAME = re.compile(r"(^|[\W_])C[tTq]($|[\W_])")
 
 
@@ -115,6 +119,27 @@ def measure(
     return Measured(values, _notes(sides, variables, names), used, undetected)
 
 
+def with_undetermined(frame: Frame, settings: Reading) -> Frame:
+    """A cycle of 999 as the word that it stands for, unless `missing_codes` lists it."""
+    codes = settings.missing_codes if isinstance(settings.missing_codes, dict) else {}
+    coded = [pattern for pattern, own in codes.items() if NO_AMPLIFICATION in own]
+
+    def worded(column: Column) -> Column:
+        if not CYCLES_NAME.search(column.name) or any(map(Names([column.name]).matching, coded)):
+            return column
+        failed = column.numbers == NO_AMPLIFICATION
+        if not failed.any() or (column.numbers[~failed] > HIGHEST_CYCLE).any():
+            return column
+        return replace(
+            column,
+            cells=pc.if_else(failed, "Undetermined", column.texts),
+            numbers=np.where(failed, np.nan, column.numbers),
+            words=np.union1d(column.words, np.flatnonzero(failed)),
+        )
+
+    return replace(frame, columns=list(map(worded, frame.columns)))
+
+
 def is_never_detected(column: Column) -> bool:
     """Whether a column has no numbers, and only words such as <LOD."""
     if column.count or not spelling.NOT_MEASURED.fullmatch(column.texts[column.words[0]].as_py()):
@@ -128,7 +153,7 @@ def _meanings(column: Column) -> tuple[np.ndarray, Floats]:
     sides, bounds = [], []
     for word in column.distinct_words:
         side = next((side for side, words in WORDS.items() if words.fullmatch(word)), Side.STRAY)
-        stated = re.fullmatch(r"[<>≤≥]=? ?([-+\d.,eE]+) ?%?|([\d.,]+) U", word)
+        stated = STATED_LIMIT.fullmatch(word) or spelling.NAMED_LIMIT.fullmatch(word)
         bound = spelling.number_in(stated[1] or stated[2], column.mark) if stated else None
         sides.append(side)
         bounds.append(np.nan if bound is None else bound)
@@ -153,7 +178,7 @@ def _resolved(
     sides: np.ndarray, high: Floats, names: list[str], variables: np.ndarray
 ) -> np.ndarray:
     """In qPCR, less of a target takes more cycles, so what was not detected lies above."""
-    could_be_cycles = ~((high < 8) | (high > 50))[variables]
+    could_be_cycles = ~((high < 8) | (high > HIGHEST_CYCLE))[variables]
     named = np.array([bool(CYCLES_NAME.search(name)) for name in names])[variables]
     is_qpcr = could_be_cycles & (named | (Side.UNDETERMINED in sides))
     resolved = sides.copy()

@@ -57,8 +57,10 @@ _LIMIT = (
     r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)? ?%?|[a-z]{0,2}lo[dqr]|m?[dqr]l|d\.l\.|lld|min|max"
     r"|.*(limit|range|detection)"
 )
+NAMED_LIMIT = re.compile(r"(?:n\.?d\.?|bdl|< ?[lm]?[a-z]{2,3}) ?(?:\(<? ?|< ?)([\d.,]+)\)?", re.I)
 BELOW = re.compile(
-    rf"[<≤]=? ?({_LIMIT})?|below .*|b\.?d\.?l?\.?|b?l?lo[dq]|blq|bql|bld|trace|tr|oor ?<|[\d.,]+ U",
+    rf"[<≤]=? ?({_LIMIT})?|below .*|b\.?d\.?l?\.?|b?l?lo[dq]|blq|bql|bld|trace|tr|oor ?<|[\d.,]+ U"
+    rf"|{NAMED_LIMIT.pattern}",
     re.I,
 )
 ABOVE = re.compile(
@@ -99,6 +101,8 @@ def spelled(cell: str) -> Spelled | None:
     cell = cell.translate(PLAIN_FORMS)
     if INFINITE.fullmatch(cell):
         return Spelled(dict.fromkeys(".,", -np.inf if cell[0] == "-" else np.inf))
+    # As SAP writes a negative. Without decimals it may be a grade, as in 2-.
+    cell = re.sub(r"^(.*[.,][0-9]+)-$", r"-\1", cell)
     owed = cell.startswith("(") and cell.endswith(")")  # an accountant's negative
     parts = DECORATED.fullmatch(cell[1:-1] if owed else cell)
     if not parts or owed + bool(parts["sign"]) + bool(parts["inner"]) > 1:
