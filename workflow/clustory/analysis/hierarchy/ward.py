@@ -7,6 +7,7 @@ at once, and only the clusters that pointed at them need a new search.
 import numpy as np
 
 from clustory.analysis.numerics.compiled import kernel
+from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.analysis.numerics.screening import screen
 from clustory.records.base import Floats, Ints
@@ -58,6 +59,9 @@ def _by_height(merges: Floats, count: int) -> Floats:
 def _cheapest_partners(
     centres: Floats, sizes: Floats, clusters: Ints, threads: int
 ) -> tuple[Ints, Floats]:
+    if len(clusters) == len(centres) and not np.ptp(sizes):  # then the nearest is the cheapest
+        found = nearest(centres, centres, 1, threads, skip_self=True)[0][:, 0]
+        return found, ((centres - centres[found]) ** 2).sum(axis=1) * sizes / 2
     screened = screen(centres)
     partner, cost = np.empty(len(clusters), np.int64), np.empty(len(clusters))
 

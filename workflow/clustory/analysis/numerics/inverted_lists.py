@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustory.analysis.numerics.compiled import kernel
+from clustory.analysis.numerics.exhaustive import read_only
 from clustory.analysis.numerics.labels import centres_of
+from clustory.analysis.numerics.merging import merge_nearest
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import blocks, in_threads, sample_rows
 from clustory.analysis.numerics.screening import screen
@@ -76,7 +77,7 @@ def search(
 
     Where those lists hold too few rows, the distance is infinite.
     """
-    ordered = points[lists.rows]
+    ordered = read_only(points[lists.rows])
     screened = screen(ordered)
     indices = np.empty((len(points), count), np.int32)
     distances = np.empty((len(points), count), np.float32)
@@ -85,52 +86,17 @@ def search(
         probed = nearest(ordered[block], lists.centres, probes)[0]
         left = screened.factors(ordered[block])[0]
         found, squared = np.zeros((len(left), count), np.int32), np.full((len(left), count), np.inf)
+        asked = ordered[block], lists.rows[block], found, squared
         # The nearest lists come first, so that few rows of the later ones have to be measured.
         for some in (probed[:, :1], probed[:, 1:]):
             by_list = np.argsort(some.ravel(), kind="stable")
             numbers, firsts = np.unique(some.ravel()[by_list], return_index=True)
             asking = np.split(by_list // max(1, some.shape[1]), firsts)[1:]
             for number, queries in zip(numbers, asking, strict=True):
-                start, end = lists.starts[number : number + 2]
-                bounds = left[queries] @ screened.targets[start:end].T
-                _merge(ordered, block.start, queries, start, bounds, screened.scale, found, squared)
-        indices[lists.rows[block]], distances[lists.rows[block]] = lists.rows[found], squared**0.5
+                own = slice(*lists.starts[number : number + 2])
+                bounds = left[queries] @ screened.targets[own].T
+                merge_nearest(asked, queries, ordered[own], lists.rows[own], bounds, screened.scale)
+        indices[lists.rows[block]], distances[lists.rows[block]] = found, squared**0.5
 
     in_threads(search_block, blocks(len(points), QUERIES_PER_BLOCK), threads, "neighbours")
     return indices, distances
-
-
-@kernel
-def _merge(
-    points: Floats,
-    first_query: int,
-    queries: Ints,
-    first_member: int,
-    bounds: Floats,
-    scale: float,
-    indices: Ints,
-    squared: Floats,
-) -> None:
-    """Put each member of one list into the sorted neighbours of the queries that it is near to."""
-    last = indices.shape[1] - 1
-    for at in range(len(queries)):
-        own, found, best = first_query + queries[at], indices[queries[at]], squared[queries[at]]
-        limit = np.float32(best[last] * scale * scale)
-        for start in range(0, bounds.shape[1], 64):
-            part, hopeful = bounds[at, start : start + 64], False
-            for i in range(len(part)):
-                hopeful |= part[i] < limit
-            for i in range(len(part) if hopeful else 0):
-                other = first_member + start + i
-                if part[i] >= limit or other == own:
-                    continue
-                exact = 0.0
-                for j in range(points.shape[1]):
-                    exact += (points[own, j] - points[other, j]) ** 2
-                if exact < best[last]:
-                    place = last
-                    while place > 0 and best[place - 1] > exact:
-                        best[place], found[place] = best[place - 1], found[place - 1]
-                        place -= 1
-                    best[place], found[place] = exact, other
-                    limit = np.float32(best[last] * scale * scale)

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from clustory.analysis.numerics.compiled import kernel
-from clustory.analysis.numerics.parallel import blocks, in_threads
-from clustory.analysis.numerics.screening import screen
+from clustory.analysis.numerics import pruning
+from clustory.analysis.numerics.exhaustive import search_all
 from clustory.records.base import Floats, Ints
 
 
@@ -15,96 +14,9 @@ def nearest(
 
     With `skip_self`, the queries are the points, and none is its own neighbour.
     """
-    points = _read_only(points)
     count = min(count, len(points) - skip_self)
-    screened = screen(points)
-    indices = np.zeros((len(queries), count), np.int32)
-    squared = np.full((len(queries), count), np.inf)
-
-    def search(rows: slice) -> None:
-        block = _read_only(queries[rows])
-        bounds, lengths = screened.bounds(block)
-        first = rows.start if skip_self else -len(queries)
-        _select(block, points, bounds, lengths, screened.slack, first, indices[rows], squared[rows])
-
-    if count:
-        in_threads(search, blocks(len(queries), screened.block_rows), threads, "neighbours")
+    if groups := pruning.groups_if_worthwhile(queries, points, count, threads):
+        indices, squared = pruning.search_groups(queries, groups, count, threads, skip_self)
+    else:
+        indices, squared = search_all(queries, points, count, threads, skip_self)
     return indices, np.sqrt(squared, out=squared)
-
-
-def _read_only(values: Floats) -> Floats:
-    """One array type, so that the kernel is compiled once for stored and fresh arrays alike."""
-    view = np.ascontiguousarray(values, dtype=float).view()
-    view.flags.writeable = False
-    return view
-
-
-@kernel
-def _at_least(values: Floats, count: int) -> float:
-    """A threshold with `count` values, or a few more, at or under it; found by bisection."""
-    low, high = np.inf, -np.inf
-    for value in values:
-        low = min(low, value)
-        high = max(high, value if value < np.inf else high)
-    if count == 1:
-        return low
-    for _ in range(40):
-        middle = np.float32(low + (high - low) * 0.3)
-        under = 0
-        for i in range(len(values)):
-            under += values[i] <= middle
-        if under < count:
-            low = float(middle)
-        else:
-            high = float(middle)
-            if under <= count + count // 16:
-                break
-    return high
-
-
-@kernel
-def _select(
-    queries: Floats,
-    points: Floats,
-    bounds: Floats,
-    lengths: Floats,
-    slack: float,
-    first_self: int,
-    indices: Ints,
-    squared: Floats,
-) -> None:
-    total, count = len(points), indices.shape[1]
-    # The minima of interleaved lanes give a threshold in one vectorised pass.
-    lanes = min(total, max(64, 8 * count))
-    minima = np.empty(lanes, np.float32)
-    for q in range(len(queries)):
-        row, best, found = bounds[q], squared[q], indices[q]
-        if first_self >= 0:
-            row[first_self + q] = np.inf
-        minima.fill(np.inf)
-        for start in range(0, total, lanes):
-            part = row[start : start + lanes]
-            for lane in range(len(part)):
-                minima[lane] = part[lane] if part[lane] < minima[lane] else minima[lane]
-        limit = (_at_least(minima, count) + 6 * slack * lengths[q]) / (1 - 4 * slack) + 1e-30
-        held = 0
-        for lane in range(lanes):
-            if minima[lane] > limit:
-                continue
-            for other in range(lane, total, lanes):
-                if row[other] > limit:
-                    continue
-                exact = 0.0
-                for j in range(points.shape[1]):
-                    exact += (queries[q, j] - points[other, j]) ** 2
-                place = held
-                while place > 0 and (
-                    best[place - 1] > exact
-                    or (best[place - 1] == exact and found[place - 1] > other)
-                ):
-                    if place < count:
-                        best[place], found[place] = best[place - 1], found[place - 1]
-                    place -= 1
-                if place < count:
-                    best[place], found[place] = exact, other
-                held = min(held + 1, count)
