@@ -67,7 +67,7 @@ rule workbook:
         tables("observations"),
     log:
         log("workbook"),
-    priority: 1
+    priority: 3
     group:
         "report"
     conda:

@@ -10,7 +10,7 @@ rule variable_tree:
         tables("variable_clusters", "module_scores"),
     log:
         log("variable_tree"),
-    priority: 2
+    priority: 3
     group:
         "matrix"
     conda:
