@@ -14,13 +14,21 @@ def brute_force(points, count):
     return order, np.take_along_axis(distances, order, 1)
 
 
+def in_groups(queries, points, count, **options):
+    groups = pruning.make_groups(points, 25)
+    indices, squared = pruning.search_groups(queries, groups, count, **options)
+    return indices, np.sqrt(squared)
+
+
+@pytest.mark.parametrize("search", [nearest, in_groups])
 @pytest.mark.parametrize("seed", range(12))
-def test_exact_at_any_scale_and_separation(blobs, seed):
+def test_exact_at_any_scale_and_separation(blobs, seed, search):
     rng = np.random.default_rng(seed)
     rows, columns, count = rng.integers(2, 900), rng.integers(1, 70), rng.integers(1, 91)
     points = blobs(rows, columns, 3, seed, apart=10.0 ** (seed % 7))[0] * 10.0 ** (6 * seed - 30)
-    indices, distances = nearest(points, points, count, threads=2, skip_self=True)
-    expected = brute_force(points, min(count, rows - 1))
+    count = min(count, rows - 1)
+    indices, distances = search(points, points, count, threads=2, skip_self=True)
+    expected = brute_force(points, count)
     assert np.array_equal(indices, expected[0])
     np.testing.assert_allclose(distances, expected[1])
 
@@ -30,24 +38,6 @@ def test_ties_go_to_the_earlier_row():
     assert np.array_equal(
         nearest(points, points, 90, skip_self=True)[0], brute_force(points, 90)[0]
     )
-
-
-def in_groups(queries, points, count, **options):
-    indices, squared = pruning.search_groups(
-        queries, pruning.make_groups(points, 25), count, **options
-    )
-    return indices, np.sqrt(squared)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_skipping_groups_loses_no_neighbour(blobs, seed):
-    rng = np.random.default_rng(seed)
-    rows, columns, count = rng.integers(100, 900), rng.integers(1, 70), rng.integers(1, 91)
-    points = blobs(rows, columns, 6, seed, apart=10.0 ** (seed % 7))[0] * 10.0 ** (6 * seed - 30)
-    indices, distances = in_groups(points, points, count, threads=2, skip_self=True)
-    expected = brute_force(points, count)
-    assert np.array_equal(indices, expected[0])
-    np.testing.assert_allclose(distances, expected[1])
 
 
 @pytest.mark.parametrize("levels, columns, count", [(1, 2, 5), (3, 2, 90), (4, 5, 7), (900, 1, 1)])

@@ -81,22 +81,28 @@ def _row_blocks(matrix: Floats) -> list[slice]:
     return blocks(len(matrix), max(512, BLOCK_VALUES // matrix.shape[1]))
 
 
+def _centring(matrix: Floats, mean: Floats) -> Callable[[slice], Floats]:
+    """Centre one block at a time: a large offset then costs no accuracy, and no copy is made."""
+    mean = mean.astype(matrix.dtype)
+    rounding = 10 * np.finfo(matrix.dtype).eps * np.ptp(matrix[:1000], axis=0)
+    if (np.abs(mean) <= rounding).all():  # as a prepared matrix mostly is
+        return lambda rows: matrix[rows]
+    return lambda rows: matrix[rows] - mean
+
+
 def _by_block(
     work: Callable[[Floats], Floats], matrix: Floats, mean: Floats, threads: int
 ) -> list[Floats]:
-    """Centre one block at a time: a large offset then costs no accuracy, and no copy is made."""
-    mean = mean.astype(matrix.dtype)
-    return in_threads(lambda rows: work(matrix[rows] - mean), _row_blocks(matrix), threads)
+    centred = _centring(matrix, mean)
+    return in_threads(lambda rows: work(centred(rows)), _row_blocks(matrix), threads)
 
 
 def _summed(work: Callable[[Floats], Floats], matrix: Floats, mean: Floats, threads: int) -> Floats:
-    pieces, mean = _row_blocks(matrix), mean.astype(matrix.dtype)
+    pieces, centred = _row_blocks(matrix), _centring(matrix, mean)
     total: Floats = np.zeros(1)  # so the sum is in double precision
     rounds = blocks(len(pieces), 4 * threads)  # bounds the results held at once
     for some in with_progress(rounds, len(rounds), "PCA"):
-        total = sum(
-            in_threads(lambda rows: work(matrix[rows] - mean), pieces[some], threads), total
-        )
+        total = sum(in_threads(lambda rows: work(centred(rows)), pieces[some], threads), total)
     return total
 
 

@@ -95,6 +95,8 @@ def place_new_rows(
     model: Model, given: Reading, data: object, sample_sheet: Source | None, threads: int
 ) -> tuple[Table, Assigned]:
     """Read new rows as the model's table was read, and place them."""
+    import scipy.linalg  # noqa: F401 (loads SciPy's BLAS now, so that its threads can be limited)
+
     from clustory.analysis.assessment.assign import assign_rows
     from clustory.reading import read_new_rows
     from clustory.reading.metadata import with_annotations

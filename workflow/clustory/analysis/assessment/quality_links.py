@@ -54,7 +54,7 @@ def link_quality(
 def _missing_pattern(values: Matrix, rows: Ints) -> Floats | None:
     """The first component of which values are missing. It tells batches that lack equally many."""
     values = matrices.take(values, rows)
-    _, missing = matrices.count_flags(values, np.isnan(matrices.stored(values)))
+    _, missing = matrices.count_missing(values)
     balance = np.minimum(missing, len(rows) - missing)
     columns = np.argsort(-balance, kind="stable")[:MOST_PATTERN_COLUMNS]
     columns = np.sort(columns[balance[columns] > 0])

@@ -36,11 +36,12 @@ def locate(values: Matrix, flags: Flags) -> tuple[Ints, Ints]:
     return np.searchsorted(values.indptr, entries, side="right") - 1, values.indices[entries]
 
 
-def count_flags(values: Matrix, flags: Flags) -> tuple[Ints, Ints]:
-    """How many entries of `stored(values)` are flagged in each row, and in each column."""
+def count_missing(values: Matrix) -> tuple[Ints, Ints]:
+    """How many values are NaN in each row, and in each column."""
     height, width = values.shape
-    if not flags.any():
+    if not np.isnan(stored(values).min(initial=0)):
         return np.zeros(height, dtype=int), np.zeros(width, dtype=int)
+    flags = np.isnan(stored(values))
     if not is_sparse(values):
         return flags.sum(axis=1), flags.sum(axis=0)
     rows, columns = locate(values, flags)

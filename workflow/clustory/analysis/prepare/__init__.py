@@ -134,7 +134,7 @@ def prepare(
     ids = [table.ids[row] for row in rows]
     _refuse_too_few(ids, set_aside)
 
-    _, unknown = matrices.count_flags(original, np.isnan(matrices.stored(original)))
+    _, unknown = matrices.count_missing(original)
     if missing == "auto":
         missing = chosen(
             suiting.choose_missing(distance, int(unknown.sum()))

@@ -35,7 +35,7 @@ class Usable:
 def count_missing(values: Matrix, categorical: list[Annotation], rows: Ints) -> tuple[Ints, Ints]:
     """Missing values in each of these rows, and in each variable (the categorical ones last)."""
     values = matrices.take(values, rows)
-    by_row, by_column = matrices.count_flags(values, np.isnan(matrices.stored(values)))
+    by_row, by_column = matrices.count_missing(values)
     unknown = [column.values[rows] < 0 for column in categorical]
     return by_row + sum(unknown), np.append(by_column, [u.sum() for u in unknown]).astype(int)
 
