@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustory.analysis.numerics.exhaustive import read_only, search_all
-from clustory.analysis.numerics.labels import centres_of
+from clustory.analysis.numerics.labels import centres_of, nearest_centres, rough_kmeans
 from clustory.analysis.numerics.merging import visit_groups
 from clustory.analysis.numerics.parallel import blocks, in_threads, sample_rows
 from clustory.analysis.numerics.screening import Screen, screen
@@ -18,7 +18,7 @@ from clustory.records.base import Floats, Ints
 
 # With fewer, making the groups takes longer than it saves.
 FEWEST_POINTS, FEWEST_QUERIES_PER_GROUP, FEWEST_PAIRS = 1000, 30, 20_000_000
-TRAINING_ROWS_PER_GROUP = 15
+TRAINING_ROWS_PER_GROUP, TRAINING_STEPS = 15, 2
 TESTED_QUERIES = 50
 MOST_VISITED = 0.4  # of all pairs; beyond it, one large product is quicker than many small ones
 QUERIES_PER_BLOCK = 1024
@@ -45,10 +45,10 @@ class Groups:
         longest = np.linalg.norm(self.centres, axis=1).max()
         return offsets @ self.centres.T, ROUNDING * lengths * longest
 
-    def homes(self, queries: Floats) -> Ints:
+    def homes(self, queries: Floats, threads: int = 1) -> Ints:
         """Each query's nearest centre."""
-        halves = np.einsum("ij,ij->i", self.centres, self.centres) / 2
-        return np.asarray((self.products(queries)[0] - halves).argmax(axis=1))
+        centres = self.centres / self.screened.scale + self.screened.origin
+        return nearest_centres(queries, centres, threads)
 
     def gaps(self, queries: Floats, home: int) -> Floats:
         """Groups by queries: lower bounds on the distances, in the points' own units."""
@@ -61,7 +61,7 @@ class Groups:
 def groups_if_worthwhile(
     queries: Floats, points: Floats, count: int, threads: int
 ) -> Groups | None:
-    """None for a small search, or if some queries would have to visit most of the points."""
+    """None for a small search, or if a sample of the queries would visit too many points."""
     wanted = math.isqrt(len(points))
     if (
         len(points) < FEWEST_POINTS
@@ -82,15 +82,17 @@ def groups_if_worthwhile(
 
 def make_groups(points: Floats, count: int, threads: int = 1) -> Groups:
     """At most so many, by a few steps of k-means. Any groups give the same neighbours."""
-    training = points[sample_rows(len(points), TRAINING_ROWS_PER_GROUP * count)]
-    centres = training[sample_rows(len(training), count, seed=1)]
-    for some in (training, training, points):
-        group = np.unique(search_all(some, centres, 1, threads)[0][:, 0], return_inverse=True)[1]
-        centres = centres_of(some, group + 1)
+    group = rough_kmeans(
+        points,
+        count,
+        TRAINING_ROWS_PER_GROUP * count,
+        TRAINING_STEPS,
+        lambda rows, centres: search_all(rows, centres, 1, threads)[0][:, 0],
+    )
     rows, starts = np.argsort(group, kind="stable"), np.r_[0, np.bincount(group).cumsum()]
     ordered = read_only(points[rows])
     screened = screen(ordered)
-    centres = (centres - screened.origin) * screened.scale
+    centres = (centres_of(points, group + 1) - screened.origin) * screened.scale
     apart = np.array([np.linalg.norm(centres - each, axis=1) for each in centres])
     groups = Groups(ordered, rows, starts, screened, centres, apart, np.empty_like(apart))
     for number in range(len(centres)):
@@ -104,8 +106,7 @@ def search_groups(
 ) -> tuple[Ints, Floats]:
     """As `nearest`, but the distances are squared."""
     indices, squared = np.empty((len(queries), count), np.int32), np.empty((len(queries), count))
-    parts = blocks(len(queries), QUERIES_PER_BLOCK)
-    homes = np.concatenate(in_threads(lambda part: groups.homes(queries[part]), parts, threads))
+    homes = groups.homes(queries, threads)
     by_home = np.split(np.argsort(homes, kind="stable"), np.bincount(homes).cumsum()[:-1])
 
     def search(rows: Ints) -> None:
