@@ -130,12 +130,7 @@ def with_undetermined(frame: Frame, settings: Reading) -> Frame:
         failed = column.numbers == NO_AMPLIFICATION
         if not failed.any() or (column.numbers[~failed] > HIGHEST_CYCLE).any():
             return column
-        return replace(
-            column,
-            cells=pc.if_else(failed, "Undetermined", column.texts),
-            numbers=np.where(failed, np.nan, column.numbers),
-            words=np.union1d(column.words, np.flatnonzero(failed)),
-        )
+        return column.with_word("Undetermined", failed)
 
     return replace(frame, columns=list(map(worded, frame.columns)))
 

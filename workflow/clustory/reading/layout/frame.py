@@ -17,7 +17,7 @@ from clustory.reading.layout.extent import find_layout
 from clustory.reading.layout.header import VIEW_COLUMNS, VIEW_ROWS, filled
 from clustory.reading.layout.numbers import NO_WORDS, Parsed, parse_columns
 from clustory.reading.layout.spelling import BLANKS, Missing
-from clustory.records.base import Choice, Floats, Ints, Note
+from clustory.records.base import Choice, Flags, Floats, Ints, Note
 from clustory.settings import Reading
 from clustory.wording import told_apart
 
@@ -74,6 +74,15 @@ class Column:
     def is_whole(self) -> bool:
         """Whether its numbers, if any, are all integers."""
         return not any((part > np.floor(part)).any() for part in (self.numbers[:99], self.numbers))
+
+    def with_word(self, word: str, where: Flags) -> "Column":
+        """The column with this word in place of the flagged cells."""
+        return replace(
+            self,
+            cells=pc.if_else(where, word, self.texts),
+            numbers=np.where(where, np.nan, self.numbers),
+            words=np.union1d(self.words, np.flatnonzero(where)),
+        )
 
     def take(self, rows: Ints) -> "Column":
         """Only the rows at these ascending positions."""

@@ -149,8 +149,7 @@ def _lists_only_presences(value: Column) -> bool:
 def _with_word_for_empty(value: Column, word: str) -> Column:
     empty = np.isnan(value.numbers)
     empty[value.words] = False
-    cells = pc.if_else(empty, word, value.texts)
-    return replace(value, cells=cells, words=np.flatnonzero(np.isnan(value.numbers)))
+    return value.with_word(word, empty)
 
 
 def _averaged(value: Column, pairs: Ints) -> Column:

@@ -65,7 +65,8 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
     if not vocabulary.look_like_samples(labels) and (groups := _row_of_groups(frame, names)):
         return f"the row {groups} puts the columns into groups"
     # "Sample" may head the ids below it, or label the header row itself.
-    in_groups = len(set(map(vocabulary.stem, names))) > 1 and vocabulary.look_like_samples(names)
+    stems, like_samples = set(map(vocabulary.stem, names)), vocabulary.look_like_samples(names)
+    in_groups = len(stems) > 1 and like_samples
     if vocabulary.OBSERVATION_LIST.fullmatch(head) and not (
         head.casefold() == "sample" and in_groups
     ):
@@ -89,8 +90,7 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
         return "each row has the statistics of a test across the columns"
     # A short table that names no rows lists no features, and wt1, wt2, ... alone are weights.
     could_list_features = len(frame.lines) >= MIN_UNNAMED_FEATURES or names_each_row
-    is_weighings = set(map(vocabulary.stem, names)) == {"wt"}
-    if vocabulary.look_like_samples(names) and could_list_features and not is_weighings:
+    if like_samples and could_list_features and stems != {"wt"}:
         return "the columns are named like samples"
     is_tall = len(frame.lines) >= max(MIN_UNNAMED_FEATURES, 5 * len(samples))
     could_be = is_tall and vocabulary.look_like_replicates(names) and blocks.span_decades(samples)

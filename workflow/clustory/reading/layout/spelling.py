@@ -101,8 +101,8 @@ def spelled(cell: str) -> Spelled | None:
     cell = cell.translate(PLAIN_FORMS)
     if INFINITE.fullmatch(cell):
         return Spelled(dict.fromkeys(".,", -np.inf if cell[0] == "-" else np.inf))
-    # As SAP writes a negative. Without decimals it may be a grade, as in 2-.
-    cell = re.sub(r"^(.*[.,][0-9]+)-$", r"-\1", cell)
+    if cell.endswith("-"):  # as SAP writes a negative; without decimals it may be a grade, as in 2-
+        cell = re.sub(r"^(.*[.,][0-9]+)-$", r"-\1", cell)
     owed = cell.startswith("(") and cell.endswith(")")  # an accountant's negative
     parts = DECORATED.fullmatch(cell[1:-1] if owed else cell)
     if not parts or owed + bool(parts["sign"]) + bool(parts["inner"]) > 1:
