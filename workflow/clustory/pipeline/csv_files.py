@@ -24,15 +24,15 @@ CELLS_AT_ONCE = 1_000_000
 
 def inert(text: str) -> str:
     """The text, behind an apostrophe if a spreadsheet would run it. Different texts stay so."""
-    return "'" + text if NEEDS_APOSTROPHE.match(text) else text
+    # A letter or a digit starts no formula, and is quicker to rule out than the pattern.
+    return "'" + text if not text[:1].isalnum() and NEEDS_APOSTROPHE.match(text) else text
 
 
 def _as_arrow(values: Any) -> pa.Array:
     """Built from buffers, because `pa.array` imports pandas, which doubles a small job's time."""
     if len(values) and isinstance(values[0], str):
-        # A letter or a digit starts no formula, and is quicker to rule out than the pattern.
-        odd = {text: inert(text) for text in set(values) if not text[:1].isalnum()}
-        texts = [odd.get(text, text).encode() for text in values]
+        encoded = {text: inert(text).encode() for text in set(values)}
+        texts = list(map(encoded.__getitem__, values))
         ends = np.cumsum([0, *map(len, texts)], dtype=np.int64)
         buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(texts))]
         return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)

@@ -14,7 +14,6 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.parallel import blocks
-from clustory.analysis.numerics.sorting import sorted_within
 from clustory.analysis.prepare import original_values
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.data import Table
@@ -82,6 +81,8 @@ class Amounts:
 
     def entries(self, variables: slice) -> Iterable[Entries]:
         """One of `pieces`, in one part or several. A sparse table's zeros are never touched."""
+        from clustory.analysis.numerics.sorting import sorted_within  # numba is slow to import
+
         wanted, rows = np.arange(len(self.names))[variables], np.arange(len(self.prepared.rows))
         is_measured = variables.start < self.measured
         if is_measured and matrices.is_sparse(self.table.values):
@@ -213,6 +214,8 @@ class Amounts:
             )
 
     def _sorted(self, variables: slice, starts: Ints, row: Ints, as_read: Floats) -> Entries:
+        from clustory.analysis.numerics.sorting import sorted_within
+
         row, as_read = row.astype(np.intp), as_read.astype(float)
         unknown = np.flatnonzero(np.isnan(as_read))
         counted = unknown[:0] if self.prepared.preparation.missing == "low" else unknown
