@@ -18,7 +18,7 @@ from clustory.analysis.partitions.inputs import PartitionInputs
 from clustory.analysis.prepare.audit import looks_like_counts
 from clustory.records.base import Floats, Ints
 
-MOST_GAUSSIANS = 12
+MAX_GAUSSIANS = 12
 
 
 def against_peers(tables: Iterable[Labelled], seed: int = 0) -> None:
@@ -76,7 +76,7 @@ def _usual_preparation(table: pd.DataFrame) -> Floats:
 
 def _peers(points: Floats, k: int, seed: int) -> dict[str, Ints]:
     leading = points[:, :10]
-    sizes = range(1, min(MOST_GAUSSIANS, len(points) // 5) + 1)
+    sizes = range(1, min(MAX_GAUSSIANS, len(points) // 5) + 1)
     mixtures = [GaussianMixture(size, random_state=seed).fit(leading) for size in sizes]
     return {
         "k-means, told k": KMeans(k, n_init=10, random_state=seed).fit_predict(points),

@@ -1,3 +1,3 @@
 from clustory.runner.job import run
 
-run("comparison", "permanova", "quality_links")
+run("associations", "agreement", "permanova", "quality_links")

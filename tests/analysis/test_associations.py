@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 from sklearn.metrics import adjusted_rand_score, rand_score
 
-from clustory.analysis.agreement import rand_indices
+from clustory.analysis.agreement import compare_groupings, rand_indices
 from clustory.analysis.assessment import independence
-from clustory.analysis.assessment.associations import benjamini_hochberg, compare
+from clustory.analysis.assessment.associations import associate, benjamini_hochberg
 from clustory.analysis.assessment.independence import (
     cramers_v,
     log_bound_on_exact_p,
@@ -16,18 +16,23 @@ from clustory.analysis.assessment.independence import (
 from clustory.analysis.kmeans import fit_kmeans
 from clustory.analysis.partitions import from_kmeans
 from clustory.analysis.pca import principal_components
+from clustory.records.answers import Clusterings, Recommendation
 from clustory.records.data import Annotation
 
 
 def compared(points, columns):
-    """The comparison of two k-means clusters with these categorical annotations, and their name."""
+    """Two k-means clusters against these annotations: tests, Rand indices and batch effects."""
     annotations = [
         Annotation(name, np.asarray(codes), list(map(str, range(max(codes) + 1))))
         for name, codes in columns.items()
     ]
     partition = from_kmeans(fit_kmeans(points, 2))
     scores = principal_components(points).scores
-    return compare([partition], partition.name, scores, annotations), partition.name
+    found = associate([partition], partition.name, scores, annotations)
+    tests = found.tests
+    clusterings = Clusterings([partition], Recommendation(partition.name, "", {}), [])
+    links = [each for each in tests if each.target == partition.name]
+    return links, compare_groupings(clusterings, annotations, tests), found.batch_effects
 
 
 @pytest.mark.parametrize("rows", [2, 5, 200_000])
@@ -115,8 +120,7 @@ def test_a_perfect_match_of_eight_samples_is_significant():
     treatment = np.arange(8) % 2
     points = np.random.default_rng(0).normal(size=(8, 20)) + 5 * treatment[:, None]
     columns = {"treatment": treatment, "drug": 1 - treatment, "donor": np.arange(8) // 2}
-    comparison, name = compared(points, columns)
-    p = {a.annotation: a.p_adjusted for a in comparison.associations if a.target == name}
+    p = {link.annotation: link.p_adjusted for link in compared(points, columns)[0]}
     assert p["treatment"] == p["drug"] == pytest.approx(2 / 70, abs=0.005) and p["donor"] == 1
 
 
@@ -124,18 +128,17 @@ def test_many_annotations_are_adjusted_for_and_only_the_best_are_paired(blobs):
     points, truth = blobs(200, 4, 2)
     idle = np.random.default_rng(1).integers(2, size=(40, 200))
     columns = {f"idle {i}": codes for i, codes in enumerate(idle)} | {"kind": truth - 1}
-    comparison, name = compared(points, columns)
-    links = [each for each in comparison.associations if each.target == name]
+    links, agreement, _ = compared(points, columns)
     expected = stats.false_discovery_control([link.p for link in links])
     assert [link.p_adjusted for link in links] == pytest.approx(expected)
-    assert len(comparison.agreements) == 41 + 24 * 23 // 2
-    assert sum("kind" in (pair.a, pair.b) for pair in comparison.agreements) == 24
-    assert len(comparison.notes[0].items) == 17
+    assert len(agreement.pairs) == 41 + 24 * 23 // 2
+    assert sum("kind" in (pair.a, pair.b) for pair in agreement.pairs) == 24
+    assert len(agreement.notes[0].items) == 17
 
 
 def test_only_a_technical_annotation_that_matters_is_called_a_batch_effect(blobs):
     points, truth = blobs(100, 4, 2)
     idle = np.random.default_rng(5).integers(2, size=100)
     columns = {"Plate_ID": truth - 1, "platelets": truth - 1, "batch": idle}
-    (sentence,) = compared(points, columns)[0].batch_effects
+    (sentence,) = compared(points, columns)[2]
     assert "Plate_ID" in sentence and "the clusters and PC1" in sentence

@@ -28,7 +28,7 @@ def test_every_solver_matches_a_full_svd_despite_an_offset(blobs, monkeypatch, s
 
 @pytest.mark.parametrize("unit, first_column", [(1, 1), (1, 1e5), (1e25, 1), (1e-25, 1)])
 def test_a_large_product_loses_nothing_to_single_precision(blobs, monkeypatch, unit, first_column):
-    monkeypatch.setattr(pca, "MOST_DOUBLE_PRODUCTS", 0)
+    monkeypatch.setattr(pca, "MAX_DOUBLE_PRODUCTS", 0)
     matrix = (blobs(900, 150, 7)[0] + 1e4) * unit
     matrix[:, 0] *= first_column
     found, expected = principal_components(matrix, 10), PCA(10, svd_solver="full").fit(matrix)

@@ -38,37 +38,37 @@ def blobs(positions, size=100):
 def test_gaps_win_where_the_best_score_cuts_through_rings():
     points, rings = make_circles(600, noise=0.04, factor=0.4, random_state=0)
     found = chosen(points, 9, rings)
-    assert found.recommended.name == "gaps_k2" and "cuts through" in found.recommendation.reason
+    assert found.selected.name == "gaps_k2" and "cuts through" in found.recommendation.reason
 
 
 def test_a_fixed_k_is_respected_and_the_gaps_are_mentioned():
     points, rings = make_circles(600, noise=0.04, factor=0.4, random_state=0)
     found = chosen(points, 9, rings, fixed=True)
-    assert found.recommended.k == 9 and "2 groups that gaps separate" in found.recommendation.reason
+    assert found.selected.k == 9 and "2 groups that gaps separate" in found.recommendation.reason
 
 
 def test_with_a_fixed_k_another_method_can_beat_kmeans():
     points, rings = make_circles(600, noise=0.04, factor=0.4, random_state=0)
-    assert ari(rings, chosen(points, 2, fixed=True).recommended.labels) == 1
+    assert ari(rings, chosen(points, 2, fixed=True).selected.labels) == 1
 
 
 def test_groups_that_gaps_separate_are_not_joined():
     points, labels = blobs([0, 9, 90])
-    assert ari(labels, chosen(points, 2, labels).recommended.labels) == 1
+    assert ari(labels, chosen(points, 2, labels).selected.labels) == 1
 
 
 def test_touching_groups_that_the_gaps_missed_are_parted():
     points, labels = blobs([0, 5.5, 13])
-    assert ari(labels, chosen(points, 3, labels == 2).recommended.labels) > 0.95
+    assert ari(labels, chosen(points, 3, labels == 2).selected.labels) > 0.95
 
 
 def test_a_gap_within_a_plain_group_is_not_followed():
     points, labels = blobs([0, 12, 24])
     found = chosen(points, 3, np.where((labels == 0) & (points[:, 1] > 0.3), 3, labels))
-    assert found.recommended.name == "kmeans_k3"
+    assert found.selected.name == "kmeans_k3"
     assert [each.method[:6] for each in found.partitions] == ["kmeans", "gaps", "leiden", "mixtur"]
     assert list(found.recommendation.runners_up.values())[:2] == ["It gives the same clusters."] * 2
-    assert found.recommended.silhouette == pytest.approx(silhouette_score(points, labels))
+    assert found.selected.silhouette == pytest.approx(silhouette_score(points, labels))
 
 
 @pytest.mark.parametrize("fixed", [False, True])
@@ -79,7 +79,7 @@ def test_a_stray_is_named_and_does_not_replace_the_groups(fixed):
     points[5] = 20 * rng.normal(size=100)
     found = chosen(points, 2, fixed=fixed)
     assert np.bincount(found.partitions[0].labels).tolist() == [0, 23, 1]
-    assert ari(np.delete(np.arange(24) % 2, 5), np.delete(found.recommended.labels, 5)) == 1
+    assert ari(np.delete(np.arange(24) % 2, 5), np.delete(found.selected.labels, 5)) == 1
     assert [note.items for note in found.notes if note.kind == "warning"] == [["6"]]
 
 
@@ -89,36 +89,36 @@ def test_a_small_distant_group_beats_slices_of_the_large_one(columns, verdict):
     points = np.random.default_rng(0).normal(size=(500, columns))
     points[rare, 0] += 16
     found = chosen(points, 2, rare if verdict == "distinct groups" else None, verdict)
-    assert ari(rare, found.recommended.labels) == 1
+    assert ari(rare, found.selected.labels) == 1
 
 
 @pytest.mark.parametrize("columns", [1, 2])
 def test_groups_that_overlap_in_a_line_or_a_plane_are_not_sliced(columns):
     points, labels = blobs([0, 4], size=200)
     found = chosen(points[:, :columns], 2, verdict="overlapping groups")
-    assert ari(labels, found.recommended.labels) > 0.8
+    assert ari(labels, found.selected.labels) > 0.8
 
 
 def test_random_answers_get_few_slices():
     answers = (np.random.default_rng(0).random((400, 8)) < 0.2) * 1.0
     found = chosen(answers, 40, verdict="no clear gaps")
-    assert found.recommended.k <= 6 and "slices of one population" in found.recommendation.reason
+    assert found.selected.k <= 6 and "slices of one population" in found.recommendation.reason
 
 
 def test_plain_groups_have_no_other_level():
     points = np.random.default_rng(0).normal(size=(150, 4)) + 8 * np.eye(4)[np.arange(150) % 3]
     found = chosen(points, 3)
     assert (found.coarse, found.fine) == (None, None)
-    assert found.levels == {"coarse": found.recommended, "fine": found.recommended}
+    assert found.levels == {"coarse": found.selected, "fine": found.selected}
 
 
 def test_nested_groups_give_both_levels():
     points, labels = blobs([0, 8, 60, 68, 120, 128], size=50)
     found = chosen(points, 3)
-    offered = [each.labels for each in (found.recommended, *found.levels.values())]
+    offered = [each.labels for each in (found.selected, *found.levels.values())]
     assert max(ari(labels, each) for each in offered) == 1
     assert max(ari(labels // 2, each) for each in offered) == 1
-    assert found.levels["coarse"].k <= found.recommended.k <= found.levels["fine"].k
+    assert found.levels["coarse"].k <= found.selected.k <= found.levels["fine"].k
 
 
 @pytest.mark.parametrize("distinct, copies", [(2, 1), (3, 1), (4, 1), (2, 30), (5, 20), (30, 5)])
@@ -131,10 +131,10 @@ def test_copies_share_a_cluster_in_any_partition(distinct, copies):
 
 def test_a_sample_is_extended_to_all_rows_whatever_the_threads(monkeypatch):
     monkeypatch.setattr(sample, "SAMPLED_ROWS", 150)
-    monkeypatch.setattr(sample, "MOST_COMPARISONS", 10_000)
+    monkeypatch.setattr(sample, "MAX_COMPARISONS", 10_000)
     points, labels = blobs([0, 12, 24], size=300)
     found, threaded = chosen(points, 2), chosen(points, 2, threads=2)
-    assert ari(labels, found.recommended.labels) == 1
+    assert ari(labels, found.selected.labels) == 1
     np.testing.assert_equal([*map(vars, found.partitions)], [*map(vars, threaded.partitions)])
 
 

@@ -55,7 +55,7 @@ def test_the_results_agree_with_double_precision(monkeypatch, settings):
     double = clustory.analyse(cells, **settings)
     expected = [double.table(name) for name in names]
 
-    monkeypatch.setattr(matrices, "MOST_DOUBLE_ROWS", 100)
+    monkeypatch.setattr(matrices, "MAX_DOUBLE_ROWS", 100)
     monkeypatch.setattr(pca, "CROSS_PRODUCT_UP_TO", 200)
     single = clustory.analyse(cells, **settings)
     assert single._run.of_stage("prepared").matrix.dtype == np.float32

@@ -50,7 +50,7 @@ def crowded(saved, crowd):
 def large(saved, made_up):
     """With ids so long that not all rows fit in the page."""
     made = made_up(rows=20_000, spread=0.2, name="x" * 250 + "{}")
-    made.main_map.points[:, 0] += 30 * made.recommended.labels  # cluster 1 is leftmost
+    made.main_map.points[:, 0] += 30 * made.selected.labels  # cluster 1 is leftmost
     return saved(made)
 
 
@@ -77,7 +77,7 @@ def test_the_levels_switch_the_colours_the_tooltip_and_the_download(visit, saved
     page = visit(saved(results))
     assert texts(page, "#levels button") == ["Coarse: 2", "Reported: 3", "Fine: 6"]
     page.fill("#search", "r10")
-    for label, partition in [("Coarse", coarse), ("Reported", results.recommended), ("Fine", fine)]:
+    for label, partition in [("Coarse", coarse), ("Reported", results.selected), ("Fine", fine)]:
         page.click(f"#levels button:text('{label}')")
         colours = results.coloured(partition).colours
         assert plotted(page, "points.marker.color") == [colours[n - 1] for n in partition.labels]
@@ -217,7 +217,7 @@ def test_the_download_is_fit_for_excel_and_has_the_shown_partition(visit_in_each
 def test_what_marks_a_selection_agrees_with_scipy(visit, crowded, crowd):
     page = visit(crowded)
     page.click("#legend button")
-    inside, expected = crowd.recommended.labels == 1, {}
+    inside, expected = crowd.selected.labels == 1, {}
     for name, column in zip(crowd.table.variables, crowd.table.values.T, strict=True):
         ours, others = (side[~np.isnan(side)] for side in (column[inside], column[~inside]))
         auc = mannwhitneyu(ours, others).statistic / len(ours) / len(others)
@@ -241,7 +241,7 @@ def test_cluster_numbers_lie_beside_their_points_and_hide_almost_none(visit, cro
     centres = (numbers[:, :2] + numbers[:, 2:]) / 2
     nearest = np.linalg.norm(points[:, None] - centres, axis=2).argmin(axis=0)
     shown = list(map(int, texts(page, ".cluster-number")))
-    assert shown == crowd.recommended.labels[nearest].tolist() and len(shown) == 6
+    assert shown == crowd.selected.labels[nearest].tolist() and len(shown) == 6
 
 
 def test_a_tap_names_a_point(visit, report):

@@ -37,7 +37,7 @@ def test_scores_take_a_colour_a_shape_and_components(view_with):
     control, treated = ax.collections[:2]
     assert len(control.get_paths()[0]) != len(treated.get_paths()[0])
     teal = [to_hex(face) == "#008080" for face in treated.get_facecolors()]
-    wanted = (ANNOTATIONS[0].values == 1) & (view.recommended.labels == 2)
+    wanted = (ANNOTATIONS[0].values == 1) & (view.selected.labels == 2)
     assert sorted(treated.get_offsets()[teal].tolist()) == sorted(
         view.pca.scores[wanted][:, [2, 0]].tolist()
     )
@@ -107,7 +107,7 @@ def test_impossible_settings_are_refused(settings):
 
 def test_the_coarse_and_fine_levels_get_tracks_and_can_be_chosen(view_with):
     view = view_with(pca_scores={"colour": "fine", "shape": "coarse"})
-    fine = replace(view.recommended, name="unreported", labels=np.arange(300) % 6 + 1)
+    fine = replace(view.selected, name="unreported", labels=np.arange(300) % 6 + 1)
     view.clusterings = replace(view.clusterings, fine=fine)
     tracks = draw("heatmap_kmeans", view).axes[0].get_yticklabels()
     assert [each.get_text() for each in tracks[:3]] == ["Cluster", "Fine, k = 6", "dose"]

@@ -22,7 +22,7 @@ from clustory.figures.catalogue import CAPTIONS, FIGURES, GROUPS, READS
 from clustory.figures.drawing import draw, save
 from clustory.figures.view import View
 from clustory.records.assessment import Assigned
-from clustory.records.comparison import Removal
+from clustory.records.associations import Removal
 from clustory.records.data import Annotation
 from clustory.settings.figures import Figures
 from figures.inspecting import labels_in, text_faults

@@ -76,7 +76,7 @@ def test_a_heatmap_is_ordered_by_the_recommended_clusters_even_if_they_are_not_k
     advice = replace(view.clusterings.recommendation, partition="single")
     view.clusterings = replace(view.clusterings, recommendation=advice)
     strips = draw("heatmap_kmeans", view).axes[0].images[0].get_array()
-    assert (strips[0] == view.clusters.paint(np.argsort(view.recommended.labels))).all()
+    assert (strips[0] == view.clusters.paint(np.argsort(view.selected.labels))).all()
 
 
 @pytest.mark.parametrize(("name", "count"), [("heatmap_raw", "250"), ("heatmap_tree", "1,000")])

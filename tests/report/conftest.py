@@ -10,7 +10,7 @@ from clustory.analysis.numerics.labels import by_size, centres_of, sizes_of
 from clustory.analysis.prepare.quality import measure_quality
 from clustory.figures.catalogue import FIGURES
 from clustory.figures.view import View
-from clustory.records import answers, assessment, comparison, data, prepared, structure, verdict
+from clustory.records import answers, assessment, associations, data, prepared, structure, verdict
 from clustory.records.provenance import Provenance, Relatives
 from clustory.records.quality import QualityLinks
 from clustory.report.page import report_page
@@ -95,7 +95,7 @@ def assessment_of(matrix, labels, annotations, variables):
     shapes = assessment.Shapes(sizes_of(labels), np.ones(k), np.full(k, 1.5), [])
     typical = [[int(np.argmax(labels == cluster + 1))] for cluster in range(k)]
     evidence = verdict.Evidence(matrix[:4000, 0], [-1, 1], 0, "Position")
-    links = [comparison.Association(each.name, "kmeans", "V", 0.9, 0, 0) for each in annotations]
+    links = [associations.Association(each.name, "kmeans", "V", 0.9, 0, 0) for each in annotations]
     advice = answers.Recommendation(
         "kmeans", "It is best.", {tree.title: "It is worse."}, eligible=2
     )
@@ -110,9 +110,10 @@ def assessment_of(matrix, labels, annotations, variables):
             np.ones(rows),
             [],
         ),
-        "comparison": comparison.Comparison(
-            [comparison.Agreement("kmeans", "single", 0.5, 0.0)], links, [], []
+        "agreement": associations.Agreements(
+            [associations.Agreement("kmeans", "single", 0.5, 0.0)], []
         ),
+        "associations": associations.Associations(links, [], []),
         "rules": assessment.Rules([assessment.Rule(f"`{variables[0]}` > 0", 0.9, 0.8)] * k, []),
         "description": assessment.Description(
             profiles, shapes, typical, np.full(rows, 0.5), np.zeros(rows, bool), []

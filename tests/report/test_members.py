@@ -5,7 +5,7 @@ from clustory.report.members import MAX_LISTED_CHARACTERS, MAX_LISTED_IDS, liste
 
 def test_only_the_largest_lists_are_cut_and_the_page_says_so(made_up, page_of):
     results = made_up(rows=30_000)
-    results.recommended.labels[:] = np.repeat([2, 1, 3], [4000, 25_000, 1000])
+    results.selected.labels[:] = np.repeat([2, 1, 3], [4000, 25_000, 1000])
     results.description.shapes.size[:] = [25_000, 4000, 1000]
     ids = results.prepared.ids
     room = MAX_LISTED_IDS - 5000

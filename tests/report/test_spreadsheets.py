@@ -37,7 +37,7 @@ def test_libreoffice_keeps_ids_and_text(made_up, tmp_path):
 
     book = openpyxl.load_workbook(tmp_path / "opened/results.xlsx")
     _, *rows = book["clusters"].values
-    labels = results.recommended.labels.tolist()
+    labels = results.selected.labels.tolist()
     assert [row[:2] for row in rows] == list(zip(TEXTS, labels, strict=True))
     assert [cell.value for cell in book["pca_loadings"]["A"][1:]] == results.prepared.variables
     assert book["summary"]["B2"].value == "=my"

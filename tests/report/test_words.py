@@ -10,8 +10,8 @@ import pytest
 from clustory.analysis.hierarchy import build_tree
 from clustory.analysis.prepare import prepare
 from clustory.analysis.prepare.quality import measure_quality
+from clustory.records.associations import Association, Associations
 from clustory.records.base import Note
-from clustory.records.comparison import Association, Comparison
 from clustory.records.data import Annotation
 from clustory.report import listings, workbook
 from clustory.report.clusters import describe_clusters
@@ -105,8 +105,8 @@ def test_clusters_are_set_against_the_gaps_by_their_members(made_up, groups, sil
     ],
 )
 def test_an_annotation_is_judged_by_its_effect_and_its_p(made_up, effect, p, words):
-    comparison = Comparison([], [Association("kind", "kmeans", "V", effect, p, p)], [], [])
-    assert words in said(made_up(annotations=[KINDS], comparison=comparison)).annotations
+    associations = Associations([Association("kind", "kmeans", "V", effect, p, p)], [], [])
+    assert words in said(made_up(annotations=[KINDS], associations=associations)).annotations
 
 
 def test_the_notes_of_every_result_reach_the_page(made_up, page_of):
@@ -129,7 +129,7 @@ def test_the_notes_of_every_result_reach_the_page(made_up, page_of):
 def test_warnings_and_losses_come_before_the_first_section(made_up, page_of):
     results = made_up()
     results.prepared.notes.extend([Note("warning", "Raw counts."), Note("dropped", "Dropped x.")])
-    results.comparison.batch_effects.append("A batch effect.")
+    results.associations.batch_effects.append("A batch effect.")
     results.kmeans = [replace(results.kmeans[0], columns=2)]
     first_screen = page_of(results).partition('<section id="clusters">')[0]
     assert all(text in first_screen for text in ["Raw counts.", "Dropped x.", "A batch effect."])
@@ -203,7 +203,7 @@ def test_the_workbook_keeps_text_as_text_and_points_to_long_tables(made_up, tmp_
         (text, "s", None) for text in typed
     ]
     assert [cell.value for cell in book["observations"][2][1:5]] == [1, 0.5, None, False]
-    monkeypatch.setitem(workbook.MOST_ROWS_OF, "clusters", 59)
+    monkeypatch.setitem(workbook.MAX_ROWS_OF, "clusters", 59)
     assert "tables/clusters.csv" in written()["clusters"]["A2"].value
 
 

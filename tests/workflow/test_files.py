@@ -12,7 +12,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from clustory import files
-from clustory.files import whole_or_nothing
+from clustory.files import atomic_write
 from clustory.pipeline.csv_files import write_csv
 from clustory.reading.sizes import reading_megabytes
 from clustory.records.base import Note
@@ -45,7 +45,7 @@ def test_a_record_comes_back_whole(tmp_path):
 def test_a_failed_write_leaves_the_old_file_and_no_scrap(tmp_path):
     file = tmp_path / "table.csv"
     file.write_text("whole")
-    with pytest.raises(OSError), whole_or_nothing(file) as partial:
+    with pytest.raises(OSError), atomic_write(file) as partial:
         partial.write_text("ha")
         raise OSError(errno.ENOSPC, "full")
     assert [(f.name, f.read_text()) for f in tmp_path.iterdir()] == [("table.csv", "whole")]

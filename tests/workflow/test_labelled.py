@@ -203,7 +203,9 @@ def test_own_cells_are_guarded_as_in_the_other_files(tmp_path_factory, texts):
     file = tmp_path_factory.getbasetemp() / "guarded.csv"
     csv_files.write_cells(file, ["=a", "b"], [pa.chunked_array([texts])] * 2)
     with file.open(newline="", encoding="utf-8") as lines:
-        assert list(csv.reader(lines)) == [["'=a", "b"]] + [[csv_files.inert(t)] * 2 for t in texts]
+        assert list(csv.reader(lines)) == [["'=a", "b"]] + [
+            [csv_files.escape_formula(t)] * 2 for t in texts
+        ]
 
 
 @pytest.fixture(scope="module")

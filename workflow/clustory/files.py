@@ -18,7 +18,7 @@ def remove(path: Path) -> None:
 
 
 @contextmanager
-def whole_or_nothing(path: str | Path) -> Iterator[Path]:
+def atomic_write(path: str | Path) -> Iterator[Path]:
     """A place to write that takes the name `path` only once the writing has succeeded."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)

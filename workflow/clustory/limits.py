@@ -10,14 +10,14 @@ LINKAGES, METRICS = get_args(Linkage), get_args(Metric)
 ANGULAR = ("correlation", "cosine")
 OF_AMOUNTS = ("braycurtis", "jaccard")  # these distances need values of 0 or more
 
-MOST_OBSERVATIONS = 5_000_000
-MOST_CLUSTERS = 1000
+MAX_OBSERVATIONS = 5_000_000
+MAX_CLUSTERS = 1000
 AUTO_TOP_VARIABLES = 2000
 MAX_LABELLED_COLUMNS = 1000  # of a wider table, only the ids and annotations are handed back
 # The time for principal coordinates grows with the cube of the rows.
-MOST_DISTANCE_ROWS = 5000
-MOST_REMOVED_LEVELS, MOST_REMOVED_CELLS = 1000, 50_000_000  # cells are rows times levels
-MOST_DENSIFIED_CELLS = 200_000_000  # of a sparse table, for a transform that leaves no zeros
+MAX_DISTANCE_ROWS = 5000
+MAX_REMOVED_LEVELS, MAX_REMOVED_CELLS = 1000, 50_000_000  # cells are rows times levels
+MAX_DENSIFIED_CELLS = 200_000_000  # of a sparse table, for a transform that leaves no zeros
 
 NO_NEW_ROWS = (
     "new rows cannot be placed with distance: precomputed, since the clusters have no variables to"
@@ -61,7 +61,7 @@ def most_variables(width: int, top_variables: int | str | None) -> int:
 
 def check_distance_rows(distance: str, rows: int) -> None:
     """Refuse more observations than a distance other than the Euclidean can take."""
-    if distance == "euclidean" or rows <= MOST_DISTANCE_ROWS:
+    if distance == "euclidean" or rows <= MAX_DISTANCE_ROWS:
         return
     instead = {
         "braycurtis": "the Euclidean distance with `transform: hellinger`",
@@ -70,7 +70,7 @@ def check_distance_rows(distance: str, rows: int) -> None:
         "precomputed": "the measurements that the distances came from",
     }.get(distance, "the Euclidean distance with `scale: rows`")
     raise UserError(
-        f"`distance: {distance}` takes at most {MOST_DISTANCE_ROWS:,} observations, and the table"
+        f"`distance: {distance}` takes at most {MAX_DISTANCE_ROWS:,} observations, and the table"
         f" has {rows:,}. Cluster a sample of them, or use {instead}."
     )
 
@@ -81,8 +81,8 @@ def check_k(k: int, available: int, what: str) -> None:
         raise UserError(
             f"k is {k}, but there are only {available:,} {what}. Lower k, or set it to auto."
         )
-    if k > MOST_CLUSTERS:
-        raise UserError(f"k is {k}, and the limit is {MOST_CLUSTERS}. Lower k.")
+    if k > MAX_CLUSTERS:
+        raise UserError(f"k is {k}, and the limit is {MAX_CLUSTERS}. Lower k.")
 
 
 def check_tree_options(linkage: str, metric: str, p: float | None) -> None:

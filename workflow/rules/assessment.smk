@@ -72,7 +72,7 @@ rule compare:
     input:
         inputs_of("compare"),
     output:
-        records("comparison", "permanova", "quality_links"),
+        records("agreement", "associations", "permanova", "quality_links"),
         tables("labelled", "agreement", "associations", "permanova"),
     log:
         log("compare"),

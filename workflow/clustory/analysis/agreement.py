@@ -1,15 +1,20 @@
 """How far two ways of grouping the same observations agree."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from clustory.analysis.arguments import as_labels, check_same_rows
-from clustory.records.base import Ints
-from clustory.records.comparison import Agreement
+from clustory.analysis.numerics import designs
+from clustory.records.answers import Clusterings
+from clustory.records.associations import LEVEL, Agreement, Agreements, Association
+from clustory.records.base import Ints, Note
+from clustory.records.data import Annotation
+
+MAX_PAIRED_ANNOTATIONS = 24  # as many as the agreement figure can show
 
 
 def rand_indices(a: ArrayLike, b: ArrayLike) -> tuple[float, float]:
@@ -41,3 +46,37 @@ def agreements(groupings: Mapping[str, Ints]) -> list[Agreement]:
         if both.sum() >= 2:
             found.append(Agreement(name_a, name_b, *rand_indices(a[both], b[both])))
     return found
+
+
+def compare_groupings(
+    clusterings: Clusterings, annotations: Sequence[Annotation], tests: Sequence[Association]
+) -> Agreements:
+    """The Rand indices of each two partitions and categorical annotations.
+
+    Pairs of annotations grow with their square, so only those that `tests` link best to the
+    selected partition are paired up.
+    """
+    partitions = {each.name: each.labels for each in clusterings.partitions}
+    categorical = {each.name: each for each in annotations if each.levels is not None}
+    for each in clusterings.partitions:  # the labels under `use` are a partition too
+        for own in (a for a in annotations if a.name == each.options.get("annotation")):
+            partitions[each.name] = np.where(designs.known(own), each.labels, -1)
+            categorical.pop(own.name, None)
+    links = (each for each in tests if each.target == clusterings.selected.name)
+    strength = {link.annotation: (link.p_adjusted < LEVEL, link.effect) for link in links}
+    ranked = sorted(categorical, key=lambda name: strength.get(name, (False, -1)), reverse=True)
+    unpaired = ranked[MAX_PAIRED_ANNOTATIONS:]
+    paired, pairs = dict(partitions), []
+    for annotation in categorical.values():
+        name = annotation.name + (" (annotation)" if annotation.name in partitions else "")
+        if annotation.name in unpaired:
+            for partition, labels in partitions.items():
+                pairs += agreements({partition: labels, name: annotation.values})
+        else:
+            paired[name] = annotation.values
+    text = (
+        f"Only the {MAX_PAIRED_ANNOTATIONS} categorical annotations that follow the clusters most"
+        " closely were compared with each other. All were compared with the partitions."
+    )
+    notes = [Note("approximated", text, unpaired)] if unpaired else []
+    return Agreements(agreements(paired) + pairs, notes)

@@ -12,7 +12,7 @@ from clustory.records.structure import Neighbours
 
 TESTED_ROWS = 500
 WANTED_RECALL = 0.95
-FEWEST_PROBES, MOST_PROBES = 8, 64  # the most keeps the time in proportion to the rows
+MIN_PROBES, MAX_PROBES = 8, 64  # the most keeps the time in proportion to the rows
 
 
 def neighbour_graph(points: Floats, count: int = SHARED_NEIGHBOURS, threads: int = 1) -> Neighbours:
@@ -36,10 +36,10 @@ def approximate_neighbours(points: Floats, count: int, threads: int = 1) -> Neig
     """Inverted lists, probed just as widely as a test against exact neighbours needs."""
     lists, tested = inverted_lists.divide(points, threads), sample_rows(len(points), TESTED_ROWS)
     truth, reach = nearest(points[tested], points, count + 1, threads)
-    probed = nearest(points[tested], lists.centres, MOST_PROBES)[0]
+    probed = nearest(points[tested], lists.centres, MAX_PROBES)[0]
     holds = probed[:, :, None] == lists.of_each_row()[truth[:, None, 1:]]
     too_few = np.cumsum(holds.mean(axis=(0, 2))) < WANTED_RECALL
-    probes = int(np.clip(too_few.sum() + 1, FEWEST_PROBES, MOST_PROBES))
+    probes = int(np.clip(too_few.sum() + 1, MIN_PROBES, MAX_PROBES))
     indices, distances = inverted_lists.search(points, lists, count, probes, threads)
 
     short = np.flatnonzero(np.isinf(distances[:, -1]))

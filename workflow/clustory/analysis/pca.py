@@ -15,7 +15,7 @@ COMPLETE_UP_TO = 100  # a matrix with so few rows or columns gets all of its com
 CROSS_PRODUCT_UP_TO = 4000  # beyond this side, an iterative solver is quicker
 BLOCK_VALUES = 2**23
 CACHED_VALUES = 2**18  # a block this small is still in the cache for its second product
-MOST_DOUBLE_PRODUCTS = 2e10
+MAX_DOUBLE_PRODUCTS = 2e10
 SMALLEST_SINGLE_SHARE = 1e-4  # of the first component's variance
 SHUFFLES = 19
 SHUFFLE_WORK = 1e8
@@ -134,7 +134,7 @@ def _by_cross_product(matrix: Floats, mean: Floats, count: int, threads: int) ->
             block = block.astype(np.float32, copy=False)
             return block.T @ block
 
-    if matrix.size * matrix.shape[1] > MOST_DOUBLE_PRODUCTS:
+    if matrix.size * matrix.shape[1] > MAX_DOUBLE_PRODUCTS:
         product = _summed(in_single, matrix, mean, threads)
         if 1e-20 < product.trace() < 1e20:
             vectors = _leading_vectors(product.astype(np.float32), count, SMALLEST_SINGLE_SHARE)

@@ -9,7 +9,7 @@ AUTO_ROWS = 2000
 NOISY_VARIABLES, NOISY_ROWS = 500, 300
 AUTO_COMPONENTS = 50
 SEARCH_COLUMNS = 100
-ROWS_PER_COMPONENT, FEWEST_COMPONENTS = 6, 8
+ROWS_PER_COMPONENT, MIN_COMPONENTS = 6, 8
 
 
 def components_used(rows: int, variables: int, setting: str | int) -> int | None:
@@ -39,7 +39,7 @@ def candidate_components(rows: int, variables: int, setting: str | int) -> int |
     There a wide table always gets components: with few rows, only the first few are above noise.
     """
     if setting == "auto" and variables > AUTO_COMPONENTS:
-        wanted = max(FEWEST_COMPONENTS, min(rows // ROWS_PER_COMPONENT, AUTO_COMPONENTS))
+        wanted = max(MIN_COMPONENTS, min(rows // ROWS_PER_COMPONENT, AUTO_COMPONENTS))
         return min(wanted, rows - 1)
     return components_used(rows, variables, setting)
 

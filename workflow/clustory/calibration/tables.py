@@ -24,7 +24,7 @@ from clustory.records.verdict import Verdict
 Simulation = Callable[[np.random.Generator], Floats]
 
 NULL_SHAPES = ((30, 4), (200, 4), (2000, 4), (500, 30), (80, 300), (24, 2000))
-MOST_CATEGORICAL = 300  # few questionnaires are longer
+MAX_CATEGORICAL = 300  # few questionnaires are longer
 SLOW_ROWS = 500  # such tables take most of the time, and raise the fewest false alarms
 # Rows, columns and the smaller group's share of the rows.
 TALL_DESIGNS = ((30, 4, 0.5), (100, 4, 0.5), (500, 4, 0.5), (500, 4, 0.2), (500, 4, 0.05))
@@ -67,7 +67,7 @@ def _markdown(title: str, header: Sequence[str], rows: list[list[str]]) -> str:
 def _false_alarm_rates(name: str, rows: int, columns: int, draws: int, threads: int) -> str:
     categorical = int(CATEGORICAL_SHARES.get(name, 0) * columns)
     # A narrow table is not scaled to its totals, so there they are measurements.
-    if (name in RAW_COUNTS and columns < WIDE_VARIABLES) or categorical > MOST_CATEGORICAL:
+    if (name in RAW_COUNTS and columns < WIDE_VARIABLES) or categorical > MAX_CATEGORICAL:
         return ""
     label = f"{name}, {rows:,} x {columns:,}"
     draws = math.ceil(draws / 2) if rows >= SLOW_ROWS else draws

@@ -65,7 +65,7 @@ GROUPS = {
     "removal": [Entry("removal", "removal", "Before and after the removal", "Components")],
 }
 
-_ALWAYS = ("prepared", "annotations", "clusterings", "comparison")
+_ALWAYS = ("prepared", "annotations", "clusterings", "agreement", "associations")
 # The records that each group's figures read, and so the inputs of its job.
 READS = {
     "matrix": (*_ALWAYS, "table", "quality", "trees", "variable_tree"),

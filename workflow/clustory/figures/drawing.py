@@ -12,7 +12,7 @@ from clustory.figures.layout import MARGIN, explain_empty_figure, grow
 from clustory.figures.pixels import as_png
 from clustory.figures.style import DPI, StyledFigure, styled
 from clustory.figures.view import View
-from clustory.files import whole_or_nothing
+from clustory.files import atomic_write
 
 # Without dates, so that the same figure gives the same bytes.
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {
@@ -54,7 +54,7 @@ def save(figure: Figure, paths: list[Path]) -> None:
                 axis.set_label_coords(0, 0)
     for path in paths:
         kind = path.suffix.removeprefix(".")
-        with whole_or_nothing(path) as partial:
+        with atomic_write(path) as partial:
             if kind == "png":
                 partial.write_bytes(as_png(figure))
             else:

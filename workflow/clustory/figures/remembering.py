@@ -17,7 +17,7 @@ from matplotlib.backends import _backend_pdf_ps as embedding
 from matplotlib.font_manager import FontManager, FontProperties, get_font
 from matplotlib.text import Text
 
-MOST_LAYOUTS = 20_000
+MAX_LAYOUTS = 20_000
 # Every PDF embeds these, so that one cut of a font serves them all. They also let a user retype.
 USUAL_CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " −–≤≥≈…×·²“”’"
 OUTLINE_TABLES = ("head", "hhea", "hmtx", "maxp", "loca", "glyf", "cmap", "name", "post", "OS/2")
@@ -71,7 +71,7 @@ def _known_layout(text: Any, renderer: Any) -> Any:
         type(getattr(renderer, "_renderer", renderer)),  # PDF's and SVG's share a wrapper
     )
     if key not in _layouts:
-        if len(_layouts) >= MOST_LAYOUTS:
+        if len(_layouts) >= MAX_LAYOUTS:
             _layouts.clear()
         _layouts[key] = _lay_out(text, renderer)
     return _layouts[key]

@@ -14,8 +14,8 @@ from clustory.figures.colouring import colour_annotations, colour_partitions, co
 from clustory.figures.formats import with_share
 from clustory.figures.palette import GREY, Categories, Colouring, schemes
 from clustory.records.answers import Partition
+from clustory.records.associations import LEVEL
 from clustory.records.base import Floats
-from clustory.records.comparison import LEVEL
 from clustory.records.data import Annotation
 from clustory.records.dataset import Records
 from clustory.records.structure import Map, Tree
@@ -42,14 +42,14 @@ class View(Records):
         self.settings = settings
 
     @property
-    def recommended(self) -> Partition:
+    def selected(self) -> Partition:
         """The partition that the report describes."""
-        return self.clusterings.recommended
+        return self.clusterings.selected
 
     @cached_property
     def partitions(self) -> list[Partition]:
         """The recommended one, then the others by how close their number of clusters is to it."""
-        chosen, k = self.recommended, self.recommended.k
+        chosen, k = self.selected, self.selected.k
         return sorted(self.clusterings.partitions, key=lambda p: (p is not chosen, abs(p.k - k)))
 
     @property
@@ -95,8 +95,8 @@ class View(Records):
         """Those that the recommended clusters follow most closely come first."""
         strength = {
             found.annotation: (found.p_adjusted < LEVEL, found.effect)
-            for found in self.comparison.associations
-            if found.target == self.recommended.name and np.isfinite(found.effect)
+            for found in self.associations.tests
+            if found.target == self.selected.name and np.isfinite(found.effect)
         }
         columns = self.annotations.columns
         return sorted(columns, key=lambda each: strength.get(each.name, (False, -1)), reverse=True)
@@ -126,7 +126,7 @@ class View(Records):
     def clusters(self) -> Categories:
         """The recommended clusters' colours."""
         title = self.clusterings.annotation or "Cluster"
-        return replace(self.coloured(self.recommended), title=title)
+        return replace(self.coloured(self.selected), title=title)
 
     def coloured(self, partition: Partition) -> Categories:
         """A partition's colours, which are the same in every figure and in the page."""
@@ -155,7 +155,7 @@ class View(Records):
 
     def other_colourings(self, partitions: list[Partition]) -> list[Categories]:
         """The coarse and fine levels and then these partitions, each once, but not `clusters`."""
-        found = {self.recommended.name: self.clusters}
+        found = {self.selected.name: self.clusters}
         for level, partition in self.clusterings.other_levels.items():
             found.setdefault(partition.name, self._level_colours(level))
         for partition in partitions:
@@ -169,7 +169,7 @@ class View(Records):
     @cached_property
     def _partition_colours(self) -> dict[str, Categories]:
         taken = list(self.settings.colours.values())
-        in_order = [self.recommended, *self.clusterings.levels.values(), *self.partitions]
+        in_order = [self.selected, *self.clusterings.levels.values(), *self.partitions]
         distinct = list({each.name: each for each in in_order}.values())
         names, own = self.clusterings.distinct_names, self._own_colours[0]
         if unlabelled := self.clusterings.unlabelled:
@@ -195,7 +195,7 @@ class View(Records):
                 of_clusters |= dict.fromkeys(numbers, colour)
                 continue
             levels = [level for each in self.annotations.columns for level in each.levels or []]
-            clusters = [f"cluster {number + 1}" for number in range(self.recommended.k)]
+            clusters = [f"cluster {number + 1}" for number in range(self.selected.k)]
             meant = f"cluster {name}" if name.isdecimal() and name not in levels else name
             place = position_of(meant, clusters + levels, "colours", "cluster or annotation level")
             if place < len(clusters):

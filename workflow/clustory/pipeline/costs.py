@@ -17,7 +17,7 @@ from clustory.settings import Dataset
 
 BASE_MB = 450  # Python, the libraries, and compiling the kernels on first use
 MEMORY_MARGIN, TIME_MARGIN = 1.25, 5
-MOST_THREADS = 8
+MAX_THREADS = 8
 SECONDS_PER_THREAD = 1.5
 LONG_SECONDS = 30
 SERIAL = {
@@ -55,7 +55,7 @@ class Needs:
         """Short jobs leave half the cores free: their serial parts then run side by side."""
         wanted = 1 if self.stage in SERIAL else math.ceil(self.seconds / SECONDS_PER_THREAD)
         runs_alone = self.stage in ("read", "prepare") or self.seconds > LONG_SECONDS
-        return max(1, min(wanted, MOST_THREADS, cores // 2 if cores and not runs_alone else wanted))
+        return max(1, min(wanted, MAX_THREADS, cores // 2 if cores and not runs_alone else wanted))
 
 
 def prepared_columns(shape: Shape, dataset: Dataset) -> int:
@@ -109,7 +109,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     # Other distances hold several matrices of all pairs, and their principal coordinates.
     pairs = 0 if dataset.distance == "euclidean" else per_column * rows
     filled_in = 2 * per_column * shape.columns if dataset.transform in ("clr", "vst") else 0
-    design = min(50 * per_column, 8e-6 * limits.MOST_REMOVED_CELLS) * 3 * bool(dataset.remove)
+    design = min(50 * per_column, 8e-6 * limits.MAX_REMOVED_CELLS) * 3 * bool(dataset.remove)
     preparing = table + 2 * matrix + filled_in + design + (4 * pairs + matrix if pairs else 0)
     preparing_seconds = (table + matrix) / 300 + pairs * (rows + 2 * columns) / 2.5e4
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from clustory.files import whole_or_nothing
+from clustory.files import atomic_write
 
 # Spreadsheets start a formula at these characters, but read a signed number as a number.
 # A formula already behind apostrophes gets one more, or `=1` and `'=1` would become the same.
@@ -22,7 +22,7 @@ MAY_NEED_CARE = r"""[",;\t\r\n]|^[\pC\pZ'=@]|^[+-][0-9.]*[^0-9.]"""
 CELLS_AT_ONCE = 1_000_000
 
 
-def inert(text: str) -> str:
+def escape_formula(text: str) -> str:
     """The text, behind an apostrophe if a spreadsheet would run it. Different texts stay so."""
     # A letter or a digit starts no formula, and is quicker to rule out than the pattern.
     return "'" + text if not text[:1].isalnum() and NEEDS_APOSTROPHE.match(text) else text
@@ -31,7 +31,7 @@ def inert(text: str) -> str:
 def _as_arrow(values: Any) -> pa.Array:
     """Built from buffers, because `pa.array` imports pandas, which doubles a small job's time."""
     if len(values) and isinstance(values[0], str):
-        encoded = {text: inert(text).encode() for text in set(values)}
+        encoded = {text: escape_formula(text).encode() for text in set(values)}
         texts = list(map(encoded.__getitem__, values))
         ends = np.cumsum([0, *map(len, texts)], dtype=np.int64)
         buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(texts))]
@@ -45,8 +45,10 @@ def _as_arrow(values: Any) -> pa.Array:
 
 def write_csv(path: str | Path, columns: dict[str, Any]) -> None:
     """Write columns, each an array or a list, with NaN and None as empty cells."""
-    table = pa.Table.from_arrays(list(map(_as_arrow, columns.values())), list(map(inert, columns)))
-    with whole_or_nothing(path) as partial, partial.open("wb") as file:
+    table = pa.Table.from_arrays(
+        list(map(_as_arrow, columns.values())), list(map(escape_formula, columns))
+    )
+    with atomic_write(path) as partial, partial.open("wb") as file:
         pyarrow.csv.write_csv(table, file)
 
 
@@ -54,7 +56,7 @@ def write_cells(path: str | Path, titles: list[str], columns: list[pa.ChunkedArr
     """Write the user's own columns. Arrow's writer would quote each cell that was read as text."""
     header = [pa.chunked_array([[title]], pa.string()) for title in titles]
     step = max(1, CELLS_AT_ONCE // len(columns))
-    with whole_or_nothing(path) as partial, partial.open("wb") as file:
+    with atomic_write(path) as partial, partial.open("wb") as file:
         file.write(_lines(header))
         for start in range(0, len(columns[0]), step):
             file.write(_lines([column.slice(start, step) for column in columns]))
@@ -76,5 +78,7 @@ def _fields(cells: pa.ChunkedArray) -> pa.Array:
     if not needs_a_look.true_count:
         return texts
     odd = texts.filter(needs_a_look).dictionary_encode()
-    quoted = ['"' + inert(text).replace('"', '""') + '"' for text in odd.dictionary.to_pylist()]
+    quoted = [
+        '"' + escape_formula(text).replace('"', '""') + '"' for text in odd.dictionary.to_pylist()
+    ]
     return pc.replace_with_mask(texts, needs_a_look, pa.array(quoted).take(odd.indices))

@@ -31,7 +31,7 @@ def shape(table: Table) -> dict[str, Any]:
 
 def verdict(verdict: Verdict, clusterings: Clusterings) -> dict[str, Any]:
     """Write the verdict."""
-    recommendation, chosen = clusterings.recommendation, clusterings.recommended
+    recommendation, chosen = clusterings.recommendation, clusterings.selected
     return {
         "verdict": verdict.verdict,
         "p": verdict.p,

@@ -37,10 +37,10 @@ def check_analysis(shape: Shape, plan: Plan) -> None:
     """Refuse settings that cannot be run on a table of this shape."""
     dataset = plan.dataset
     rows, columns = shape.rows, costs.prepared_columns(shape, dataset)
-    if rows > limits.MOST_OBSERVATIONS:
+    if rows > limits.MAX_OBSERVATIONS:
         raise UserError(
             f"{dataset.path} has {rows:,} observations, and the limit is"
-            f" {limits.MOST_OBSERVATIONS:,}. Cluster a sample, and place the others with `assign`."
+            f" {limits.MAX_OBSERVATIONS:,}. Cluster a sample, and place the others with `assign`."
         )
     limits.check_distance_rows(dataset.distance, rows)
     for k in (plan.kmeans_ks or []) + (plan.tree_ks or []):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from clustory.errors import UserError, listed
-from clustory.files import checksum, remove, whole_or_nothing
+from clustory.files import atomic_write, checksum, remove
 from clustory.pipeline import format_1, index_file
 from clustory.pipeline.plan import Plan
 from clustory.reading.sources import Source, files_in
@@ -190,5 +190,5 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _write(file: Path, content: Mapping[str, Any]) -> None:
-    with whole_or_nothing(file) as partial:
+    with atomic_write(file) as partial:
         partial.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")

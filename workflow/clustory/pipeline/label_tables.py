@@ -13,7 +13,7 @@ from clustory.records.prepared import Prepared
 
 def label_summary(clusterings: Clusterings, judgement: Judgement) -> Columns:
     """How well each label holds together, and with which others it merges."""
-    names, labels = clusterings.distinct_names, clusterings.recommended.labels
+    names, labels = clusterings.distinct_names, clusterings.selected.labels
     partners: list[list[str]] = [[] for _ in names]
     for merge in judgement.merges:
         partners[merge.first - 1].append(names[merge.second - 1])
@@ -34,7 +34,7 @@ def mislabelled(prepared: Prepared, clusterings: Clusterings, judgement: Judgeme
     names, found = clusterings.distinct_names, judgement.suspects
     return {
         "id": [prepared.ids[row] for row in found.rows],
-        "label": [names[label - 1] for label in clusterings.recommended.labels[found.rows]],
+        "label": [names[label - 1] for label in clusterings.selected.labels[found.rows]],
         "suggested": [names[label - 1] for label in found.suggested],
         "own_share": found.own_share,
         "suggested_share": found.suggested_share,

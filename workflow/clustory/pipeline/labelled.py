@@ -92,7 +92,7 @@ def labelled_table(
     """A dataset's observations, those that were not analysed too."""
     table, rows, names = records.table, records.prepared.rows, records.clusterings.names
     every = np.zeros(len(table.ids), dtype=np.int64)
-    every[rows] = records.clusterings.recommended.labels
+    every[rows] = records.clusterings.selected.labels
     if origin := _narrow_origin(table):
         return own_rows(origin, every, names, reading, source.data)
     return annotated_ids(table, every, names, source, sample_sheet)

@@ -35,7 +35,7 @@ def labelled_anndata(records: Records, reading: Reading, source: Source) -> Any:
     columns, matrices = (content.var, content.varm) if is_turned else (content.obs, content.obsm)
 
     clusterings = records.clusterings
-    for name, partition in {"cluster": clusterings.recommended, **clusterings.levels}.items():
+    for name, partition in {"cluster": clusterings.selected, **clusterings.levels}.items():
         numbers = [str(number + 1) for number in range(partition.k)]
         columns[PREFIX + name] = _categories(partition.labels, rows, numbers)
         if name == "cluster":

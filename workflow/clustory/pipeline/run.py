@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from clustory.files import whole_or_nothing
+from clustory.files import atomic_write
 from clustory.pipeline import feasibility
 from clustory.pipeline.recipes import Paths, Recipes
 from clustory.records.encoding import as_if_stored
@@ -91,7 +91,7 @@ def _write(content: Any, files: list[Path]) -> None:
 
         save(content, files)
     elif file.suffix == ".h5ad":
-        with whole_or_nothing(file) as partial:
+        with atomic_write(file) as partial:
             content.write_h5ad(partial)
     elif file.suffix == ".csv" and not isinstance(content, dict):
         content.write_csv(file)
@@ -102,5 +102,5 @@ def _write(content: Any, files: list[Path]) -> None:
     else:
         if file.suffix == ".json":
             content = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
-        with whole_or_nothing(file) as partial:
+        with atomic_write(file) as partial:
             partial.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -12,8 +12,8 @@ import numpy as np
 from clustory.analysis.numerics.labels import sizes_of
 from clustory.records.answers import Clusterings, KSearch
 from clustory.records.assessment import Assigned, Description, Rules, Stability
+from clustory.records.associations import Agreements, Associations, Permanova
 from clustory.records.base import Floats
-from clustory.records.comparison import Comparison, Permanova
 from clustory.records.prepared import Prepared
 from clustory.records.quality import Quality, QualityLinks
 from clustory.records.structure import KMeansFit, Map, Modules, OwnMaps, Pca, Tree, VariableTree
@@ -133,7 +133,7 @@ def clusters(prepared: Prepared, clusterings: Clusterings) -> Columns:
     """Each observation's described, coarse and fine cluster, then that in each partition."""
     named = clusterings.levels | {each.name: each for each in clusterings.partitions}
     columns = {name: each.labels for name, each in named.items()}
-    described = cluster_columns(clusterings, clusterings.recommended.labels)
+    described = cluster_columns(clusterings, clusterings.selected.labels)
     return {"id": prepared.ids, **described, **columns}
 
 
@@ -142,14 +142,14 @@ def map_points(prepared: Prepared, map_: Map) -> Columns:
     return {"id": prepared.ids, "x": map_.points[:, 0], "y": map_.points[:, 1]}
 
 
-def agreement(comparison: Comparison) -> Columns:
+def agreement(agreement: Agreements) -> Columns:
     """The Rand indices of each pair of groupings."""
-    return _fields(comparison.agreements, "a", "b", "rand", "adjusted_rand")
+    return _fields(agreement.pairs, "a", "b", "rand", "adjusted_rand")
 
 
-def associations(comparison: Comparison, quality_links: QualityLinks) -> Columns:
+def associations(associations: Associations, quality_links: QualityLinks) -> Columns:
     """Each annotation's test against the partitions and components, then each quality measure's."""
-    found = comparison.associations + [
+    found = associations.tests + [
         replace(each, annotation=f"{each.annotation} (quality)")
         for each in quality_links.associations
     ]
@@ -187,7 +187,7 @@ def observations(
     """How well each observation fits its cluster, and how truly each map places it."""
     return {
         "id": prepared.ids,
-        **cluster_columns(clusterings, clusterings.recommended.labels),
+        **cluster_columns(clusterings, clusterings.selected.labels),
         "silhouette": description.silhouette,
         "confidence": stability.confidence,
         "outlier": description.outlier,
@@ -230,7 +230,7 @@ def cluster_summary(
     prepared: Prepared, clusterings: Clusterings, description: Description
 ) -> Columns:
     """Each described cluster."""
-    labels, shapes = clusterings.recommended.labels, description.shapes
+    labels, shapes = clusterings.selected.labels, description.shapes
     return {
         **cluster_columns(clusterings, np.arange(len(shapes.size)) + 1),
         "size": shapes.size,

@@ -80,30 +80,30 @@ class Clusterings:
     own_names: list[str] = field(default_factory=list)  # from `names`; "" for a cluster with none
 
     @property
-    def recommended(self) -> Partition:
-        """The partition that is described, drawn and exported: `use`, or else `best`."""
+    def selected(self) -> Partition:
+        """The partition that is described, drawn and exported: `use`, or else `recommended`."""
         return self._called(self.used or self.recommendation.partition)
 
     @property
-    def best(self) -> Partition:
+    def recommended(self) -> Partition:
         """The workflow's own recommendation, whatever `use` says."""
         return self._called(self.recommendation.partition)
 
     @property
     def levels(self) -> dict[str, Partition]:
-        """`coarse` and `fine`, each `best` where the data has no such level."""
-        return {"coarse": self.coarse or self.best, "fine": self.fine or self.best}
+        """`coarse` and `fine`, each `recommended` where the data has no such level."""
+        return {"coarse": self.coarse or self.recommended, "fine": self.fine or self.recommended}
 
     @property
     def other_levels(self) -> dict[str, Partition]:
         """Those of `coarse` and `fine` that the data has, and that are not the one described."""
         found = {"coarse": self.coarse, "fine": self.fine}
-        return {key: p for key, p in found.items() if p and p.name != self.recommended.name}
+        return {key: p for key, p in found.items() if p and p.name != self.selected.name}
 
     @property
     def annotation(self) -> str | None:
         """The annotation whose levels are described in place of clusters, if any."""
-        return str(self.recommended.options["annotation"]) if self.annotation_levels else None
+        return str(self.selected.options["annotation"]) if self.annotation_levels else None
 
     @property
     def is_named(self) -> bool:
@@ -113,7 +113,7 @@ class Clusterings:
     @property
     def names(self) -> list[str]:
         """For each described cluster: the user's name, an annotation's level, or its number."""
-        plain = self.annotation_levels or [str(n + 1) for n in range(self.recommended.k)]
+        plain = self.annotation_levels or [str(n + 1) for n in range(self.selected.k)]
         return [own or each for own, each in zip(self.own_names or plain, plain, strict=True)]
 
     @property
@@ -135,7 +135,7 @@ class Clusterings:
         levels = {level: place for place, level in enumerate(self.annotation_levels)}
         if any(level.isdecimal() for level in levels):
             return levels
-        return levels | {str(place + 1): place for place in range(self.recommended.k)}
+        return levels | {str(place + 1): place for place in range(self.selected.k)}
 
     def _called(self, name: str) -> Partition:
         return next(each for each in self.partitions if each.name == name)

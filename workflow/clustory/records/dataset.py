@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from clustory.records.answers import Clusterings, KSearch
 from clustory.records.assessment import Assigned, Description, Rules, Stability
-from clustory.records.comparison import Comparison, Permanova, Removal
+from clustory.records.associations import Agreements, Associations, Permanova, Removal
 from clustory.records.data import Annotations, Table
 from clustory.records.labels import Judgement
 from clustory.records.prepared import Prepared
@@ -32,7 +32,8 @@ class Records:
     clusterings: Clusterings
     judgement: Judgement | None
     stability: Stability
-    comparison: Comparison
+    agreement: Agreements
+    associations: Associations
     permanova: list[Permanova]
     removal: Removal | None
     quality_links: QualityLinks

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from clustory.records.associations import Association
 from clustory.records.base import Floats, Ints, Note
-from clustory.records.comparison import Association
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from clustory.analysis.numerics.labels import cross_table
 from clustory.figures.formats import percent
 from clustory.figures.view import SHAKY, STABLE, View
 from clustory.records.assessment import Profiles
-from clustory.records.comparison import Association
+from clustory.records.associations import Association
 from clustory.wording import joined
 
-MOST_MARKERS = 3
-MOST_NUMBERS_LISTED = 12
+MAX_MARKERS = 3
+MAX_NUMBERS_LISTED = 12
 LONGEST_NAME = 45
 TELLING_AUC = 0.7
 NOTABLE_EFFECT, CLOSE_EFFECT = 0.3, 0.7
@@ -63,11 +63,11 @@ class Cluster:
 
 def describe_clusters(results: View) -> list[Cluster]:
     """What the page says of each recommended cluster."""
-    labels, described = results.recommended.labels, results.description
+    labels, described = results.selected.labels, results.description
     sizes = described.shapes.size
     silhouettes = np.bincount(labels, described.silhouette)[1:] / sizes
     outliers = np.bincount(labels, described.outlier)[1:]
-    jaccard = results.jaccard_of(results.recommended)
+    jaccard = results.jaccard_of(results.selected)
     mostly, names = _commonest_levels(results), results.clusterings.distinct_names
     return [
         Cluster(
@@ -90,8 +90,8 @@ def describe_clusters(results: View) -> list[Cluster]:
 
 def links_to_clusters(results: View) -> list[Association]:
     """The annotations' tests against the recommended clusters, the most convincing first."""
-    tests = results.comparison.associations
-    found = {each.annotation: each for each in tests if each.target == results.recommended.name}
+    tests = results.associations.tests
+    found = {each.annotation: each for each in tests if each.target == results.selected.name}
     return [found[each.name] for each in results.ranked_annotations if each.name in found]
 
 
@@ -118,7 +118,7 @@ def _short(name: str) -> str:
 def _one_level_each(profiles: Profiles, cluster: int) -> list[int]:
     """The leading markers. A category gives one level, and rather one that the members have."""
     found: dict[int | str, int] = {}
-    for each in profiles.markers[cluster, : 4 * MOST_MARKERS].tolist():
+    for each in profiles.markers[cluster, : 4 * MAX_MARKERS].tolist():
         key = profiles.variables[each].partition("=")[0] if profiles.one_hot[each] else each
         auc = profiles.auc[cluster]
         if key not in found or (auc[found[key]] < 0.5 and auc[each] >= TELLING_AUC):
@@ -131,7 +131,7 @@ def _markers(results: View, cluster: int) -> str:
     if not profiles.variables:
         return ""
     by_direction: dict[str, list[str]] = {}
-    for variable in _one_level_each(profiles, cluster)[:MOST_MARKERS]:
+    for variable in _one_level_each(profiles, cluster)[:MAX_MARKERS]:
         auc = profiles.auc[cluster, variable]
         if max(auc, 1 - auc) >= TELLING_AUC:
             words = ("less often", "more often") if profiles.one_hot[variable] else ("low", "high")
@@ -151,7 +151,7 @@ def _commonest_levels(results: View) -> dict[int, str]:
         return {}
     annotation = categorical[link.annotation]
     assert annotation.levels is not None
-    counts = cross_table(results.recommended.labels, annotation.values.astype(np.int64) + 2)
+    counts = cross_table(results.selected.labels, annotation.values.astype(np.int64) + 2)
     shares = counts[:, 1:] / counts.sum(axis=1, keepdims=True)  # the first column is the missing
     described = {}
     for cluster, row in enumerate(shares):

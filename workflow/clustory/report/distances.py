@@ -11,12 +11,12 @@ GOWER = "Gower JC (1971), Biometrics 27:857-871"
 SIGNIFICANT = 0.05
 DRIVING_EFFECT, CLOSE_EFFECT = 0.5, 0.8
 LEADING_SHARE = 0.1  # a component after the second leads only if it holds this much
-MOST_DRIVERS = 3
+MAX_DRIVERS = 3
 
 
 def drivers(results: View) -> str:
     """The annotations that go closely with a leading component, and not with the clusters."""
-    pca, links = results.pca, results.comparison.associations
+    pca, links = results.pca, results.associations.tests
     leading = {
         f"{pca.axis}{number}": float(share)
         for number, share in enumerate(pca.proportion, 1)
@@ -27,7 +27,7 @@ def drivers(results: View) -> str:
     of_clusters = {
         link.annotation
         for link in links
-        if link.target == results.recommended.name
+        if link.target == results.selected.name
         and link.effect >= DRIVING_EFFECT
         and link.p < SIGNIFICANT
     }
@@ -49,9 +49,9 @@ def drivers(results: View) -> str:
                     f" holds {percent(share)} of the variance"
                     + (f", and perhaps with {joined(earlier)}." if earlier else "."),
                 )
-    rest = len(found) - MOST_DRIVERS
+    rest = len(found) - MAX_DRIVERS
     more = [f"Leading {pca.noun}s also go with {counted(rest, 'more annotation')}."] * (rest > 0)
-    return " ".join([*list(found.values())[:MOST_DRIVERS], *more])
+    return " ".join([*list(found.values())[:MAX_DRIVERS], *more])
 
 
 def distance_and_removal(results: View) -> str:

@@ -70,7 +70,7 @@ def explorer_data(results: View) -> dict[str, Any]:
 
 def _levels(results: View) -> dict[str, Partition]:
     """The reported partition, then the coarse and fine levels where they differ from it."""
-    return {"reported": results.recommended, **results.clusterings.other_levels}
+    return {"reported": results.selected, **results.clusterings.other_levels}
 
 
 def _partitions(results: View, rows: Ints) -> list[dict[str, Any]]:

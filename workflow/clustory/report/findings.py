@@ -11,7 +11,7 @@ from clustory.records.verdict import Verdict
 from clustory.report import distances
 from clustory.report.clusters import (
     CLOSE_EFFECT,
-    MOST_NUMBERS_LISTED,
+    MAX_NUMBERS_LISTED,
     NOTABLE_EFFECT,
     Cluster,
     called,
@@ -37,7 +37,7 @@ COMEBACKS = {
 }
 NO_BREAK = "\N{NO-BREAK SPACE}"
 SIGNIFICANT = 0.05
-MOST_CHANGES, MOST_NAMES_LISTED = 3, 5
+MAX_CHANGES, MAX_NAMES_LISTED = 3, 5
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def _warnings(results: View) -> list[str]:
     doubted = [doubt.row for doubt in results.quality.doubts]
     settled = [] if np.isin(doubted, results.prepared.rows).any() else results.quality.notes
     notes = [note for note in all_notes(results) if note.kind == "warning" and note not in settled]
-    return [*(note.text for note in notes), *results.comparison.batch_effects]
+    return [*(note.text for note in notes), *results.associations.batch_effects]
 
 
 def _verdict(verdict: Verdict) -> str:
@@ -93,7 +93,7 @@ def _verdict(verdict: Verdict) -> str:
 
 
 def _clusters(results: View, clusters: list[Cluster]) -> str:
-    chosen, verdict = results.recommended, results.verdict
+    chosen, verdict = results.selected, results.verdict
     if results.clusterings.used:
         return _picked(results)
     if chosen.k == 1:
@@ -105,14 +105,15 @@ def _clusters(results: View, clusters: list[Cluster]) -> str:
 
 
 def _picked(results: View) -> str:
-    found, chosen = results.clusterings, results.recommended
-    own = f"the workflow would have taken {counted(found.best.k, 'cluster')} ({found.best.title})"
+    found, chosen = results.clusterings, results.selected
+    best = found.recommended
+    own = f"the workflow would have taken {counted(best.k, 'cluster')} ({best.title})"
     if found.annotation:
         labels = counted(chosen.k - bool(found.unlabelled), "label")
         return f"These are your own {labels} of “{found.annotation}” (`use`). Without them, {own}."
     noun = "slice" if results.verdict.verdict == "no clear gaps" else "cluster"
     sentence = f"You chose {counted(chosen.k, noun)} ({chosen.title}) with `use`."
-    if chosen is found.best:
+    if chosen is found.recommended:
         return f"{sentence} The workflow would have taken the same."
     return f"{sentence} Otherwise {own}."
 
@@ -134,7 +135,7 @@ def _levels(results: View) -> str:
 def _subject(some: list[Cluster], total: int) -> str:
     if len(some) == total:
         return "Both clusters" if total == 2 else "All clusters"
-    if len(some) > MOST_NUMBERS_LISTED:
+    if len(some) > MAX_NUMBERS_LISTED:
         return f"{len(some):,} of the {total:,} clusters"
     return f"Cluster{'s' * (len(some) > 1)} {called(some)}"
 
@@ -178,12 +179,12 @@ def _quality(results: View) -> str:
 def _data(results: View) -> str:
     """Long lists of names are left to the audit."""
     changes = [note for note in all_notes(results) if note.kind in ("dropped", "filled")]
-    many = [note for note in changes if note.left_out and len(note.items) > MOST_NAMES_LISTED]
+    many = [note for note in changes if note.left_out and len(note.items) > MAX_NAMES_LISTED]
     sentences = [note.text for note in changes if note not in many]
     if many:
         sentences.insert(0, f"Dropped {joined([note.left_out for note in many])}.")
-    if (rest := len(sentences) - MOST_CHANGES) > 0:
-        sentences[MOST_CHANGES:] = [f"The audit lists {counted(rest, 'more change')}."]
+    if (rest := len(sentences) - MAX_CHANGES) > 0:
+        sentences[MAX_CHANGES:] = [f"The audit lists {counted(rest, 'more change')}."]
     untouched = not changes and not results.prepared.set_aside
     sentences += ["Nothing was dropped or filled in." * untouched, transformation(results.prepared)]
     if results.quality.comparable and not results.quality.doubts:
@@ -229,7 +230,7 @@ def _annotations(results: View) -> str:
     column = next(each for each in results.annotations.columns if each.name == best.annotation)
     levels = len(np.unique(column.values[column.values >= 0])) if column.levels else 0
     # A link can be perfect while a cluster holds several levels.
-    finer = levels > results.recommended.k and best.effect >= CLOSE_EFFECT
+    finer = levels > results.selected.k and best.effect >= CLOSE_EFFECT
     though = f", though they can't tell all its {levels:,} levels apart" if finer else ""
     return f"{sentence} {strength}{though}.{also}"
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from clustory.analysis.numerics.labels import cross_table
 from clustory.figures.view import View
-from clustory.report.clusters import MOST_NUMBERS_LISTED, Cluster, called
+from clustory.report.clusters import MAX_NUMBERS_LISTED, Cluster, called
 
 # A cluster lies in each group that holds this share of it, so that a few strays do not count.
 MIN_SHARE = 0.2
@@ -14,7 +14,7 @@ APART_SILHOUETTE = 0.25
 
 def against_gaps(results: View, clusters: list[Cluster]) -> str:
     """Which clusters have no gap between them, and which have one inside."""
-    labels, groups = results.recommended.labels, results.verdict.groups
+    labels, groups = results.selected.labels, results.verdict.groups
     on_border = ~(results.description.silhouette > APART_SILHOUETTE)
     may_touch = np.bincount(labels, on_border)[1:] > 0
     if groups is None:
@@ -34,7 +34,7 @@ def against_gaps(results: View, clusters: list[Cluster]) -> str:
 def _not_separated(sets: list[tuple[int, ...]], clusters: list[Cluster]) -> str:
     if not sets:
         return ""
-    if sum(map(len, sets)) > MOST_NUMBERS_LISTED:
+    if sum(map(len, sets)) > MAX_NUMBERS_LISTED:
         count = len({place for places in sets for place in places})
         return f"For {count:,} of them, no gap was found to some other cluster."
     named = [called([clusters[place] for place in places]) for places in sets]
@@ -42,7 +42,7 @@ def _not_separated(sets: list[tuple[int, ...]], clusters: list[Cluster]) -> str:
 
 
 def _divided(places: list[int], clusters: list[Cluster]) -> str:
-    if len(places) > MOST_NUMBERS_LISTED:
+    if len(places) > MAX_NUMBERS_LISTED:
         return f"Gaps divide {len(places):,} of them further."
     named = called([clusters[place] for place in places])
     return f"Gaps divide cluster{'s' * (len(places) > 1)} {named} further." if places else ""

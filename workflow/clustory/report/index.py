@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from clustory.files import whole_or_nothing
+from clustory.files import atomic_write
 from clustory.pipeline.index_file import mark_of
 from clustory.report.templating import render
 
@@ -53,5 +53,5 @@ def write_index(results: Path, names: list[str], failures: Mapping[str, str] = {
     """Write results/index.html. `failures` says, by name, why a dataset did not finish."""
     datasets = [Listed(results / name, failures.get(name)) for name in names]
     mark = mark_of(names) if all(dataset.has_report for dataset in datasets) else "unfinished"
-    with whole_or_nothing(results / "index.html") as partial:
+    with atomic_write(results / "index.html") as partial:
         partial.write_text(render("index.html", datasets=datasets, mark=mark), encoding="utf-8")

@@ -9,15 +9,15 @@ from clustory.errors import listed
 from clustory.figures.formats import percent
 from clustory.figures.view import View
 from clustory.pipeline import label_tables
+from clustory.records.associations import LEVEL
 from clustory.records.base import Ints
-from clustory.records.comparison import LEVEL
 from clustory.report.clusters import (
     CLOSE_EFFECT,
     NOTABLE_EFFECT,
     Cluster,
     links_to_clusters,
 )
-from clustory.report.listings import MOST_ROWS, Row
+from clustory.report.listings import MAX_ROWS, Row
 from clustory.wording import counted, joined
 
 MIN_COHESION = 2 / 3  # of the way from chance to all neighbours
@@ -95,7 +95,7 @@ def suspect_rows(results: View) -> list[Row]:
     """The first rows of tables/mislabelled.csv."""
     assert results.judgement
     columns = label_tables.mislabelled(results.prepared, results.clusterings, results.judgement)
-    return _as_rows(columns, MOST_ROWS)
+    return _as_rows(columns, MAX_ROWS)
 
 
 def count_tables(results: View) -> list[CountTable]:
@@ -103,7 +103,7 @@ def count_tables(results: View) -> list[CountTable]:
 
     A strong link counts even where there are too few observations to rule out chance.
     """
-    labels = results.recommended.labels
+    labels = results.selected.labels
     shown = {each.name: each for each in results.shown_annotations if each.levels}
     tables = [
         _count_table(link.annotation, labels, each.values, each.levels or [])
@@ -114,7 +114,7 @@ def count_tables(results: View) -> list[CountTable]:
             or (link.effect >= NOTABLE_EFFECT and link.p_adjusted < LEVEL)
         )
     ][:MAX_COUNT_TABLES]
-    if (best := results.clusterings.best) is not results.recommended:
+    if (best := results.clusterings.recommended) is not results.selected:
         numbers = [str(number + 1) for number in range(best.k)]
         title = f"the workflow's own clusters ({best.title})"
         tables.append(_count_table(title, labels, best.labels - 1, numbers))

@@ -10,8 +10,8 @@ from clustory.records.answers import Partition
 from clustory.records.data import ColumnRole
 from clustory.settings import Dataset
 
-MOST_ROWS = 500
-LEAST_COMPLETE_ROWS = 24
+MAX_ROWS = 500
+MIN_COMPLETE_ROWS = 24
 VARIABLES_PER_CLUSTER = 10
 COMPONENTS = 10
 LOADINGS_NAMED = 3
@@ -22,10 +22,10 @@ Row = dict[str, Any]
 
 def partitions(results: View) -> list[Row]:
     """The described one, then the workflow's own choice and its runners-up in their order."""
-    found, title = results.clusterings, results.recommended.title
+    found, title = results.clusterings, results.selected.title
     reasons = {title: "Recommended.", **found.recommendation.runners_up}
     if found.used:
-        own = {found.best.title: f"The workflow's own choice. {found.recommendation.reason}"}
+        own = {found.recommended.title: f"The workflow's own choice. {found.recommendation.reason}"}
         reasons = {title: "", **own, **found.recommendation.runners_up}
         reasons[title] = f"Your choice. {reasons[title]}".strip()
     by_title: dict[str, Partition] = {each.title: each for each in results.partitions}
@@ -39,7 +39,7 @@ def partitions(results: View) -> list[Row]:
 def profiles(results: View) -> list[Row]:
     """Each cluster's most telling variables."""
     found = results.description.profiles
-    most = int(np.clip(MOST_ROWS // len(found.markers), 1, VARIABLES_PER_CLUSTER))
+    most = int(np.clip(MAX_ROWS // len(found.markers), 1, VARIABLES_PER_CLUSTER))
     rows = []
     for cluster, markers in enumerate(found.markers[:, :most]):
         for variable in markers:
@@ -58,7 +58,7 @@ def profiles(results: View) -> list[Row]:
 
 def modules(results: View) -> list[Row]:
     """Each module, with its most central variables and the cluster in which it is highest."""
-    found, labels = results.modules, results.recommended.labels
+    found, labels = results.modules, results.selected.labels
     means = centres_of(found.scores, labels)
     order = np.argsort(-found.correlation, kind="stable")
     return [
@@ -70,7 +70,7 @@ def modules(results: View) -> list[Row]:
             "highest": int(means[:, index].argmax()),
             "score": float(means[:, index].max()),
         }
-        for index in range(min(found.scores.shape[1], MOST_ROWS))
+        for index in range(min(found.scores.shape[1], MAX_ROWS))
     ]
 
 
@@ -78,11 +78,11 @@ def doubtful_observations(results: View) -> list[Row]:
     """The outliers, then those that change cluster in most resamples."""
     described, confidence = results.description, results.stability.confidence
     rows = np.flatnonzero(described.outlier | (confidence < 0.5))
-    rows = rows[np.lexsort((confidence[rows], ~described.outlier[rows]))][:MOST_ROWS]
+    rows = rows[np.lexsort((confidence[rows], ~described.outlier[rows]))][:MAX_ROWS]
     return [
         {
             "id": results.prepared.ids[row],
-            "cluster": int(results.recommended.labels[row]),
+            "cluster": int(results.selected.labels[row]),
             "confidence": float(confidence[row]),
             "silhouette": float(described.silhouette[row]),
             "outlier": bool(described.outlier[row]),
@@ -100,7 +100,7 @@ def quality(results: View) -> list[Row]:
     reasons = {doubt.row: doubt.reason for doubt in found.doubts}
     order = np.argsort(found.detected if found.comparable else -found.missing_share, kind="stable")
     order = order if found.comparable else order[found.missing_share[order] > 0]
-    least_complete = order[:LEAST_COMPLETE_ROWS].tolist()
+    least_complete = order[:MIN_COMPLETE_ROWS].tolist()
     return [
         {
             "id": found.ids[row],
@@ -109,7 +109,7 @@ def quality(results: View) -> list[Row]:
             "missing_share": float(found.missing_share[row]),
             "doubt": reasons.get(row, ""),
         }
-        for row in list(dict.fromkeys([*reasons, *least_complete]))[:MOST_ROWS]
+        for row in list(dict.fromkeys([*reasons, *least_complete]))[:MAX_ROWS]
     ]
 
 

@@ -11,7 +11,7 @@ MIN_IDS_PER_CLUSTER = 5
 
 def listed_members(results: View) -> list[list[str]]:
     """Each recommended cluster's ids, in the file's order. Only the largest lists are cut short."""
-    ids, labels = results.prepared.ids, results.recommended.labels
+    ids, labels = results.prepared.ids, results.selected.labels
     mean_length = sum(map(len, ids)) / len(ids) + 1
     sizes = np.bincount(labels)[1:]
     longest = _longest_list(sizes, min(MAX_LISTED_IDS, int(MAX_LISTED_CHARACTERS / mean_length)))

@@ -16,9 +16,9 @@ from clustory.report.clusters import describe_clusters
 from clustory.report.findings import findings
 from clustory.report.notes import HEADINGS, all_notes
 
-MOST_ROWS = 100_000
+MAX_ROWS = 100_000
 # A million cells take 5 s to write, so a large table's rows appear once, in `labelled`.
-MOST_ROWS_OF = dict.fromkeys(["clusters", "observations", "quality"], 10_000)
+MAX_ROWS_OF = dict.fromkeys(["clusters", "observations", "quality"], 10_000)
 VARIABLES_PER_CLUSTER = 50
 COMPONENTS = 5
 ITEMS_PER_NOTE = 200
@@ -63,11 +63,11 @@ def sheets_of(results: View, labelled: Columns) -> dict[str, tuple[str, Columns]
         ),
         "agreement": (
             "Partitions and annotations, pair by pair.",
-            tables.agreement(results.comparison),
+            tables.agreement(results.agreement),
         ),
         "associations": (
             "Annotations against partitions and components.",
-            tables.associations(results.comparison, results.quality_links),
+            tables.associations(results.associations, results.quality_links),
         ),
         "k_search": (
             "The fit of k-means for each k that was tried.",
@@ -123,7 +123,7 @@ def workbook_of(name: str, results: View, labelled: Columns) -> bytes:
             book, "summary", {"about": list(summary), "finding": list(summary.values())}, prose=True
         )
         for key, (_, columns) in sheets.items():
-            if (rows := len(next(iter(columns.values())))) > MOST_ROWS_OF.get(key, MOST_ROWS):
+            if (rows := len(next(iter(columns.values())))) > MAX_ROWS_OF.get(key, MAX_ROWS):
                 columns = {
                     "note": [
                         f"This table has {rows:,} rows. Open tables/{key}.csv, beside this file."
@@ -152,7 +152,7 @@ def _summary(name: str, results: View) -> dict[str, str]:
         "Basis": found.basis,
         "Trust": found.trust,
         "Quality": found.quality,
-        "Annotations": " ".join([found.annotations, *results.comparison.batch_effects]).strip(),
+        "Annotations": " ".join([found.annotations, *results.associations.batch_effects]).strip(),
         "New observations": found.assigned,
     }
     return {about: text for about, text in lines.items() if text}

@@ -8,14 +8,14 @@ import numpy as np
 
 from clustory.analysis.numerics.parallel import in_threads
 from clustory.errors import UserError
-from clustory.files import whole_or_nothing
+from clustory.files import atomic_write
 from clustory.pipeline.folder import FORMAT
 from clustory.records.encoding import decode, encode
 
 
 def save(folder: Path, record: object, threads: int = 1) -> None:
     """Save a record, or lists and dicts of them."""
-    with whole_or_nothing(folder) as partial:
+    with atomic_write(folder) as partial:
         partial.mkdir()
         arrays: list[np.ndarray] = []
         content = {"format": FORMAT, "record": encode(record, arrays)}

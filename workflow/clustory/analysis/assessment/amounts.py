@@ -21,7 +21,7 @@ from clustory.records.prepared import Prepared
 
 BLOCK_VALUES = 2**20
 # Each block of a sparse table costs a visit to every row, so its blocks are larger.
-SPARSE_BLOCK_VALUES, MAX_SPARSE_BLOCK_COLUMNS, MOST_SPARSE_BLOCKS = 2**22, 4096, 64
+SPARSE_BLOCK_VALUES, MAX_SPARSE_BLOCK_COLUMNS, MAX_SPARSE_BLOCKS = 2**22, 4096, 64
 CACHED_VALUES = 2**16  # they are then sorted in parts that stay in the cache
 SIZING_VALUES = 2**20
 
@@ -189,7 +189,7 @@ class Amounts:
         held = self._sparse
         stride = held.nnz // SIZING_VALUES + 1
         stored = np.bincount(held.indices[::stride], minlength=self.measured) * stride
-        most = max(SPARSE_BLOCK_VALUES, held.nnz / MOST_SPARSE_BLOCKS)
+        most = max(SPARSE_BLOCK_VALUES, held.nnz / MAX_SPARSE_BLOCKS)
         load = np.cumsum(stored / most + 1 / MAX_SPARSE_BLOCK_COLUMNS) // 1
         edges = [0, *(end for _, end in _runs(load))]
         places, counts = cut_rows(

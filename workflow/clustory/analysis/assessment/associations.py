@@ -9,17 +9,15 @@ from hashlib import blake2b
 
 import numpy as np
 
-from clustory.analysis.agreement import agreements
 from clustory.analysis.assessment.independence import Link, cramers_v, rank_eta, spearman
 from clustory.analysis.numerics import designs
 from clustory.records.answers import Partition
+from clustory.records.associations import LEVEL, Association, Associations
 from clustory.records.base import Floats, Ints, Note
-from clustory.records.comparison import LEVEL, Agreement, Association, Comparison
 from clustory.records.data import Annotation
 
 LEADING_COMPONENTS = 5
-FEWEST_VALUES = 4
-MOST_PAIRED_ANNOTATIONS = 24  # as many as the agreement figure can show
+MIN_VALUES = 4
 STRONG_EFFECT = 0.3
 TECHNICAL = re.compile(
     r"(?<![a-z])(batch|plate|lane|run|flow.?cell|chip|slide|array|instrument|machine|operator"
@@ -27,26 +25,24 @@ TECHNICAL = re.compile(
 )
 
 
-def compare(
+def associate(
     partitions: list[Partition],
     recommended: str,
     scores: Floats,
     annotations: Sequence[Annotation],
     seed: int = 0,
     axis: str = "PC",
-    tested: Sequence[Annotation] | None = None,
-) -> Comparison:
-    """Test each annotation against each partition and leading component, and compare groupings.
+) -> Associations:
+    """Test each annotation against each partition and leading component.
 
     `recommended` names one of the `partitions`, and `scores` is observations by components,
-    whose names start with `axis`. If only some annotations may be tested, `tested` lists them.
+    whose names start with `axis`.
     """
-    tested = annotations if tested is None else tested
     groupings = {partition.name: partition.labels for partition in partitions}
     components = {
         f"{axis}{i + 1}": column for i, column in enumerate(scores.T[:LEADING_COMPONENTS])
     }
-    testable = [annotation for annotation in tested if is_testable(annotation)]
+    testable = [annotation for annotation in annotations if is_testable(annotation)]
     first_with: dict[bytes, str] = {}
     questions = {each.name: first_with.setdefault(_pattern(each), each.name) for each in testable}
     asked = [each for each in testable if questions[each.name] == each.name]
@@ -64,17 +60,11 @@ def compare(
         for target, family in families.items()
         if question in family and own.get(target) != annotation
     ]
-    links = [each for each in found if each.target == recommended]
-    others = [each for each in annotations if each.name not in own.values()]
-    for each in annotations:
-        groupings |= {
-            n: np.where(designs.known(each), groupings[n], -1) for n in own if own[n] == each.name
-        }
-    pairs, notes = _agreements(groupings, others, links)
-    if skipped := [each.name for each in tested if each.name not in questions]:
+    notes = []
+    if skipped := [each.name for each in annotations if each.name not in questions]:
         text = "Annotations with one value, or a different one for most rows, were not tested."
         notes.append(Note("adjusted", text, skipped))
-    return Comparison(pairs, found, _batch_effects(found, recommended, axis), notes)
+    return Associations(found, _batch_effects(found, recommended, axis), notes)
 
 
 def is_testable(annotation: Annotation) -> bool:
@@ -82,7 +72,7 @@ def is_testable(annotation: Annotation) -> bool:
     values = annotation.values[designs.known(annotation)]
     distinct = len(np.unique(values))
     names_rows = annotation.levels is not None and distinct > len(values) / 2
-    return len(values) >= FEWEST_VALUES and distinct > 1 and not names_rows
+    return len(values) >= MIN_VALUES and distinct > 1 and not names_rows
 
 
 def _pattern(annotation: Annotation) -> bytes:
@@ -129,29 +119,6 @@ def _test(annotation: Annotation, target: np.ndarray, is_grouping: bool, seed: i
 
 def _renumbered(labels: Ints) -> Ints:
     return np.asarray(np.cumsum(np.bincount(labels) > 0)[labels])
-
-
-def _agreements(
-    partitions: dict[str, Ints], annotations: Sequence[Annotation], links: list[Association]
-) -> tuple[list[Agreement], list[Note]]:
-    """Pairs of annotations grow with their square, so only the best linked are paired up."""
-    strength = {link.annotation: (link.p_adjusted < LEVEL, link.effect) for link in links}
-    categorical = [each for each in annotations if each.levels is not None]
-    ranked = sorted(categorical, key=lambda a: strength.get(a.name, (False, -1)), reverse=True)
-    unpaired = [each.name for each in ranked[MOST_PAIRED_ANNOTATIONS:]]
-    paired, pairs = dict(partitions), []
-    for each in categorical:
-        name = each.name + (" (annotation)" if each.name in partitions else "")
-        if each.name in unpaired:
-            for partition, labels in partitions.items():
-                pairs += agreements({partition: labels, name: each.values})
-        else:
-            paired[name] = each.values
-    text = (
-        f"Only the {MOST_PAIRED_ANNOTATIONS} categorical annotations that follow the clusters most"
-        " closely were compared with each other. All were compared with the partitions."
-    )
-    return agreements(paired) + pairs, [Note("approximated", text, unpaired)] if unpaired else []
 
 
 def benjamini_hochberg(p: Floats) -> Floats:

@@ -9,7 +9,7 @@ from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.numerics.silhouette import EXACT_ROWS, silhouettes
 from clustory.errors import UserError, listed, nearest
-from clustory.limits import MOST_CLUSTERS
+from clustory.limits import MAX_CLUSTERS
 from clustory.records.answers import Clusterings, Partition
 from clustory.records.base import Floats, Note
 from clustory.records.data import Annotation
@@ -48,7 +48,7 @@ def use_instead(
         own_name = name + " (annotation)" * (name in taken)
         return _with_annotation(found, by_name[name], own_name, points)
     picked, notes = partitions[name], found.notes
-    if name in found.levels and picked is found.best:
+    if name in found.levels and picked is found.recommended:
         text = f"These data have no {name} level of their own, so `use` took {picked.title}."
         notes = [*notes, Note("warning", text)]
     is_reported = any(each.name == picked.name for each in found.partitions)
@@ -58,7 +58,7 @@ def use_instead(
 
 def with_names(found: Clusterings, names: Mapping[str, str]) -> Clusterings:
     """The clusterings with these names, by cluster number or by an annotation's level."""
-    own, keys = [""] * found.recommended.k, found.keys
+    own, keys = [""] * found.selected.k, found.keys
     for typed, name in names.items():
         if (key := _match(typed, list(keys))) is None:
             known = (
@@ -68,7 +68,7 @@ def with_names(found: Clusterings, names: Mapping[str, str]) -> Clusterings:
             )
             raise UserError(
                 f"`names` gives a name to {typed}, but there is no such cluster"
-                f" ({found.recommended.title}). {known}"
+                f" ({found.selected.title}). {known}"
             )
         own[keys[key]] = " ".join(name.split())
     return replace(found, own_names=own)
@@ -137,9 +137,9 @@ def _check_groups(annotation: Annotation, count: int, values: Floats) -> None:
     if count == 1:
         raise UserError(f"{start} has only one value. Name an annotation that makes groups.")
     is_scale = annotation.levels is None and (count > len(values) / 2 or (values % 1).any())
-    if is_scale or count == len(values) or count >= MOST_CLUSTERS:
+    if is_scale or count == len(values) or count >= MAX_CLUSTERS:
         raise UserError(
             f"{start} has {count:,} different values among {counted(len(values), 'observation')}."
-            f" Name an annotation that makes groups (fewer than {MOST_CLUSTERS:,}), or cut this"
+            f" Name an annotation that makes groups (fewer than {MAX_CLUSTERS:,}), or cut this"
             " one into ranges first."
         )

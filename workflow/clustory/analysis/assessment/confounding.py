@@ -9,8 +9,8 @@ from clustory.analysis.assessment.associations import is_testable
 from clustory.analysis.numerics import designs
 from clustory.analysis.numerics.matrices import variances
 from clustory.errors import listed
+from clustory.records.associations import LEVEL
 from clustory.records.base import Floats, Note
-from clustory.records.comparison import LEVEL
 from clustory.records.data import Annotation
 
 ENTIRELY = 1 - 1e-9

@@ -40,7 +40,7 @@ def describe(
         neighbours: In that space.
         threads: The result does not depend on it.
     """
-    labels, notes = clusterings.recommended.labels, []
+    labels, notes = clusterings.selected.labels, []
     if len(labels) > EXACT_ROWS:
         text = f"Silhouettes are measured against about {REFERENCE_ROWS:,} random observations."
         notes.append(Note("approximated", text))

@@ -16,10 +16,10 @@ from clustory.records.base import Floats, Ints
 
 # Cochran's rule asks for 5, at which a 2 x 2 table's chi-squared p is still too small.
 SMALLEST_EXPECTED_COUNT = 10
-MOST_ROWS_ALWAYS_SHUFFLED = 30
+MAX_ROWS_ALWAYS_SHUFFLED = 30
 # A small table gets the larger number of random tables, and a large one what the cells allow.
-FEWEST_RANDOM_TABLES, MOST_RANDOM_TABLES, RANDOM_CELLS = 999, 9999, 10**6
-MOST_SHUFFLED_LEVELS = 40  # on each side; more are pooled, which bounds the time
+MIN_RANDOM_TABLES, MAX_RANDOM_TABLES, RANDOM_CELLS = 999, 9999, 10**6
+MAX_SHUFFLED_LEVELS = 40  # on each side; more are pooled, which bounds the time
 FIRST_TABLES, ENOUGH_AS_EXTREME = 499, 100  # sampling stops here if p is plainly large
 BEYOND_CHANCE = 1e-20
 LARGEST_CROSS_TABLE = 10**7
@@ -65,7 +65,7 @@ def rank_eta(groups: Ints, values: Floats, seed: int = 0) -> Link | None:
     effect = float(np.sqrt(np.clip((statistic - len(sizes) + 1) / (rows - len(sizes)), 0, 1)))
     untied = _untied_share(ranks)
     # Without heavy ties, ranks have short tails, so the formula is safe for a small group too.
-    if rows > MOST_ROWS_ALWAYS_SHUFFLED and (
+    if rows > MAX_ROWS_ALWAYS_SHUFFLED and (
         untied > 0.75 or sizes.min() * untied >= SMALLEST_EXPECTED_COUNT
     ):
         return Link("rank eta", effect, float(chdtrc(len(sizes) - 1, statistic)))
@@ -77,7 +77,7 @@ def spearman(a: Floats, b: Floats, seed: int = 0) -> Link:
     """The size of the rank correlation of two numeric columns, with its two-sided p."""
     a, b, freedom = mean_ranks(a), mean_ranks(b), len(a) - 2
     measure, size = "absolute Spearman correlation", min(1.0, abs(float(np.corrcoef(a, b)[0, 1])))
-    if len(a) * _untied_share(a) * _untied_share(b) > MOST_ROWS_ALWAYS_SHUFFLED:
+    if len(a) * _untied_share(a) * _untied_share(b) > MAX_ROWS_ALWAYS_SHUFFLED:
         t = size * np.sqrt(freedom / max(1 - size**2, 1e-300))
         return Link(measure, size, float(2 * stdtr(freedom, -t)))
     table = cross_table(_rank_bins(a), _rank_bins(b))
@@ -92,13 +92,13 @@ def _untied_share(ranks: Floats) -> float:
 def _commonest(labels: Ints) -> Ints:
     """The labels renumbered by size, with the rarest pooled if there are too many."""
     places = np.argsort(np.argsort(-np.bincount(labels)[1:], kind="stable"))
-    return np.minimum(places[labels - 1] + 1, MOST_SHUFFLED_LEVELS)
+    return np.minimum(places[labels - 1] + 1, MAX_SHUFFLED_LEVELS)
 
 
 def _rank_bins(ranks: Floats) -> Ints:
     """Each distinct value's number from 1, with neighbours pooled if there are too many."""
     distinct, numbers = np.unique(ranks, return_inverse=True)
-    bins = min(len(distinct), MOST_SHUFFLED_LEVELS)
+    bins = min(len(distinct), MAX_SHUFFLED_LEVELS)
     # The commonest value keeps a bin of its own, since it may hold nearly every row.
     side = np.sign(numbers - np.bincount(numbers).argmax())
     return np.unique(numbers * bins // len(distinct) + side, return_inverse=True)[1] + 1
@@ -132,7 +132,7 @@ def log_bound_on_exact_p(table: Ints) -> float:
 
 
 def _most_tables(table: Ints) -> int:
-    return int(np.clip(RANDOM_CELLS // table.size, FEWEST_RANDOM_TABLES, MOST_RANDOM_TABLES))
+    return int(np.clip(RANDOM_CELLS // table.size, MIN_RANDOM_TABLES, MAX_RANDOM_TABLES))
 
 
 def random_tables(table: Ints, count: int, rng: np.random.Generator) -> Ints:

@@ -7,10 +7,10 @@ from clustory.records.base import Flags, Floats, Ints
 from clustory.records.structure import Neighbours
 
 NEIGHBOUR = 5
-FEWEST_MEMBERS = 10  # a smaller cluster is judged by the whole table's density
+MIN_MEMBERS = 10  # a smaller cluster is judged by the whole table's density
 DEVIATIONS = 3.5
-LEAST_RATIO = 1.5  # in many dimensions distances hardly vary, and a small excess means nothing
-FEW_DISTANCES, LEAST_RATIO_OF_FEW = 20, 3.0  # their spread is too uncertain to judge by
+MIN_RATIO = 1.5  # in many dimensions distances hardly vary, and a small excess means nothing
+FEW_DISTANCES, MIN_RATIO_OF_FEW = 20, 3.0  # their spread is too uncertain to judge by
 
 
 def telling_neighbour(rows: int) -> int:
@@ -29,7 +29,7 @@ def fences_of(reach: Floats, labels: Ints) -> Floats:
     overall = _fence(reach)
     clusters = (reach[labels == cluster] for cluster in range(1, labels.max() + 1))
     return np.array(
-        [(_fence(own) if len(own) >= FEWEST_MEMBERS else 0) or overall for own in clusters]
+        [(_fence(own) if len(own) >= MIN_MEMBERS else 0) or overall for own in clusters]
     )
 
 
@@ -41,7 +41,7 @@ def _fence(reach: Floats) -> float:
     middle = np.median(logs)
     # Only the upper half: distances have a longer tail on that side.
     spread = MAD_TO_SD * (np.percentile(logs, 75) - middle)
-    least = LEAST_RATIO if len(logs) >= FEW_DISTANCES else LEAST_RATIO_OF_FEW
+    least = MIN_RATIO if len(logs) >= FEW_DISTANCES else MIN_RATIO_OF_FEW
     return float(np.exp(middle + max(DEVIATIONS * spread, np.log(least))))
 
 

@@ -10,14 +10,14 @@ from scipy.sparse import csr_array
 from clustory.analysis.assessment.associations import benjamini_hochberg, is_testable
 from clustory.analysis.coordinates import inner_products
 from clustory.analysis.numerics import designs
+from clustory.records.associations import Permanova
 from clustory.records.base import Floats, Ints
-from clustory.records.comparison import Permanova
 from clustory.records.data import Annotation
 from clustory.records.prepared import Prepared
 from clustory.records.structure import Pca
 
-MOST_PERMUTED_ROWS = 500
-DRAWS, FEWEST_DRAWS, DRAWS_AT_ONCE = 999, 99, 50
+MAX_PERMUTED_ROWS = 500
+DRAWS, MIN_DRAWS, DRAWS_AT_ONCE = 999, 99, 50
 PERMUTING_WORK = 3e9  # multiplications for one annotation, past which it gets fewer draws
 ENOUGH_AS_EXTREME = 100  # permuting stops here, since p is plainly large
 LARGE_OFFSET = 100  # in units of the spread; sums about zero would lose digits beyond it
@@ -64,7 +64,7 @@ def _products(prepared: Prepared, pca: Pca) -> _Products:
         from scipy.spatial.distance import squareform
 
         return _Products(inner_products(squareform(prepared.distances)), False)
-    matrix, is_small = prepared.matrix, len(prepared.ids) <= MOST_PERMUTED_ROWS
+    matrix, is_small = prepared.matrix, len(prepared.ids) <= MAX_PERMUTED_ROWS
     if is_small or pca.mean @ pca.mean > LARGE_OFFSET**2 * pca.total_variance:
         matrix = matrix - pca.mean
     if is_small and matrix.shape[1] > len(matrix):
@@ -94,7 +94,7 @@ def _test(
     if df < 1 or left < 1 or total <= 1e-12 * lengths[rows].sum():
         return None
     r2 = float(np.clip((after - before) / total, 0, 1))
-    rng, permuted = np.random.default_rng(seed), len(lengths) <= MOST_PERMUTED_ROWS
+    rng, permuted = np.random.default_rng(seed), len(lengths) <= MAX_PERMUTED_ROWS
     null: Floats
     if permuted:
         null = _permuted(products, rows, own, held, r2 * float(total), rng) / total
@@ -144,7 +144,7 @@ def _permuted(
     basis = designs.basis_of(beyond(designs.standardised([own], len(rows))))
     values = products.values[rows] if products.are_points else products.values[np.ix_(rows, rows)]
     among = _Products(values, products.are_points)
-    draws = DRAWS if DRAWS * values.size * basis.shape[1] <= PERMUTING_WORK else FEWEST_DRAWS
+    draws = DRAWS if DRAWS * values.size * basis.shape[1] <= PERMUTING_WORK else MIN_DRAWS
     found = np.empty(0)
     while len(found) < draws and (found >= observed).sum() < ENOUGH_AS_EXTREME:
         orders = np.tile(np.arange(len(rows)), (min(DRAWS_AT_ONCE, draws - len(found)), 1))

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from clustory.analysis.assessment.associations import compare, leading_targets
+from clustory.analysis.assessment.associations import associate, leading_targets
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.pca import leading_scores
 from clustory.records.answers import Partition
+from clustory.records.associations import LEVEL, Association
 from clustory.records.base import Floats, Ints, Note
-from clustory.records.comparison import LEVEL, Association
 from clustory.records.data import Annotation, Table
 from clustory.records.quality import Quality, QualityLinks
 
 CLOSE_EFFECT = 0.7  # from here on, the measure accounts for half of the variance in ranks
-MOST_PATTERN_COLUMNS = 100
+MAX_PATTERN_COLUMNS = 100
 # What each measure is called in a sentence, and what else to suspect if the results follow it.
 MEASURES = {
     "total": ("each observation's total", "sequencing depth or the amount loaded"),
@@ -47,7 +47,7 @@ def link_quality(
         # Totals that were scaled to be equal differ only by rounding.
         if values is not None and np.ptp(values) > 1e-3 * np.abs(values).max()
     ]
-    found = compare([chosen], chosen.name, scores, varying, seed, axis).associations
+    found = associate([chosen], chosen.name, scores, varying, seed, axis).tests
     return QualityLinks(found, _warnings(found, chosen.name, axis))
 
 
@@ -56,7 +56,7 @@ def _missing_pattern(values: Matrix, rows: Ints) -> Floats | None:
     values = matrices.take(values, rows)
     _, missing = matrices.count_missing(values)
     balance = np.minimum(missing, len(rows) - missing)
-    columns = np.argsort(-balance, kind="stable")[:MOST_PATTERN_COLUMNS]
+    columns = np.argsort(-balance, kind="stable")[:MAX_PATTERN_COLUMNS]
     columns = np.sort(columns[balance[columns] > 0])
     if not len(columns):
         return None

@@ -7,7 +7,7 @@ from clustory.errors import listed
 from clustory.records.assessment import Shapes
 from clustory.records.base import Floats, Ints
 
-FEWEST_MEMBERS = 10
+MIN_MEMBERS = 10
 ELONGATED = 3.0
 UNEQUAL_SPREAD = 3.0
 UNEQUAL_SIZE = 10.0
@@ -28,7 +28,7 @@ def measure_shapes(points: Floats, labels: Ints, names: list[str] | None = None)
             " k-means tends to cut such shapes across. Compare `linkage: single` or `leiden`, and"
             " try `transform: log1p` if the values are skewed."
         )
-    measurable = spread[(size >= FEWEST_MEMBERS) & (spread > 1e-9 * spread.max())]
+    measurable = spread[(size >= MIN_MEMBERS) & (spread > 1e-9 * spread.max())]
     if len(measurable) and measurable.max() > UNEQUAL_SPREAD * measurable.min():
         warnings.append(
             f"The widest cluster is {measurable.max() / measurable.min():.1f} times as spread out"
@@ -44,7 +44,7 @@ def measure_shapes(points: Floats, labels: Ints, names: list[str] | None = None)
 
 
 def _elongation(members: Floats) -> float:
-    if len(members) < FEWEST_MEMBERS or members.shape[1] < 2:
+    if len(members) < MIN_MEMBERS or members.shape[1] < 2:
         return np.nan
     second, first = np.linalg.eigvalsh(np.cov(members, rowvar=False))[-2:]
     if not np.ptp(members, axis=0).any():

@@ -18,7 +18,7 @@ from clustory.analysis.partitions.sample import Sample, draw_sample, extend
 from clustory.analysis.space import analysed_points, candidate_points, search_points
 from clustory.analysis.verdict.gap_groups import gap_groups, measured_points
 from clustory.analysis.verdict.space import tested_space
-from clustory.analysis.verdict.tested_rows import MOST_TESTED_ROWS
+from clustory.analysis.verdict.tested_rows import MAX_TESTED_ROWS
 from clustory.records.answers import Clusterings, Partition
 from clustory.records.assessment import Resample, Stability
 from clustory.records.base import Floats, Ints, Note
@@ -71,7 +71,7 @@ def _most_resamples(partition: Partition, clusterings: Clusterings) -> float:
     """On a large table, the slow methods get few unless they win. Gaps are the slowest by far."""
     if partition.method in ("kmeans", "tree", "annotation") or len(partition.labels) <= SMALL_ROWS:
         return np.inf
-    if partition is not clusterings.recommended:
+    if partition is not clusterings.selected:
         return RUNNER_UP_RESAMPLES
     return GAP_RESAMPLES if partition.method == "gaps" else np.inf
 
@@ -94,7 +94,7 @@ def run_resamples(
         for partition in partitions:
             if number >= _most_resamples(partition, clusterings):
                 continue
-            if partition.method == "gaps" and partition is clusterings.recommended:
+            if partition.method == "gaps" and partition is clusterings.selected:
                 # Gaps are found by a test, which would lose its power on the pool's few rows.
                 more = np.concatenate([rows, _beyond(pool, len(spaces.gaps), len(rows), own_seed)])
                 labels[partition.name] = _again(partition, spaces, more, own_seed)[: len(rows)]
@@ -124,7 +124,7 @@ def _among(pool: Ints, spaces: Spaces, metric: str, threads: int) -> Floats:
 def _beyond(pool: Ints, count: int, drawn: int, seed: int) -> Ints:
     """Rows outside the pool, at the resample's rate, up to that share of the tested rows."""
     others = np.delete(np.arange(count), pool)
-    wanted = min(len(others), MOST_TESTED_ROWS - len(pool)) * drawn // len(pool)
+    wanted = min(len(others), MAX_TESTED_ROWS - len(pool)) * drawn // len(pool)
     return others[sample_rows(len(others), wanted, seed)]
 
 
@@ -156,7 +156,7 @@ def assess_stability(
     done: Sequence[Resample] = (),
 ) -> Stability:
     """From `count` resamples, of which `done` holds those that shards have already made."""
-    partitions, recommended = clusterings.partitions, clusterings.recommended
+    partitions, recommended = clusterings.partitions, clusterings.selected
     missing = sorted(set(range(count)) - {resample.number for resample in done})
     resamples = [*done, *run_resamples(spaces, clusterings, missing, seed, threads)]
     resamples.sort(key=lambda resample: resample.number)
@@ -238,7 +238,7 @@ def _label_confidence(
     points: Floats, clusterings: Clusterings, resamples: list[Resample], seed: int, threads: int
 ) -> Floats:
     """The share of resamples in which an observation's nearest labelled other has its label."""
-    labels = clusterings.recommended.labels
+    labels = clusterings.selected.labels
     pool = sample_rows(len(points), POOL_ROWS, seed)
     pool = pool[labels[pool] != clusterings.unlabelled]
     if not len(pool):

@@ -10,7 +10,7 @@ from clustory.analysis.numerics.parallel import sample_rows
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.structure import Pca, Tree, VariableTree
 
-MOST_VARIABLES = 1000
+MAX_VARIABLES = 1000
 CORRELATED_ROWS = 3000
 LEADING_COMPONENTS = 10
 APART = 4.0  # added to distances between modules; one minus a correlation is at most 2
@@ -23,7 +23,7 @@ def cluster_variables(matrix: Floats, pca: Pca, modules: Ints) -> VariableTree:
     """
     notes = []
     carried = (pca.loadings**2 * pca.variance)[:, :LEADING_COMPONENTS].sum(axis=1)
-    chosen = np.sort(np.argsort(-carried, kind="stable")[:MOST_VARIABLES])
+    chosen = np.sort(np.argsort(-carried, kind="stable")[:MAX_VARIABLES])
     if len(chosen) < len(carried):
         text = (
             f"The heatmaps draw on the {len(chosen):,} of the {len(carried):,} variables with most"

@@ -21,7 +21,7 @@ from clustory.records.structure import KMeansFit, Restart
 
 SEARCHED_ROWS = 50_000
 SWAP_WORK = 2e8  # in row-centre-column products; about half a second
-MOST_SWAPS = 1000
+MAX_SWAPS = 1000
 POLISHING_STEPS = 50
 
 
@@ -111,7 +111,7 @@ def fit_kmeans(
     best = settle(searched, starts[int(restart_wcss.argmin())].centres)
     best = breathe(searched, best, 5, rng)
     attempts = SWAP_WORK / (len(searched) * k * (searched.shape[1] + 4))
-    best = swap(searched, best, int(min(attempts, MOST_SWAPS, 20 * len(searched))), rng)
+    best = swap(searched, best, int(min(attempts, MAX_SWAPS, 20 * len(searched))), rng)
     best = settle(searched, best.centres, rest=0)
 
     notes, labels = [], best.labels

@@ -7,7 +7,7 @@ import numpy as np
 from clustory.analysis.maps import Layout, MapInputs, plane, starting_layout
 from clustory.records.base import Note
 
-FEWEST_ROWS = 4
+MIN_ROWS = 4
 
 
 def embed(inputs: MapInputs, neighbours: int = 15, min_dist: float = 0.1) -> Layout:
@@ -15,8 +15,8 @@ def embed(inputs: MapInputs, neighbours: int = 15, min_dist: float = 0.1) -> Lay
     from umap import UMAP
 
     rows, notes = len(inputs.points), []
-    if rows < FEWEST_ROWS:
-        text = f"UMAP needs {FEWEST_ROWS} observations, so its map shows the PCA's plane."
+    if rows < MIN_ROWS:
+        text = f"UMAP needs {MIN_ROWS} observations, so its map shows the PCA's plane."
         return Layout(plane(inputs.scores), notes=[Note("adjusted", text)])
     count = min(neighbours, max(3, rows // 2))
     if count < neighbours:

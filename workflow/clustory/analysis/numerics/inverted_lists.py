@@ -15,7 +15,7 @@ from clustory.analysis.numerics.parallel import blocks, in_threads, sample_rows
 from clustory.analysis.numerics.screening import screen
 from clustory.records.base import Floats, Ints
 
-ROWS_PER_LIST, MOST_ROWS_PER_LIST = 500, 1000
+ROWS_PER_LIST, MAX_ROWS_PER_LIST = 500, 1000
 TRAINING_ROWS_PER_LIST, TRAINING_STEPS = 40, 4
 QUERIES_PER_BLOCK = 8192
 
@@ -47,7 +47,7 @@ def divide(points: Floats, threads: int = 1) -> Lists:
     count = max(1, len(points) // ROWS_PER_LIST)
     cell = fine_cells(points, count, TRAINING_ROWS_PER_LIST * count, TRAINING_STEPS, threads)
     members = np.split(np.argsort(cell, kind="stable"), np.cumsum(np.bincount(cell))[:-1])
-    lists = [part for rows in members for part in _halves(points, rows, MOST_ROWS_PER_LIST)]
+    lists = [part for rows in members for part in _halves(points, rows, MAX_ROWS_PER_LIST)]
     centres = np.array([points[rows].mean(axis=0) for rows in lists])
     order = np.concatenate(_halves(centres, np.arange(len(lists)), 2))
     starts = np.cumsum([0, *(len(lists[each]) for each in order)])

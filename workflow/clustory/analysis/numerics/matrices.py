@@ -13,7 +13,7 @@ Matrix = Any  # a NumPy array or a csr_array; naming the latter would cost SciPy
 
 BLOCK_CELLS = 2**21
 # A sparse table of more rows is prepared in single precision, if that is how it was stored.
-MOST_DOUBLE_ROWS = 20_000
+MAX_DOUBLE_ROWS = 20_000
 
 
 def is_sparse(values: Matrix) -> bool:
@@ -63,7 +63,7 @@ def writable(values: Matrix, is_copy: bool = False, threads: int = 1) -> Matrix:
     A sparse one that `is_copy` already need not be copied again.
     """
     if is_sparse(values):
-        precision = values.dtype if values.shape[0] > MOST_DOUBLE_ROWS else np.float64
+        precision = values.dtype if values.shape[0] > MAX_DOUBLE_ROWS else np.float64
         data = values.data
         if not is_copy or data.dtype != precision:
             data = _copied(data, precision, BLOCK_CELLS, threads)

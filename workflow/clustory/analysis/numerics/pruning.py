@@ -17,10 +17,10 @@ from clustory.analysis.numerics.screening import Screen, screen
 from clustory.records.base import Floats, Ints
 
 # With fewer, making the groups takes longer than it saves.
-FEWEST_POINTS, FEWEST_QUERIES_PER_GROUP, FEWEST_PAIRS = 1000, 30, 20_000_000
+MIN_POINTS, MIN_QUERIES_PER_GROUP, MIN_PAIRS = 1000, 30, 20_000_000
 TRAINING_ROWS_PER_GROUP, TRAINING_STEPS = 15, 2
 TESTED_QUERIES = 50
-MOST_VISITED = 0.4  # of all pairs; beyond it, one large product is quicker than many small ones
+MAX_VISITED = 0.4  # of all pairs; beyond it, one large product is quicker than many small ones
 QUERIES_PER_BLOCK = 1024
 ROUNDING = 1e-10  # far above the relative error of a product in double precision
 
@@ -64,9 +64,9 @@ def groups_if_worthwhile(
     """None for a small search, or if a sample of the queries would visit too many points."""
     wanted = math.isqrt(len(points))
     if (
-        len(points) < FEWEST_POINTS
-        or len(queries) < FEWEST_QUERIES_PER_GROUP * wanted
-        or len(queries) * len(points) < FEWEST_PAIRS
+        len(points) < MIN_POINTS
+        or len(queries) < MIN_QUERIES_PER_GROUP * wanted
+        or len(queries) * len(points) < MIN_PAIRS
         or not count
     ):
         return None
@@ -77,7 +77,7 @@ def groups_if_worthwhile(
         groups.gaps(x[None], a)[:, 0] for x, a in zip(tested, groups.homes(tested), strict=True)
     ]
     visited = (gaps <= reach[:, None]) @ np.diff(groups.starts)
-    return groups if visited.mean() <= MOST_VISITED * len(points) else None
+    return groups if visited.mean() <= MAX_VISITED * len(points) else None
 
 
 def make_groups(points: Floats, count: int, threads: int = 1) -> Groups:

@@ -4,7 +4,7 @@ import numpy as np
 
 from clustory.analysis.cuts import cut_at_height, cut_at_k
 from clustory.errors import UserError
-from clustory.limits import MOST_CLUSTERS, check_k
+from clustory.limits import MAX_CLUSTERS, check_k
 from clustory.records.answers import Partition
 from clustory.records.base import Ints
 from clustory.records.structure import KMeansFit, Tree
@@ -26,10 +26,10 @@ def from_tree_at_k(tree: Tree, k: int) -> Partition:
 def from_tree_at_height(tree: Tree, height: float) -> Partition:
     """A tree's cut at a height."""
     labels = cut_at_height(tree, height)
-    if labels.max() > MOST_CLUSTERS:
+    if labels.max() > MAX_CLUSTERS:
         raise UserError(
             f"height {height:g} cuts the {tree.linkage} tree into {labels.max():,} clusters,"
-            f" and the limit is {MOST_CLUSTERS}. Raise hierarchy.height towards the tree's top,"
+            f" and the limit is {MAX_CLUSTERS}. Raise hierarchy.height towards the tree's top,"
             f" {tree.merges[-1, 2]:.4g}."
         )
     return _from_cut(tree, {"height": height}, f"height {height:g}", labels)

@@ -15,7 +15,7 @@ from clustory.records.base import Floats, Ints
 Graph = Any  # a symmetric scipy.sparse.csr_array; naming it would cost SciPy's import
 
 # A move must gain this share of the node's strength, or rounding could move it back and forth.
-LEAST_GAIN = 1e-10
+MIN_GAIN = 1e-10
 
 
 def leiden(graph: Graph, resolution: float, seed: int, iterations: int = 2) -> Ints:
@@ -116,7 +116,7 @@ def _move(
         totals[own] -= strengths[node]
         sizes[own] -= 1
         cost = penalty * strengths[node]
-        best, best_gain = own, links[own] - cost * totals[own] + LEAST_GAIN * strengths[node]
+        best, best_gain = own, links[own] - cost * totals[own] + MIN_GAIN * strengths[node]
         for i in range(found):
             label = linked[i]
             gain = links[label] - cost * totals[label]

@@ -5,14 +5,14 @@ from scipy.sparse import csr_array
 
 from clustory.records.base import Floats, Ints
 
-FEWEST_EDGES, MOST_EDGES = 6, 15
+MIN_EDGES, MAX_EDGES = 6, 15
 BISECTION_STEPS = 12
-LEAST_OVERLAP = 1 / 15  # as in Seurat
+MIN_OVERLAP = 1 / 15  # as in Seurat
 
 
 def edges_per_row(rows: int) -> int:
     """How many neighbours each row is joined to: fewer in a small table, whose groups are small."""
-    wanted = int(np.clip(round(0.8 * rows**0.5), FEWEST_EDGES, MOST_EDGES))
+    wanted = int(np.clip(round(0.8 * rows**0.5), MIN_EDGES, MAX_EDGES))
     return max(1, min(wanted, rows // 2 - 1))
 
 
@@ -56,6 +56,6 @@ def shared_graph(indices: Ints) -> csr_array:
     overlaps = csr_array(lists @ lists.T)
     overlaps.setdiag(0)
     overlaps.data /= 2 * size - overlaps.data
-    overlaps.data[overlaps.data < LEAST_OVERLAP] = 0
+    overlaps.data[overlaps.data < MIN_OVERLAP] = 0
     overlaps.eliminate_zeros()
     return overlaps

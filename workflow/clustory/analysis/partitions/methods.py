@@ -19,7 +19,7 @@ from clustory.settings.methods import PARTITIONS, option_suffix
 
 RESOLUTIONS = (0.02, 0.03, 0.045, 0.07, 0.1, 0.15, 0.23, 0.35, 0.5, 0.8, 1.2, 1.8, 2.7, 4.0)
 MIXTURE_KS = (2, 3, 4, 5, 6, 8, 10, 13)
-ROWS_PER_GAUSSIAN, MOST_GAUSSIANS = 5, 60
+ROWS_PER_GAUSSIAN, MAX_GAUSSIANS = 5, 60
 # What every run tries. They are imported above so that the code's fingerprint covers them.
 LEIDENS = [module.__name__.rpartition(".")[2] for module in (leiden, leiden_shared)]
 MIXTURE = mixture.__name__.rpartition(".")[2]
@@ -74,7 +74,7 @@ def run_on_all(
 
 
 def _fits_mixture(inputs: PartitionInputs, k: int) -> bool:
-    return k <= min(MOST_GAUSSIANS, len(inputs.points) // ROWS_PER_GAUSSIAN)
+    return k <= min(MAX_GAUSSIANS, len(inputs.points) // ROWS_PER_GAUSSIAN)
 
 
 def aim_at_k(start: Partition, inputs: PartitionInputs, k: int, steps: int) -> Partition:

@@ -14,10 +14,10 @@ from clustory.analysis.partitions.inputs import PartitionInputs
 from clustory.analysis.pca import leading_scores
 from clustory.records.base import Floats, Ints
 
-MOST_COMPONENTS, ROWS_PER_COMPONENT = 10, 10
+MAX_COMPONENTS, ROWS_PER_COMPONENT = 10, 10
 FITTED_ROWS = 1500
 RIDGE = 1e-3  # added to each variance, in units of the first component's
-MOST_STEPS, LEAST_GAIN = 60, 1e-3  # of the mean log-likelihood
+MAX_STEPS, MIN_GAIN = 60, 1e-3  # of the mean log-likelihood
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Mixture:
 
 def partition(inputs: PartitionInputs, k: int = 2) -> Ints:
     """Each row's likeliest of k Gaussians. They share one shape if that has the better BIC."""
-    count = np.clip(len(inputs.points) // ROWS_PER_COMPONENT, 2, MOST_COMPONENTS)
+    count = np.clip(len(inputs.points) // ROWS_PER_COMPONENT, 2, MAX_COMPONENTS)
     scores = leading_scores(inputs.points, int(count))
     scores = scores / (scores[:, 0].std() or 1)
     fitted = scores[sample_rows(len(scores), FITTED_ROWS, inputs.seed)]
@@ -56,7 +56,7 @@ def fit_mixture(points: Floats, start: Ints, tied: bool) -> tuple[Mixture, float
     memberships = (np.arange(1, start.max() + 1)[:, None] == start).astype(float)
     products = (points[:, :, None] * points[:, None, :]).reshape(rows, -1)
     previous = -np.inf
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         sizes = memberships.sum(axis=1) + 1e-10
         means = memberships @ points / sizes[:, None]
         squares = (memberships @ products).reshape(-1, columns, columns) / sizes[:, None, None]
@@ -70,7 +70,7 @@ def fit_mixture(points: Floats, start: Ints, tied: bool) -> tuple[Mixture, float
         totals = memberships.sum(axis=0)
         memberships /= totals
         likelihood = float((highest + np.log(totals)).mean())
-        if likelihood - previous < LEAST_GAIN:
+        if likelihood - previous < MIN_GAIN:
             break
         previous = likelihood
     k = len(sizes)

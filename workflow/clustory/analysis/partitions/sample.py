@@ -12,11 +12,11 @@ from clustory.records.base import Flags, Floats, Ints
 
 SAMPLED_ROWS = 5000
 DIGITS = 6  # rows that agree this far, in units of the table's radius, are copies
-FEWEST_DISTINCT = 20  # fewer make no useful graph, so their copies stay
+MIN_DISTINCT = 20  # fewer make no useful graph, so their copies stay
 # A stray is further from the other rows than this many radii of the whole table.
-STRAY_RADII, MOST_STRAYS, FEWEST_ROWS_FOR_STRAYS, FEWEST_ROWS_FOR_PAIRS = 2, 0.05, 6, 20
+STRAY_RADII, MAX_STRAYS, MIN_ROWS_FOR_STRAYS, MIN_ROWS_FOR_PAIRS = 2, 0.05, 6, 20
 VOTERS = 5
-MOST_COMPARISONS, FEWEST_KEPT = 1_500_000_000, 20
+MAX_COMPARISONS, MIN_KEPT = 1_500_000_000, 20
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def draw_sample(points: Floats) -> Sample:
     strays, rows, rounded = np.sort(rows[stray]), rows[~stray], rounded[~stray]
     _, first, copy_of = np.unique(rounded, axis=0, return_index=True, return_inverse=True)
     place = np.full(len(points), -1)
-    if len(first) < FEWEST_DISTINCT:
+    if len(first) < MIN_DISTINCT:
         place[rows] = first[copy_of]
         return Sample(PartitionInputs(rounded), rows, place, strays)
     kept, place[rows], copies = np.unique(first[copy_of], return_inverse=True, return_counts=True)
@@ -60,10 +60,10 @@ def _strays(offsets: Floats) -> Flags:
     count = len(offsets)
     stray = np.zeros(count, dtype=bool)
     outer = np.flatnonzero(np.linalg.norm(offsets, axis=1) > 1)
-    if count >= FEWEST_ROWS_FOR_STRAYS and len(outer):
-        neighbour = 2 if count >= FEWEST_ROWS_FOR_PAIRS else 1
+    if count >= MIN_ROWS_FOR_STRAYS and len(outer):
+        neighbour = 2 if count >= MIN_ROWS_FOR_PAIRS else 1
         stray[outer] = nearest(offsets[outer], offsets, 1 + neighbour)[1][:, -1] > STRAY_RADII
-    return stray & (stray.sum() <= max(1 + (count >= FEWEST_ROWS_FOR_PAIRS), MOST_STRAYS * count))
+    return stray & (stray.sum() <= max(1 + (count >= MIN_ROWS_FOR_PAIRS), MAX_STRAYS * count))
 
 
 def extend(sample: Sample, points: Floats, labelings: list[Ints], threads: int = 1) -> list[Ints]:
@@ -71,7 +71,7 @@ def extend(sample: Sample, points: Floats, labelings: list[Ints], threads: int =
     outside = np.flatnonzero(sample.place < 0)
     extended = [labels[sample.place] for labels in labelings]
     if len(outside) and labelings:
-        lenders = _lenders(labelings, MOST_COMPARISONS // len(outside))
+        lenders = _lenders(labelings, MAX_COMPARISONS // len(outside))
         voters = VOTERS if len(points) > SAMPLED_ROWS else 1  # a small cluster has too few to vote
         near = lenders[nearest(points[outside], points[sample.rows[lenders]], voters, threads)[0]]
         for labels, whole in zip(labelings, extended, strict=True):
@@ -86,6 +86,6 @@ def _lenders(labelings: list[Ints], affordable: int) -> Ints:
     chosen = [sample_rows(len(labelings[0]), affordable)]
     for labels in labelings:
         drawn = np.bincount(labels[chosen[0]], minlength=labels.max() + 1)
-        few = np.flatnonzero(drawn < FEWEST_KEPT)
-        chosen += [np.flatnonzero(labels == cluster)[:FEWEST_KEPT] for cluster in few]
+        few = np.flatnonzero(drawn < MIN_KEPT)
+        chosen += [np.flatnonzero(labels == cluster)[:MIN_KEPT] for cluster in few]
     return np.unique(np.concatenate(chosen))

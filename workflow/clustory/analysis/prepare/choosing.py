@@ -9,7 +9,7 @@ from clustory.analysis.numerics.ranks import MAD_TO_SD
 from clustory.limits import AUTO_TOP_VARIABLES
 from clustory.records.base import Choice, Flags, Floats, Ints
 
-SAMPLE_CELLS, FEWEST_SAMPLED_ROWS = 1_000_000, 100
+SAMPLE_CELLS, MIN_SAMPLED_ROWS = 1_000_000, 100
 # So many variables are taken to come from one assay, and are transformed alike.
 WIDE_VARIABLES = 50
 # Only over this many variables does an observation's total of amounts measure its loading.
@@ -19,21 +19,21 @@ LOADING_VARIABLES = 200
 AMOUNTS_TAIL, COUNTS_TAIL = 10, 3
 SPREAD_FOLLOWS_MEAN = 0.7  # as a rank correlation over the variables
 STRONG_SKEW = 2  # that of the exponential distribution
-FEWEST_ROWS_FOR_SKEW, FEWEST_VALUES_FOR_SKEW = 20, 6
+MIN_ROWS_FOR_SKEW, MIN_VALUES_FOR_SKEW = 20, 6
 # A wide table has one unit if nine in ten spreads are under this many medians, and no variable
 # holds more than this share of the variance. In a narrower one, all spreads are within this ratio.
 ONE_UNIT_SPREAD, ONE_UNIT_SHARE = 3, 0.1
-FEWEST_VARIABLES_OF_ONE_UNIT = 10  # fewer can have like spreads by chance
+MIN_VARIABLES_OF_ONE_UNIT = 10  # fewer can have like spreads by chance
 MISSING_WHEN_LOW = -0.3  # the rank correlation of the variables' levels with their missing shares
 # A failed observation's total is under this share of the median, and this many robust deviations
 # below it on a log scale. If more than a tenth are so low, they are a batch and not failures.
-FAILED_TOTAL, FAILED_DEVIATIONS, MOST_FAILED = 0.1, 3.5, 0.1
+FAILED_TOTAL, FAILED_DEVIATIONS, MAX_FAILED = 0.1, 3.5, 0.1
 
 
 def sample_of(values: Matrix) -> Floats:
     """Random rows as a dense array, enough to judge the table by."""
     height, width = values.shape
-    rows = sample_rows(height, max(FEWEST_SAMPLED_ROWS, SAMPLE_CELLS // max(1, width)))
+    rows = sample_rows(height, max(MIN_SAMPLED_ROWS, SAMPLE_CELLS // max(1, width)))
     return np.asarray(matrices.dense(values[rows]), dtype=np.float64)
 
 
@@ -116,7 +116,7 @@ def _skewed(sample: Floats) -> Flags:
     skewed = np.zeros(sample.shape[1], dtype=bool)
     for position, column in enumerate(sample.T):
         known = column[~np.isnan(column)]
-        if len(known) < FEWEST_ROWS_FOR_SKEW or len(np.unique(known)) < FEWEST_VALUES_FOR_SKEW:
+        if len(known) < MIN_ROWS_FOR_SKEW or len(np.unique(known)) < MIN_VALUES_FOR_SKEW:
             continue
         low, middle, high = np.percentile(known, [2.5, 50, 97.5])
         deviations = (known - known.mean()) / np.ptp(known)
@@ -133,7 +133,7 @@ def choose_min_total(totals: Floats) -> Choice:
         deviation = MAD_TO_SD * np.median(np.abs(logs - middle))
         limit = np.exp(middle + min(np.log(FAILED_TOTAL), -FAILED_DEVIATIONS * deviation))
         limit = float(f"{limit:.3g}")
-        if 0 < (logs < np.log(limit)).sum() <= max(1, MOST_FAILED * len(logs)):
+        if 0 < (logs < np.log(limit)).sum() <= max(1, MAX_FAILED * len(logs)):
             return Choice("min_total", limit, "a few totals are far below all the others")
     return Choice("min_total", None, "no small set of totals lies far below the others")
 
@@ -157,7 +157,7 @@ def choose_scale(matrix: Floats, transformed: Flags, has_categories: bool) -> Ch
 
 
 def _share_a_unit(matrix: Floats, transformed: Flags) -> bool:
-    if len(transformed) < FEWEST_VARIABLES_OF_ONE_UNIT or transformed.any() != transformed.all():
+    if len(transformed) < MIN_VARIABLES_OF_ONE_UNIT or transformed.any() != transformed.all():
         return False
     spreads = np.sqrt(matrices.variances(matrix))
     if len(spreads) < WIDE_VARIABLES:

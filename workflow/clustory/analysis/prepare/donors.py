@@ -10,16 +10,16 @@ from clustory.records.base import Floats
 
 # Few, so that filled values vary about as much as measured ones and form no tight group.
 NEIGHBOURS = 3
-FEWEST_DONORS, MOST_DONORS = 100, 2000
-MOST_COMPARISONS, MOST_DONOR_CELLS = 100_000_000, 4_000_000
+MIN_DONORS, MAX_DONORS = 100, 2000
+MAX_COMPARISONS, MAX_DONOR_CELLS = 100_000_000, 4_000_000
 
 
 def choose_donors(values: Matrix, missing_count: int) -> Floats:
     """The rows that may lend their values: all, or as many as time and memory allow."""
     affordable = min(
-        MOST_COMPARISONS // max(1, missing_count), MOST_DONOR_CELLS // max(1, values.shape[1])
+        MAX_COMPARISONS // max(1, missing_count), MAX_DONOR_CELLS // max(1, values.shape[1])
     )
-    rows = sample_rows(values.shape[0], int(np.clip(affordable, FEWEST_DONORS, MOST_DONORS)))
+    rows = sample_rows(values.shape[0], int(np.clip(affordable, MIN_DONORS, MAX_DONORS)))
     donors = np.asarray(matrices.dense(values[rows]), dtype=np.float64)
     # In order of their values, so that the table's order decides no tie and is not kept in a model.
     weights = np.random.default_rng(0).normal(size=donors.shape[1])

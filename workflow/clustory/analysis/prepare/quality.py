@@ -14,8 +14,8 @@ from clustory.wording import counted
 # Nobody measures so many variables by hand, so one instrument gave them, in one unit.
 WIDE_COLUMNS = 50
 # Fewer variables are also comparable if they are counts, which go higher than ratings do.
-FEWEST_COUNT_COLUMNS, HIGHEST_RATING = 10, 20
-MOST_CORRELATED_ROWS, MOST_CORRELATED_COLUMNS, FEWEST_SHARED_VALUES = 200, 5000, 3
+MIN_COUNT_COLUMNS, HIGHEST_RATING = 10, 20
+MAX_CORRELATED_ROWS, MAX_CORRELATED_COLUMNS, MIN_SHARED_VALUES = 200, 5000, 3
 # A doubtful observation is this many times worse than the median one, and an outlier as well.
 TOTAL_RATIO, DETECTED_RATIO, CORRELATION_RATIO = 10, 2, 4
 OUTLIER_DEVIATIONS = 3.5  # Iglewicz and Hoaglin's modified z-score
@@ -31,10 +31,10 @@ def measure_quality(table: Table) -> Quality:
     unknown = sum((column.values < 0 for column in table.categorical), np.zeros(height, int))
     missing_share = (missing + unknown) / max(1, width + len(table.categorical))
     comparable = width >= WIDE_COLUMNS or (
-        width >= FEWEST_COUNT_COLUMNS and lowest >= 0 and _are_counts(values)
+        width >= MIN_COUNT_COLUMNS and lowest >= 0 and _are_counts(values)
     )
     correlations, best = None, np.full(height, np.nan)
-    if height <= MOST_CORRELATED_ROWS and width >= FEWEST_SHARED_VALUES:
+    if height <= MAX_CORRELATED_ROWS and width >= MIN_SHARED_VALUES:
         correlations = _correlations(matrices.dense(table.values), comparable)
         best = np.fmax.reduce(np.where(np.eye(height), np.nan, correlations), axis=1)
 
@@ -57,13 +57,13 @@ def _are_counts(values: Matrix) -> bool:
 def _correlations(values: Floats, comparable: bool) -> Floats:
     """Of the ranks within each observation, over the variables that both of a pair have."""
     times_detected = (np.nan_to_num(values) != 0).sum(axis=0)
-    commonest = np.argsort(-times_detected, kind="stable")[:MOST_CORRELATED_COLUMNS]
+    commonest = np.argsort(-times_detected, kind="stable")[:MAX_CORRELATED_COLUMNS]
     values = values[:, commonest[times_detected[commonest] > 0]]
     ranks = _ranks_by_row(values if comparable else _ranks_by_row(values.T).T)
     known, ranks = np.isfinite(ranks).astype(float), np.nan_to_num(ranks)
     shared, sums = known @ known.T, ranks @ known.T
     spreads = shared * (ranks**2 @ known.T) - sums**2
-    defined = (shared >= FEWEST_SHARED_VALUES) & (np.minimum(spreads, spreads.T) > 1e-9)
+    defined = (shared >= MIN_SHARED_VALUES) & (np.minimum(spreads, spreads.T) > 1e-9)
     covariances = shared * (ranks @ ranks.T) - sums * sums.T
     return np.clip(covariances / np.sqrt(np.where(defined, spreads * spreads.T, np.nan)), -1, 1)
 

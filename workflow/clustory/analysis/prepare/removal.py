@@ -8,13 +8,13 @@ import numpy as np
 from clustory.analysis.numerics import designs, matrices
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.errors import UserError, listed, nearest
-from clustory.limits import MOST_REMOVED_CELLS, MOST_REMOVED_LEVELS
+from clustory.limits import MAX_REMOVED_CELLS, MAX_REMOVED_LEVELS
 from clustory.records.base import Flags, Floats, Ints, Note
 from clustory.records.data import Annotation, Table
 from clustory.records.prepared import Effect
 from clustory.wording import counted
 
-LEAST_LEFT = 1e-10  # of a variable's variance; any less is rounding
+MIN_LEFT = 1e-10  # of a variable's variance; any less is rounding
 COSTLY_SHARE = 0.1  # of the degrees of freedom
 
 
@@ -61,10 +61,10 @@ def fit_design(
     if not columns:
         return [], None, []
     width = sum(len(column.levels or [0]) for column in columns)
-    if width > min(MOST_REMOVED_LEVELS, MOST_REMOVED_CELLS // len(ids)):
+    if width > min(MAX_REMOVED_LEVELS, MAX_REMOVED_CELLS // len(ids)):
         raise UserError(
             f"`remove` gives {width:,} levels, and the limit for {len(ids):,} observations is"
-            f" {min(MOST_REMOVED_LEVELS, MOST_REMOVED_CELLS // len(ids)):,}. Merge the rare ones."
+            f" {min(MAX_REMOVED_LEVELS, MAX_REMOVED_CELLS // len(ids)):,}. Merge the rare ones."
         )
     effects, notes = [], []
     for column in columns:
@@ -131,7 +131,7 @@ def variances_left(values: Matrix, design: Floats) -> tuple[Floats, Flags]:
     # The basis is centred only up to rounding, which a large offset would magnify.
     explained = values.T @ basis - np.outer(means, basis.sum(axis=0))
     left = before - (explained**2).sum(axis=1) / len(design)
-    return left, left > LEAST_LEFT * before
+    return left, left > MIN_LEFT * before
 
 
 def fit_slopes(matrix: Floats, design: Floats) -> Floats:

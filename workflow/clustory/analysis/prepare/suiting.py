@@ -12,7 +12,7 @@ from clustory.wording import distance_name
 
 # Whole numbers are sequencing reads if their median total is this high. Their depth matters if
 # the highest total is this many times the lowest.
-FEWEST_READS, UNEQUAL_DEPTH = 1000, 1.5
+MIN_READS, UNEQUAL_DEPTH = 1000, 1.5
 ZEROS_OF_ABUNDANCES = 1 / 3
 
 
@@ -38,7 +38,7 @@ def choose_transform(distance: str, values: Matrix) -> Choice | None:
 
 def _are_reads_at_several_depths(values: Matrix) -> bool:
     totals = transforms.totals_of(values)
-    if (choosing.sample_of(values) % 1 > 0).any() or np.median(totals) < FEWEST_READS:
+    if (choosing.sample_of(values) % 1 > 0).any() or np.median(totals) < MIN_READS:
         return False
     return bool(totals.max() > UNEQUAL_DEPTH * totals[totals > 0].min())
 

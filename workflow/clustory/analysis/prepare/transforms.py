@@ -7,7 +7,7 @@ from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.prepare import vst
 from clustory.errors import UserError
-from clustory.limits import MOST_DENSIFIED_CELLS
+from clustory.limits import MAX_DENSIFIED_CELLS
 from clustory.records.base import Flags, Floats
 from clustory.records.prepared import Transform
 
@@ -46,10 +46,10 @@ def working_copy(values: Matrix, name: str, is_copy: bool = False, threads: int 
     """A copy that this transform can be applied to. It is sparse if it can stay so."""
     if name not in LEAVES_NO_ZEROS or not matrices.is_sparse(values):
         return matrices.writable(values, is_copy, threads)
-    if np.prod(values.shape) > MOST_DENSIFIED_CELLS:
+    if np.prod(values.shape) > MAX_DENSIFIED_CELLS:
         raise UserError(
             f"`transform: {name}` leaves no zeros, so it takes a sparse table of at most"
-            f" {MOST_DENSIFIED_CELLS:,} cells. Set `transform: lognorm`."
+            f" {MAX_DENSIFIED_CELLS:,} cells. Set `transform: lognorm`."
         )
     return np.asarray(matrices.dense(matrices.writable(values)), float)
 

@@ -8,10 +8,10 @@ from clustory.errors import UserError
 from clustory.records.base import Floats
 from clustory.records.prepared import Stabiliser
 
-FITTED_ROWS, FITTED_VARIABLES, FEWEST_VARIABLES = 200, 1000, 10
+FITTED_ROWS, FITTED_VARIABLES, MIN_VARIABLES = 200, 1000, 10
 LOWEST_MEAN = 5  # lower counts say little about their dispersion
 DISPERSIONS = np.geomspace(1e-4, 100, 100)
-FEWEST_COMPLETE = 20  # variables without a zero, to take a median of ratios over
+MIN_COMPLETE = 20  # variables without a zero, to take a median of ratios over
 TREND_STEPS, FARTHEST_RATIO = 20, 15
 
 
@@ -19,7 +19,7 @@ def fit_stabiliser(counts: Floats) -> Stabiliser:
     """Fit the size factors' reference, and the dispersion's trend, to observations by counts."""
     complete = (counts > 0).all(axis=0)
     reference = np.zeros(counts.shape[1])
-    if complete.sum() >= FEWEST_COMPLETE:
+    if complete.sum() >= MIN_COMPLETE:
         reference[complete] = np.exp(np.log(counts[:, complete]).mean(axis=0))
     total = float(np.exp(np.log(counts.sum(axis=1)).mean()))
     sample = counts[sample_rows(len(counts), FITTED_ROWS)]
@@ -32,9 +32,9 @@ def fit_stabiliser(counts: Floats) -> Stabiliser:
     ]
     dispersions = _dispersions(sample[:, chosen], sizes[:, None] * means[chosen])
     above_poisson = dispersions > DISPERSIONS[0]
-    if above_poisson.sum() < FEWEST_VARIABLES:
+    if above_poisson.sum() < MIN_VARIABLES:
         raise UserError(
-            f"`transform: vst` needs at least {FEWEST_VARIABLES} variables of raw counts that"
+            f"`transform: vst` needs at least {MIN_VARIABLES} variables of raw counts that"
             f" average over {LOWEST_MEAN} and vary more than Poisson counts, and the table has"
             f" {above_poisson.sum()}. Set `transform: lognorm`."
         )

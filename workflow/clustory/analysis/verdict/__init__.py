@@ -12,22 +12,22 @@ from clustory.analysis.verdict.dense_paths import DensePaths, find_dense_paths
 from clustory.analysis.verdict.detours import Detours
 from clustory.analysis.verdict.simulation import flat_population
 from clustory.analysis.verdict.straight_gaps import (
-    FEWEST_ROWS_TO_HOLD_OUT,
-    MOST_VIEW_COMPONENTS,
+    MAX_VIEW_COMPONENTS,
+    MIN_ROWS_TO_HOLD_OUT,
     straight_gap_p,
     view_of,
 )
-from clustory.analysis.verdict.tested_rows import MOST_TESTED_VARIABLES, Tested, choose_tested
+from clustory.analysis.verdict.tested_rows import MAX_TESTED_VARIABLES, Tested, choose_tested
 from clustory.errors import UserError
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.verdict import Evidence, Grade, Verdict
 
 LEVEL = 0.05
 SMALLEST_P = 1e-12  # the approximations behind p say nothing about more digits
-FEWEST_ROWS_TO_TEST = 8  # two groups of four, the smallest usual experiment
-FEWEST_ROWS_TO_DENY = 20  # with fewer, the tests miss even groups that are far apart
-MOST_ROWS_OF_WIDE_SPLIT = 200  # with more, held-out rows find a wide table's gap as well
-FEWEST_ANSWERS = 3  # two variables have no structure but their cross table
+MIN_ROWS_TO_TEST = 8  # two groups of four, the smallest usual experiment
+MIN_ROWS_TO_DENY = 20  # with fewer, the tests miss even groups that are far apart
+MAX_ROWS_OF_WIDE_SPLIT = 200  # with more, held-out rows find a wide table's gap as well
+MIN_ANSWERS = 3  # two variables have no structure but their cross table
 
 
 @dataclass(frozen=True)
@@ -68,18 +68,18 @@ def judge(
     values = values if measured else np.array(codes, float).T
     tested = choose_tested(values, seed, threads, matrix if one_hot.any() else None)
     count = len(tested.rows)
-    first_rows = matrix[tested.rows[: overlap.MOST_OVERLAP_ROWS]].astype(float)
+    first_rows = matrix[tested.rows[: overlap.MAX_OVERLAP_ROWS]].astype(float)
     rated = categories.rating_columns(first_rows, one_hot)
     gaps, overlaps, groups = {}, {}, None
     varies = np.ptp(tested.sample, axis=0).any()
-    if varies and measured and count >= FEWEST_ROWS_TO_TEST:
+    if varies and measured and count >= MIN_ROWS_TO_TEST:
         paths = find_dense_paths(tested.sample, threads)
         gaps = _gap_tests(tested, paths, 2 * rated.sum() > (~one_hot).sum())
         if _is_significant(_joint_p(gaps)):
             divided = gap_groups.divide(tested, paths.groups, threads)
             groups = divided if divided.max() > 1 else None
     gap_p = _joint_p(gaps)
-    if varies and count >= FEWEST_ROWS_TO_DENY and not _is_significant(gap_p):
+    if varies and count >= MIN_ROWS_TO_DENY and not _is_significant(gap_p):
         overlaps = _overlap_tests(tested, codes, first_rows[:, rated], one_hot, rated)
     overlap_p = _joint_p(overlaps)
 
@@ -103,14 +103,14 @@ def judge(
 def _gap_tests(tested: Tested, paths: DensePaths, rated: bool) -> dict[str, _Result]:
     rows, columns = tested.sample.shape
     results = {}
-    if rows >= FEWEST_ROWS_TO_HOLD_OUT:
+    if rows >= MIN_ROWS_TO_HOLD_OUT:
         detours = Detours(view_of(tested.sample))
         p = straight_gap_p(detours, corridors=True)
         results["straight"] = _Result(p, evidence.of_straight_gap(detours, tested.unit))
     # Ratings pile up at their floor and ceiling, which makes peaks of density in one population.
-    if rows >= FEWEST_ROWS_TO_HOLD_OUT and not rated:
+    if rows >= MIN_ROWS_TO_HOLD_OUT and not rated:
         results["paths"] = _Result(paths.p, evidence.of_dense_paths(tested, paths))
-    if not results or (columns > MOST_VIEW_COMPONENTS and rows <= MOST_ROWS_OF_WIDE_SPLIT):
+    if not results or (columns > MAX_VIEW_COMPONENTS and rows <= MAX_ROWS_OF_WIDE_SPLIT):
         split = splits.best_split(tested.sample, rated)
         results["split"] = _Result(split.p, evidence.of_split(split, tested.unit))
     return results
@@ -123,12 +123,12 @@ def _overlap_tests(
     results, rows, sample = {}, tested.rows[: len(ratings)], tested.sample[: len(ratings)]
     steps = categories.as_steps([column[rows] for column in codes], ratings)
     measured = ~one_hot
-    if steps.shape[1] >= FEWEST_ANSWERS:
+    if steps.shape[1] >= MIN_ANSWERS:
         results["answers"] = _Result(overlap.answers_p(steps))
         measured &= ~rated
     if not measured.any():
         return results
-    if np.count_nonzero(~one_hot) <= MOST_TESTED_VARIABLES:  # else the sample holds components
+    if np.count_nonzero(~one_hot) <= MAX_TESTED_VARIABLES:  # else the sample holds components
         sample = sample[:, measured[~one_hot]]
     scores = leading_scores(sample, overlap.OVERLAP_COMPONENTS)
     if scores.shape[1] > 1 and (population := flat_population(scores)):
@@ -153,4 +153,4 @@ def _grade(gap_p: float | None, overlap_p: float | None, count: int) -> Grade:
         return "distinct groups"
     if _is_significant(overlap_p):
         return "overlapping groups"
-    return "too few observations" if count < FEWEST_ROWS_TO_DENY else "no clear gaps"
+    return "too few observations" if count < MIN_ROWS_TO_DENY else "no clear gaps"

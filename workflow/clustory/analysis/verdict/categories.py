@@ -12,8 +12,8 @@ from numpy.polynomial.polynomial import polyval
 from scipy.special import factorial, ndtri
 
 from clustory.analysis.verdict.simulation import uncorrelated
-from clustory.analysis.verdict.tested_rows import MOST_TESTED_VARIABLES
-from clustory.analysis.verdict.ties import MOST_RATING_LEVELS
+from clustory.analysis.verdict.tested_rows import MAX_TESTED_VARIABLES
+from clustory.analysis.verdict.ties import MAX_RATING_LEVELS
 from clustory.records.base import Flags, Floats, Ints
 
 SERIES_TERMS = 30  # of a series in the correlation, whose remainder at 0.9 is under 1%
@@ -37,8 +37,8 @@ def rating_columns(matrix: Floats, one_hot: Flags) -> Flags:
     A wide table is tested in its components, so there it is all of the variables or none.
     """
     distinct = 1 + np.count_nonzero(np.diff(np.sort(matrix, axis=0), axis=0), axis=0)
-    rated = (distinct <= min(MOST_RATING_LEVELS, len(matrix) // 2)) & ~one_hot
-    is_wide = np.count_nonzero(~one_hot) > MOST_TESTED_VARIABLES
+    rated = (distinct <= min(MAX_RATING_LEVELS, len(matrix) // 2)) & ~one_hot
+    is_wide = np.count_nonzero(~one_hot) > MAX_TESTED_VARIABLES
     return np.asarray(rated & (not is_wide or (rated | one_hot).all()))
 
 
@@ -62,7 +62,7 @@ def as_steps(categories: list[Ints], ratings: Floats) -> Ints:
     """
     categories = [codes for codes in map(_renumbered, categories) if codes.max() > 0]
     rated = [np.unique(column, return_inverse=True)[1] for column in ratings.T if np.ptp(column)]
-    columns = [*categories, *rated][:MOST_TESTED_VARIABLES]
+    columns = [*categories, *rated][:MAX_TESTED_VARIABLES]
     blocks = [_indicators(codes) for codes in columns]
     for place in range(min(len(categories), len(columns))):
         others = np.hstack([np.zeros((len(ratings), 1)), *blocks[:place], *blocks[place + 1 :]])

@@ -10,7 +10,7 @@ import numpy as np
 
 from clustory.analysis.pca import leading_scores
 from clustory.analysis.verdict import judge
-from clustory.analysis.verdict.overlap import MOST_OVERLAP_ROWS, OVERLAP_COMPONENTS
+from clustory.analysis.verdict.overlap import MAX_OVERLAP_ROWS, OVERLAP_COMPONENTS
 from clustory.analysis.verdict.space import judge_distances
 from clustory.analysis.verdict.tested_rows import TESTED_COMPONENTS, ordered_sample
 from clustory.records.base import Floats, Ints, Note
@@ -71,7 +71,7 @@ def allowing_for_depth(
         return verdict
     rows = ordered_sample(scores[:, :OVERLAP_COMPONENTS], seed)
     # Clear groups show in a few hundred rows, which saves thinning the rest.
-    for count in sorted({min(len(rows), MOST_OVERLAP_ROWS), len(rows)}):
+    for count in sorted({min(len(rows), MAX_OVERLAP_ROWS), len(rows)}):
         thinned = _judge_thinned(prepared, rows[:count], threads)
         if thinned is None or STRENGTHS.get(thinned.verdict, 0) >= strength:
             return verdict

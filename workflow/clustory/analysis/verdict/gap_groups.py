@@ -9,7 +9,7 @@ from clustory.analysis.verdict import straight_gaps
 from clustory.analysis.verdict.dense_paths import find_dense_paths, watershed
 from clustory.analysis.verdict.detours import Detours
 from clustory.analysis.verdict.tested_rows import (
-    MOST_TESTED_VARIABLES,
+    MAX_TESTED_VARIABLES,
     TESTED_COMPONENTS,
     Tested,
     choose_tested,
@@ -23,19 +23,19 @@ CUT_LEVEL, CORRIDOR_LEVEL = 0.075, 0.025
 # To save time: outside this range, held-out rows have agreed with a valley's own.
 HOPELESS_Z, CERTAIN_Z = 2.8, 6
 # A large table is compared with only some of the tested rows, which gaps make a safe guide.
-MOST_COMPARISONS, FEWEST_KEPT, FEWEST_KEPT_OF_GROUP = 300_000_000, 1500, 25
+MAX_COMPARISONS, MIN_KEPT, MIN_KEPT_OF_GROUP = 300_000_000, 1500, 25
 
 
 def measured_points(matrix: Floats, scores: Floats, one_hot: Flags) -> Floats:
     """Where to look for gaps. Ties show only in the matrix; a wide one's components are reused."""
     if one_hot.any() and not one_hot.all():  # categories are apart by construction
         return matrix[:, ~one_hot]
-    return matrix if matrix.shape[1] <= MOST_TESTED_VARIABLES else scores[:, :TESTED_COMPONENTS]
+    return matrix if matrix.shape[1] <= MAX_TESTED_VARIABLES else scores[:, :TESTED_COMPONENTS]
 
 
 def _gap_in(points: Floats, level: float, corridors: bool) -> tuple[Floats, Valley] | None:
     """A straight gap that is significant at this level, and the view in which it lies."""
-    if len(points) < straight_gaps.FEWEST_ROWS_TO_HOLD_OUT:
+    if len(points) < straight_gaps.MIN_ROWS_TO_HOLD_OUT:
         return None
     detours = Detours(straight_gaps.view_of(points))
     chosen = straight_gaps.choose_valley(detours.points, detours, 0, corridors)
@@ -69,9 +69,9 @@ def _cut_from_corridor(sample: Floats) -> list[Ints]:
 
 def _extend(tested: Tested, pieces: list[Ints], threads: int) -> Ints:
     """Give every row, without jitter, the group of its nearest tested row."""
-    share = max(MOST_COMPARISONS / len(tested.points), FEWEST_KEPT) / len(tested.rows)
+    share = max(MAX_COMPARISONS / len(tested.points), MIN_KEPT) / len(tested.rows)
     kept = [
-        rows[sample_rows(len(rows), max(FEWEST_KEPT_OF_GROUP, int(share * len(rows))))]
+        rows[sample_rows(len(rows), max(MIN_KEPT_OF_GROUP, int(share * len(rows))))]
         for rows in pieces
     ]
     labels = np.repeat(np.arange(len(kept), dtype=np.int32), [len(rows) for rows in kept])

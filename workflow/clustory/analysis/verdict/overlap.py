@@ -16,10 +16,10 @@ from clustory.analysis.verdict.splits import separations
 from clustory.records.base import Floats, Ints
 
 # With more rows, the neighbours get so close that any table has a modularity near 1.
-MOST_OVERLAP_ROWS = 600
+MAX_OVERLAP_ROWS = 600
 # Of the fine and the coarse graph. These did best on real tables with known classes.
 FINE_COMPONENTS, OVERLAP_COMPONENTS = 6, 10
-FIRST_SIMULATIONS, MOST_SIMULATIONS = 4, 30  # the rest are drawn only if the table beats the first
+FIRST_SIMULATIONS, MAX_SIMULATIONS = 4, 30  # the rest are drawn only if the table beats the first
 # No real population is quite the simulated one, so this much excess is ignored. They were set
 # on the calibration's families: the first in modularity, the second as a share of the separation.
 MODULARITY_MARGIN, SPLIT_MARGIN = 0.015, 0.05
@@ -49,7 +49,7 @@ def _coarse_modularity(scores: Floats) -> float:
 def _excess_p(observed: Floats, simulate: Callable[[np.random.Generator], Floats]) -> float:
     """Bonferroni's p for some statistics, each from Student's t for one more simulated value."""
     rng, values = np.random.default_rng(0), np.empty((0, len(observed)))
-    for count in (FIRST_SIMULATIONS, MOST_SIMULATIONS):
+    for count in (FIRST_SIMULATIONS, MAX_SIMULATIONS):
         values = np.vstack([values, *(simulate(rng) for _ in range(count - len(values)))])
         spread = values.std(axis=0, ddof=1) * np.sqrt(1 + 1 / count) + 1e-9
         t = ((observed - values.mean(axis=0)) / spread).max()

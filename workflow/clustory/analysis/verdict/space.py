@@ -13,7 +13,7 @@ from clustory.analysis.pca import leading_scores
 from clustory.analysis.prepare import removal
 from clustory.analysis.verdict import judge
 from clustory.analysis.verdict.categories import rating_columns
-from clustory.analysis.verdict.tested_rows import MOST_TESTED_VARIABLES, TESTED_COMPONENTS
+from clustory.analysis.verdict.tested_rows import MAX_TESTED_VARIABLES, TESTED_COMPONENTS
 from clustory.analysis.verdict.ties import jitter_ties
 from clustory.limits import ANGULAR, OF_AMOUNTS
 from clustory.records.base import Flags, Floats, Note
@@ -38,7 +38,7 @@ def _with_components(
     matrix: Floats, prepared: Prepared, scores: Floats
 ) -> tuple[Floats, Floats, Flags]:
     one_hot = prepared.one_hot if prepared.variables else np.zeros(matrix.shape[1], bool)
-    if prepared.preparation.distance != "euclidean" and matrix.shape[1] > MOST_TESTED_VARIABLES:
+    if prepared.preparation.distance != "euclidean" and matrix.shape[1] > MAX_TESTED_VARIABLES:
         scores = leading_scores(matrix, TESTED_COMPONENTS)
     return matrix, scores, one_hot
 
@@ -61,7 +61,7 @@ def _tested_matrix(prepared: Prepared) -> tuple[Floats, str]:
         count = max(1, int((sizes > -min(0, sizes[-1])).sum()))
         return prepared.points[:, :count], f"the first {counted(count, 'principal coordinate')}"
     measured = len(steps.kept)
-    is_narrow = measured <= MOST_TESTED_VARIABLES
+    is_narrow = measured <= MAX_TESTED_VARIABLES
     is_linear = measured > 0 and steps.scale != "rows"
     redone = is_linear and prepared.removed and (is_narrow or steps.distance in OF_AMOUNTS)
     if redone:

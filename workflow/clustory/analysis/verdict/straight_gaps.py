@@ -14,11 +14,11 @@ from clustory.analysis.verdict.detours import Detours
 from clustory.analysis.verdict.valleys import Valley, best_valleys
 from clustory.records.base import Floats
 
-FEWEST_ROWS_TO_HOLD_OUT = 40  # with fewer, even an empty valley is seldom significant
+MIN_ROWS_TO_HOLD_OUT = 40  # with fewer, even an empty valley is seldom significant
 # A discriminant needs about 20 rows for each dimension.
-MOST_VIEW_COMPONENTS, ROWS_PER_COMPONENT = 10, 20
+MAX_VIEW_COMPONENTS, ROWS_PER_COMPONENT = 10, 20
 # One division into folds moves z by about 1, and repeats average that luck out.
-FOLDS, MOST_REPEATS = 3, 6
+FOLDS, MAX_REPEATS = 3, 6
 FOLD_DEPENDENCE = 1.1  # each fold helps to choose the others' valleys, which widens their sum
 FINALISTS = 4  # valleys that are refined, since the best may turn out to be a hole
 # A thin curve bunches up when it is projected on a line. So where the rows lie closer to the line
@@ -39,7 +39,7 @@ class Candidate:
 
 def view_of(points: Floats) -> Floats:
     """The components in which straight gaps are sought."""
-    count = min(MOST_VIEW_COMPONENTS, max(2, len(points) // ROWS_PER_COMPONENT))
+    count = min(MAX_VIEW_COMPONENTS, max(2, len(points) // ROWS_PER_COMPONENT))
     return np.ascontiguousarray(leading_scores(points, count), float)
 
 
@@ -94,7 +94,7 @@ def straight_gap_p(detours: Detours, corridors: bool) -> float:
     """The p of a valley, averaged over ways to hold rows out, so that it owes little to luck."""
     points = detours.points
     rng, scores = np.random.default_rng(0), []
-    for repeat in range(1, MOST_REPEATS + 1):
+    for repeat in range(1, MAX_REPEATS + 1):
         folds = rng.permutation(len(points)) % FOLDS
         for fold in range(FOLDS):
             choosers, testers = points[folds != fold], points[folds == fold]

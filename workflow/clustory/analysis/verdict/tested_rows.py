@@ -10,8 +10,8 @@ from clustory.analysis.verdict.replicates import without_replicates
 from clustory.analysis.verdict.ties import jitter_ties, without_copies
 from clustory.records.base import Floats, Ints
 
-MOST_TESTED_ROWS = 8000  # the time for dense paths grows with its square
-MOST_TESTED_VARIABLES = 100  # with more, components average out the steps of discrete values
+MAX_TESTED_ROWS = 8000  # the time for dense paths grows with its square
+MAX_TESTED_VARIABLES = 100  # with more, components average out the steps of discrete values
 TESTED_COMPONENTS = 50  # of such a table; the PCA of a run has this many
 
 
@@ -32,7 +32,7 @@ def ordered_sample(points: Floats, seed: int) -> Ints:
     direction = np.random.default_rng(0).normal(size=points.shape[1])
     order = np.argsort(points @ direction, kind="stable")
     return np.random.default_rng(0).permutation(
-        order[sample_rows(len(points), MOST_TESTED_ROWS, seed)]
+        order[sample_rows(len(points), MAX_TESTED_ROWS, seed)]
     )
 
 
@@ -43,7 +43,7 @@ def choose_tested(
 
     `whole` is the table with its categories, which must decide the order if `points` has ties.
     """
-    if points.shape[1] > MOST_TESTED_VARIABLES:
+    if points.shape[1] > MAX_TESTED_VARIABLES:
         points = leading_scores(points, TESTED_COMPONENTS)
     sampled = ordered_sample(points if whole is None else whole, seed)
     distinct = sampled[without_copies(points[sampled])]

@@ -9,8 +9,8 @@ from clustory.records.base import Floats, Ints
 SPREAD_PER_STEP = 0.5
 # Identical rows are copies if a row would have a twin by chance less often than this.
 TWIN_CHANCE = 0.05
-FEWEST_DISTINCT = 8  # with fewer distinct rows, that chance cannot be estimated
-MOST_RATING_LEVELS = 7  # the longest of the usual rating scales
+MIN_DISTINCT = 8  # with fewer distinct rows, that chance cannot be estimated
+MAX_RATING_LEVELS = 7  # the longest of the usual rating scales
 
 
 @kernel
@@ -47,11 +47,11 @@ def _steps(ordered: Floats) -> Floats:
 def without_copies(values: Floats) -> Ints:
     """The positions of the rows that count: all, unless identical rows are too many for chance."""
     _, distinct, repeats = np.unique(values, axis=0, return_index=True, return_counts=True)
-    if FEWEST_DISTINCT <= len(distinct) < len(values):
+    if MIN_DISTINCT <= len(distinct) < len(values):
         counts = [np.unique(column, return_counts=True)[1] for column in values[distinct].T]
         match = np.prod([((count / len(distinct)) ** 2).sum() for count in counts])
         # Correlated ratings repeat a few patterns often, whereas copying repeats most rows.
-        patterns = max(map(len, counts)) <= MOST_RATING_LEVELS and np.median(repeats) == 1
+        patterns = max(map(len, counts)) <= MAX_RATING_LEVELS and np.median(repeats) == 1
         if match * len(values) < TWIN_CHANCE and not patterns:
             return np.sort(distinct)
     return np.arange(len(values))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from clustory.analysis.verdict.tested_rows import MOST_TESTED_ROWS, Tested
+from clustory.analysis.verdict.tested_rows import MAX_TESTED_ROWS, Tested
 from clustory.records.base import Note
 from clustory.records.verdict import Grade
 
@@ -67,7 +67,7 @@ def method(gap_tests: Collection[str], overlap_tests: Collection[str], divided: 
 def notes(rows: int, tested: Tested, has_categories: bool, reduced: bool) -> list[Note]:
     """What the tests left out of a table of so many rows. `reduced` means it gave components."""
     sampled = (
-        f"Groups were tested for in a random {MOST_TESTED_ROWS:,} of the {rows:,} observations, so"
+        f"Groups were tested for in a random {MAX_TESTED_ROWS:,} of the {rows:,} observations, so"
         " a very rare group can be missed."
     )
     copies = (
@@ -84,7 +84,7 @@ def notes(rows: int, tested: Tested, has_categories: bool, reduced: bool) -> lis
     )
     components = f"Gaps were sought in the leading {tested.points.shape[1]} principal components."
     applying = [
-        (rows > MOST_TESTED_ROWS, Note("approximated", sampled)),
+        (rows > MAX_TESTED_ROWS, Note("approximated", sampled)),
         (tested.copies > 0, Note("adjusted", copies)),
         (tested.replicates > 0, Note("adjusted", replicates)),
         (has_categories, Note("adjusted", categories)),

@@ -18,7 +18,7 @@ UNIT = Ramp(STRENGTH, 0, 1)
 
 def agreement(figure: Figure, view: View) -> None:
     """The adjusted Rand index between all partitions and categorical annotations."""
-    pairs = view.comparison.agreements
+    pairs = view.agreement.pairs
     titles = {partition.name: partition.title for partition in view.partitions}
     compared = {name for pair in pairs for name in (pair.a, pair.b)}
     ranked = [*titles, *(each.name for each in view.shown_annotations)]
@@ -79,7 +79,7 @@ def crosstab(figure: Figure, view: View) -> None:
 
 def associations(figure: Figure, view: View) -> None:
     """Each annotation's effect size against the partitions and the leading components."""
-    found = {(each.annotation, each.target): each for each in view.comparison.associations}
+    found = {(each.annotation, each.target): each for each in view.associations.tests}
     add_heading(figure, "How closely each annotation follows the clusters and the leading axes")
     if not found:
         explain_empty_figure(

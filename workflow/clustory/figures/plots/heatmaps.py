@@ -69,7 +69,7 @@ def heatmap_scaled(figure: Figure, view: View) -> None:
 
 def heatmap_kmeans(figure: Figure, view: View) -> None:
     """The prepared matrix by described cluster, and within each by fine and k-means cluster."""
-    recommended, kmeans = view.recommended, view.main_kmeans
+    recommended, kmeans = view.selected, view.main_kmeans
     fine = view.clusterings.levels["fine"]
     heatmap = Heatmap(
         f"Ordered by cluster ({recommended.title})",

@@ -95,14 +95,14 @@ def _draw_restarts(ax: Axes, fit: KMeansFit, total: float) -> Artist:
 
 
 def _sample(view: View, subject: str) -> str:
-    searched, rows = len(view.k_search.rows), len(view.recommended.labels)
+    searched, rows = len(view.k_search.rows), len(view.selected.labels)
     return f"{subject} a sample of {searched:,} of the {rows:,} observations." * (searched < rows)
 
 
 def _other_clusters(view: View) -> str:
-    if view.recommended.method == "kmeans":
+    if view.selected.method == "kmeans":
         return ""
-    return f"This is k-means alone. The report describes other clusters: {view.recommended.title}."
+    return f"This is k-means alone. The report describes other clusters: {view.selected.title}."
 
 
 def splits(figure: Figure, view: View) -> None:
@@ -129,7 +129,7 @@ def splits(figure: Figure, view: View) -> None:
             ax.bar(x, sizes_of(fits[k]), NODE_WIDTH, tops[k], color=colours[k])
         ax.set(xlim=(-0.3, len(ks) - 0.7), ylim=(len(search.rows) + space * (max(ks) - 1), 0))
         prefix = "" if is_narrow(figure) else "k = "
-        mark = "reported" if reported is view.recommended else "final fit"
+        mark = "reported" if reported is view.selected else "final fit"
         labels = [f"{prefix}{k}" + f"\n{mark}" * (k == reported.k) for k in ks]
         ax.set_xticks(range(len(ks)), labels, size=BODY)
         ax.get_xticklabels()[ks.index(reported.k)].set_fontweight("bold")

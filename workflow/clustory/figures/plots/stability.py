@@ -28,8 +28,8 @@ MAX_CLUSTER_BARS = 60
 def stability(figure: Figure, view: View) -> None:
     """Each cluster's bootstrap Jaccard, and its members' confidence, silhouettes and outliers."""
     colours, described = view.clusters.colours[:MAX_CLUSTER_BARS], view.description
-    members = [np.flatnonzero(view.recommended.labels == n + 1) for n in range(len(colours))]
-    jaccard = view.jaccard_of(view.recommended)[: len(colours)]
+    members = [np.flatnonzero(view.selected.labels == n + 1) for n in range(len(colours))]
+    jaccard = view.jaccard_of(view.selected)[: len(colours)]
     confidence = _ranges([view.stability.confidence[each] for each in members])
     silhouettes = _ranges([described.silhouette[each] for each in members])
     flagged = np.array([described.outlier[each].sum() for each in members], float)
@@ -144,5 +144,5 @@ def _explain_missing(ax: Axes, values: Floats, reason: str) -> None:
 
 
 def _declare_rest(figure: Figure, view: View) -> None:
-    if view.recommended.k > MAX_CLUSTER_BARS:
-        add_footnote(figure, f"The {MAX_CLUSTER_BARS} largest of {view.recommended.k:,} clusters.")
+    if view.selected.k > MAX_CLUSTER_BARS:
+        add_footnote(figure, f"The {MAX_CLUSTER_BARS} largest of {view.selected.k:,} clusters.")

@@ -5,7 +5,7 @@ from clustory.pipeline.plan import Distance, Shard
 from clustory.reading.sources import Source
 from clustory.records.answers import Clusterings
 from clustory.records.assessment import Assigned, Description, Resample, Rules, Stability
-from clustory.records.comparison import Comparison, Permanova
+from clustory.records.associations import Agreements, Associations, Permanova
 from clustory.records.data import Annotations, Table
 from clustory.records.model import Model
 from clustory.records.prepared import Prepared
@@ -88,22 +88,31 @@ def rules(
     from clustory.analysis.assessment.rules import find_rules
     from clustory.reading.missing_codes import codes_for_missing
 
-    labels, markers = chosen.recommended.labels, description.profiles.markers
+    labels, markers = chosen.selected.labels, description.profiles.markers
     codes = codes_for_missing(table, reading)
     return find_rules(table, prepared.rows, labels, markers, codes, threads)
 
 
-def comparison(
+def associations(
     prepared: Prepared, pca: Pca, annotations: Annotations, clusterings: Clusterings, seed: int
-) -> Comparison:
+) -> Associations:
     """Compare the partitions and the annotations."""
-    from clustory.analysis.assessment.associations import compare
+    from clustory.analysis.assessment.associations import associate
     from clustory.analysis.assessment.confounding import testable_after
 
-    recommended = clusterings.recommended.name
+    recommended = clusterings.selected.name
     columns, partitions = annotations.columns, clusterings.partitions
     tested = testable_after(columns, prepared.removed)
-    return compare(partitions, recommended, pca.scores, columns, seed, pca.axis, tested)
+    return associate(partitions, recommended, pca.scores, tested, seed, pca.axis)
+
+
+def agreement(
+    clusterings: Clusterings, annotations: Annotations, associations: Associations
+) -> Agreements:
+    """Compare the groupings."""
+    from clustory.analysis.agreement import compare_groupings
+
+    return compare_groupings(clusterings, annotations.columns, associations.tests)
 
 
 def permanova(prepared: Prepared, pca: Pca, annotations: Annotations, seed: int) -> list[Permanova]:
@@ -129,7 +138,7 @@ def model(
     from clustory.analysis.assessment.assign import fit_model
     from clustory.reading.template import template_of
 
-    chosen, names = clusterings.recommended, clusterings.names
+    chosen, names = clusterings.selected, clusterings.names
     template = template_of(table, reading, [each.name for each in prepared.removed])
     return fit_model(
         template, prepared, pca, space, chosen, names, neighbours, threads, clusterings.unlabelled

@@ -44,5 +44,5 @@ def judgement(
     from clustory.analysis.assessment.judging import judge_labels
 
     points = analysed_points(prepared.points, pca.scores, space)
-    labels = chosen.recommended.labels
+    labels = chosen.selected.labels
     return judge_labels(labels, chosen.unlabelled, points, neighbours, threads)

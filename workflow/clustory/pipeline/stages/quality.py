@@ -26,5 +26,5 @@ def quality_links(
     from clustory.analysis.assessment.quality_links import link_quality
 
     return link_quality(
-        table, quality, prepared.rows, clusterings.recommended, pca.scores, seed, pca.axis
+        table, quality, prepared.rows, clusterings.selected, pca.scores, seed, pca.axis
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustory.records.comparison import Removal
+from clustory.records.associations import Removal
 from clustory.records.data import Annotations, Table
 from clustory.records.prepared import Prepared
 from clustory.settings.preparing import Preparing

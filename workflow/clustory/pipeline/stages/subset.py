@@ -34,7 +34,7 @@ def subset(
     columns: list[Annotation] = []
     wanted = dict(selection.wanted)
     if parent_prepared and parent_chosen:
-        partitions = {"cluster": parent_chosen.recommended, **parent_chosen.levels}
+        partitions = {"cluster": parent_chosen.selected, **parent_chosen.levels}
         for level in selection.levels:
             values = [str(number + 1) for number in range(partitions[level].k)]
             if level == "cluster":

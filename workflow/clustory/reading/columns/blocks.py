@@ -19,7 +19,7 @@ MIN_BLOCK = 20  # so many columns of one kind make the few others descriptions
 EDGE_COLUMNS = 12  # in a wide table, only those at its ends are judged by their names
 FIRST_DAY, LAST_DAY = 10_959, 73_050  # of 1930 and of 2099, counted from 1900
 MAX_LABEL_LEVELS = 50
-FEWEST_RESPONDENTS = 50  # among so many, an answer such as age would repeat
+MIN_RESPONDENTS = 50  # among so many, an answer such as age would repeat
 # Several measures of every sample, the best for clustering first.
 QUANTITIES = (
     "lfq intensity",
@@ -191,7 +191,7 @@ def _could_be_bookkeeping(column: Column, frame: Frame) -> bool:
     if vocabulary.WEIGHT.search(column.name) and column.count and not column.is_whole:
         return bool(0.2 < np.nanmedian(column.numbers) < 3)
     is_first = column is frame.columns[0] and column.is_whole
-    return is_first and column.distinct == len(frame.lines) >= FEWEST_RESPONDENTS
+    return is_first and column.distinct == len(frame.lines) >= MIN_RESPONDENTS
 
 
 def _is_rating(column: Column) -> bool:

@@ -10,8 +10,8 @@ from clustory.reading.columns import blocks, vocabulary
 from clustory.reading.layout.frame import Column
 from clustory.reading.layout.summaries import TOTAL, find_summaries
 
-FEWEST_SAMPLES = FEWEST_PARTS = 3
-LEAST_BLOCK_AGREEMENT, MOST_ODD_AGREEMENT = 0.7, 0.3
+MIN_SAMPLES = MIN_PARTS = 3
+MIN_BLOCK_AGREEMENT, MAX_ODD_AGREEMENT = 0.7, 0.3
 FAR_FACTOR = 4
 CHECKED_ROWS = 200
 
@@ -67,11 +67,11 @@ def totals_of_variables(columns: list[Column]) -> set[str]:
 def _is_made_from(own: np.ndarray, parts: np.ndarray) -> bool:
     """Whether it is the sum or mean of the first few `parts`, or of all, but for rounding."""
     rows = np.isfinite(own) & (own != 0)
-    if rows.sum() < 5 or len(parts) < FEWEST_PARTS:
+    if rows.sum() < 5 or len(parts) < MIN_PARTS:
         return False
     own, parts = own[rows], parts[:, rows]
     sums = np.nancumsum(parts, axis=0)
-    made = np.stack([sums, sums / np.cumsum(~np.isnan(parts), axis=0)])[:, FEWEST_PARTS - 1 :]
+    made = np.stack([sums, sums / np.cumsum(~np.isnan(parts), axis=0)])[:, MIN_PARTS - 1 :]
     return bool((np.abs(made - own) <= 0.02 * own.std()).mean(axis=2).max() > 0.9)
 
 
@@ -81,7 +81,7 @@ def _of_groups(names: list[str]) -> set[str]:
     groups = {_CENTRE.sub("", name) for name in centres}
     spreads = {name for name in names if _SPREAD.search(name) and _SPREAD.sub("", name) in groups}
     others = len(names) - len(centres | spreads)
-    return spreads | (centres if others >= max(FEWEST_SAMPLES, len(centres) + 1) else set())
+    return spreads | (centres if others >= max(MIN_SAMPLES, len(centres) + 1) else set())
 
 
 def _measured_again(names: list[str]) -> set[str]:
@@ -92,7 +92,7 @@ def _measured_again(names: list[str]) -> set[str]:
         for name in names
         if _MEASURE.search(name) and _MEASURE.sub("", name, count=1).strip() in bare
     }
-    return again if len(again) >= FEWEST_SAMPLES else set()
+    return again if len(again) >= MIN_SAMPLES else set()
 
 
 def _cut_off(columns: list[Column], neighbours: list[str]) -> set[str]:
@@ -104,7 +104,7 @@ def _cut_off(columns: list[Column], neighbours: list[str]) -> set[str]:
         if is_numeric
     ]
     block = max(runs, key=len, default=[])
-    if len(runs) < 2 or len(block) < FEWEST_SAMPLES or len(block[0].numbers) < 20:
+    if len(runs) < 2 or len(block) < MIN_SAMPLES or len(block[0].numbers) < 20:
         return set()
     if len(block) * 2 <= len(columns):  # each sample then has columns of its own between them
         return set()
@@ -143,6 +143,6 @@ def _are_far(block: list[Column], others: list[Column]) -> np.ndarray:
 
 def _disagree(block: list[Column], others: list[Column]) -> np.ndarray:
     """Only where the samples agree with each other. A column of zeros is a failed sample."""
-    is_telling = np.median(blocks.agreement(block)) >= LEAST_BLOCK_AGREEMENT
-    unrelated = np.abs(blocks.agreement(block, others)) < MOST_ODD_AGREEMENT
+    is_telling = np.median(blocks.agreement(block)) >= MIN_BLOCK_AGREEMENT
+    unrelated = np.abs(blocks.agreement(block, others)) < MAX_ODD_AGREEMENT
     return np.asarray(is_telling & unrelated & (blocks.sizes(others) > 0))

@@ -12,7 +12,7 @@ def describe_assessing(methods: Methods, results: View) -> None:
     methods.say(
         f"Partitions were compared by the adjusted Rand index {methods.cite(ADJUSTED_RAND)}."
     )
-    if results.recommended.k > 1 and (variables := results.description.profiles.variables):
+    if results.selected.k > 1 and (variables := results.description.profiles.variables):
         methods.say(
             f"Each {'label' if results.clusterings.annotation else 'cluster'} was compared with"
             f" the rest in {counted(len(variables), 'variable')}, {results.marker_units}, by the"
@@ -31,7 +31,7 @@ def describe_assessing(methods: Methods, results: View) -> None:
 
 def _describe_stability(methods: Methods, results: View) -> None:
     counts = results.stability.resamples
-    resamples = counted(counts[results.recommended.name], "bootstrap resample")
+    resamples = counted(counts[results.selected.name], "bootstrap resample")
     if results.clusterings.annotation:
         assert results.judgement
         limit = "up to " * (len(set(counts.values())) > 1)
@@ -41,7 +41,7 @@ def _describe_stability(methods: Methods, results: View) -> None:
             f" of whichever method finds it best, over {limit}{resamples}"
             f" {methods.cite(STABILITY)}."
         )
-    elif results.recommended.k > 1:
+    elif results.selected.k > 1:
         methods.say(
             f"Each cluster's stability is its mean Jaccard similarity over {resamples}"
             f" {methods.cite(STABILITY)}."
@@ -50,7 +50,7 @@ def _describe_stability(methods: Methods, results: View) -> None:
 
 def _describe_annotations(methods: Methods, results: View) -> None:
     noun = results.pca.noun
-    if measures := ", ".join(sorted({each.measure for each in results.comparison.associations})):
+    if measures := ", ".join(sorted({each.measure for each in results.associations.tests})):
         methods.say(
             f"Annotations were tested against the partitions and leading {noun}s ({measures}),"
             f" by permutation where counts were low. For each partition or {noun}, p was adjusted"

@@ -123,9 +123,11 @@ def _describe_choice(methods: Methods, results: View) -> None:
 
 
 def _describe_reported(methods: Methods, results: View) -> None:
-    found, chosen = results.clusterings, results.recommended
-    if chosen is not found.best:
-        methods.say(f"That gave {counted(found.best.k, 'cluster')} ({found.best.title}).")
+    found, chosen = results.clusterings, results.selected
+    if chosen is not found.recommended:
+        methods.say(
+            f"That gave {counted(found.recommended.k, 'cluster')} ({found.recommended.title})."
+        )
     if found.annotation:
         methods.say(f"Instead, we describe the levels of “{found.annotation}”.")
         return

@@ -56,10 +56,17 @@ class Removal:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """All that was compared and tested for a dataset."""
+class Agreements:
+    """The Rand indices of the partitions and the categorical annotations."""
 
-    agreements: list[Agreement]
-    associations: list[Association]
+    pairs: list[Agreement]
+    notes: list[Note]
+
+
+@dataclass(frozen=True)
+class Associations:
+    """The annotations' tests against the partitions and the leading components."""
+
+    tests: list[Association]
     batch_effects: list[str]  # sentences, each about an annotation that looks technical
     notes: list[Note]
