@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_iris
+from sklearn.preprocessing import scale
 
 from clustory.analysis import kmeans
 from clustory.analysis.agreement import rand_indices
@@ -77,3 +78,12 @@ def test_repeated_rows():
 
 def test_clusters_are_numbered_by_size_then_first_row():
     assert list(by_size(np.array([7, 3, 3, 9, 9, 5, 5, 5]))) == [4, 2, 2, 3, 3, 1, 1, 1]
+
+
+def test_without_refining_the_best_restart_is_kept_and_the_seed_matters():
+    points = scale(load_iris().data)
+    fits = [fit_kmeans(points, 3, restarts=1, seed=seed, refine=False) for seed in range(10)]
+    assert len({round(fit.wcss, 6) for fit in fits}) > 1
+    for fit in [*fits, fit_kmeans(points, 8, restarts=5, refine=False)]:
+        assert not fit.refined
+        assert fit.wcss == pytest.approx(fit.restart_wcss.min())

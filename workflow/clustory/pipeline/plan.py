@@ -246,6 +246,11 @@ class Plan:
         return self.dataset.kmeans.restarts
 
     @property
+    def refine(self) -> bool:
+        """Whether a local search follows the restarts."""
+        return self.dataset.kmeans.refine
+
+    @property
     def heights(self) -> list[float]:
         """Where to cut the trees, besides at each k."""
         return self.dataset.hierarchy.height

@@ -82,6 +82,7 @@ class KMeansFit:
     notes: list[Note]
     columns: int = 0  # of the space analysed: all of `Prepared.points`, or so many components
     searched_columns: int = 0  # likewise, of the space searched
+    refined: bool = True  # False if there was no local search, and the best restart was kept
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,9 @@ class KMeans(Section):
     k: K | None = None
     """Overrides `k` for k-means."""
     restarts: Count = 20
-    """Random starts, of which the best is improved by a local search."""
+    """Random starts, of which the best is kept."""
+    refine: bool = True
+    """Improve the best restart by a local search. `false` keeps it as it is."""
 
 
 class Hierarchy(Section):

@@ -80,6 +80,7 @@ def fit_kmeans(
     threads: int = 1,
     search_in: Floats | None = None,
     done: Sequence[Restart] = (),
+    refine: bool = True,
 ) -> KMeansFit:
     """The best of several k-means++ starts, improved by a local search.
 
@@ -91,6 +92,7 @@ def fit_kmeans(
         threads: How many processors to use.
         search_in: The same observations in fewer columns, in which to search.
         done: Restarts that other jobs have already run.
+        refine: False keeps the best restart as it is, with no local search.
     """
     points = as_points(points)
     for name, value, least in (
@@ -108,17 +110,18 @@ def fit_kmeans(
     restart_wcss = np.array([starts[number].wcss for number in range(restarts)])
 
     searched, rng = _searched(narrow, seed), np.random.default_rng([seed, k])
-    best = settle(searched, starts[int(restart_wcss.argmin())].centres)
-    best = breathe(searched, best, 5, rng)
-    attempts = SWAP_WORK / (len(searched) * k * (searched.shape[1] + 4))
-    best = swap(searched, best, int(min(attempts, MAX_SWAPS, 20 * len(searched))), rng)
-    best = settle(searched, best.centres, rest=0)
+    first = int(restart_wcss.argmin())
+    if refine:
+        best = _local_search(searched, starts[first].centres, rng)
+    else:  # a restart keeps only its centres, so it is run again for its labels
+        best = _restart(searched, k, seed, first)
 
     notes, labels = [], best.labels
     if len(searched) < len(points):
         everything = _centred(narrow)
         # The sample can miss a small, distant group, which adding one centre on all rows finds.
-        labels = breathe(everything, descend(everything, best.centres), 1, rng).labels
+        fitted = descend(everything, best.centres)
+        labels = (breathe(everything, fitted, 1, rng) if refine else fitted).labels
         text = f"k-means searched {len(searched):,} random rows, and then fitted all of them."
         notes.append(Note("approximated", text))
     labels = by_size(labels)
@@ -126,7 +129,14 @@ def fit_kmeans(
         labels = _polish(points, labels, threads)
     wcss = squared_distances_to_own(points, centres_of(points, labels), labels).sum()
     columns = points.shape[1], narrow.shape[1]
-    return KMeansFit(k, labels, float(wcss), restart_wcss, best.wcss, notes, *columns)
+    return KMeansFit(k, labels, float(wcss), restart_wcss, best.wcss, notes, *columns, refine)
+
+
+def _local_search(points: Floats, centres: Floats, rng: np.random.Generator) -> Solution:
+    best = breathe(points, settle(points, centres), 5, rng)
+    attempts = SWAP_WORK / (len(points) * len(centres) * (points.shape[1] + 4))
+    best = swap(points, best, int(min(attempts, MAX_SWAPS, 20 * len(points))), rng)
+    return settle(points, best.centres, rest=0)
 
 
 def _polish(points: Floats, labels: Ints, threads: int) -> Ints:

@@ -79,14 +79,15 @@ def _label_ks(ax: Axes, largest: int) -> None:
 
 
 def _draw_restarts(ax: Axes, fit: KMeansFit, total: float) -> Artist:
-    """Each restart, then the fit that the local search made of the best one."""
+    """Each restart, then the local search's fit. Without one, the best restart is marked."""
     # What differs only by rounding, from another restart or from zero, must look the same.
     values = [value * (value > total * 1e-15) for value in [*fit.restart_wcss, fit.searched_wcss]]
     limits = padded([*values, min(values) * 0.99, min(values) * 1.01], 0.08)
     (dots,) = ax.plot(np.arange(1, len(values)), values[:-1], "o", c=INK, ms=2.5)
     end = len(values) * 1.07
     ax.axhline(values[-1], color=ALERT, linewidth=0.5, zorder=1)
-    ax.plot(end, values[-1], "D", c=ALERT, mfc="white", ms=5.5)
+    final = end if fit.refined else fit.restart_wcss.argmin() + 1
+    ax.plot(final, values[-1], "D", c=ALERT, mfc="none", ms=5.5)
     ax.set(title=f"Restarts at k = {fit.k}", xlabel="Restart", xlim=(0, end * 1.06))
     ax.set(ylabel="Within-cluster sum of squares", ylim=limits)
     ax.grid(axis="y")

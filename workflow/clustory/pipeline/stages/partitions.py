@@ -68,6 +68,7 @@ def kmeans(
     space: str | int,
     kmeans_ks: list[int] | None,
     restarts: int,
+    refine: bool,
     seed: int,
     threads: int,
 ) -> list[KMeansFit]:
@@ -78,7 +79,7 @@ def kmeans(
     narrow = search_points(points, pca.scores)
     done = [restart for shard in restart_shards for restart in shard]
     ks = kmeans_ks or [k_search.best_k]
-    return [fit_kmeans(points, k, restarts, seed, threads, narrow, done) for k in ks]
+    return [fit_kmeans(points, k, restarts, seed, threads, narrow, done, refine) for k in ks]
 
 
 def requested_partition(

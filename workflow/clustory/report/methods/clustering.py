@@ -31,10 +31,10 @@ def describe_clustering(methods: Methods, results: View) -> None:
 def _describe_kmeans(methods: Methods, results: View) -> None:
     fit, ks = results.kmeans[0], joined([str(each.k) for each in results.kmeans])
     starts = f"{counted(len(fit.restart_wcss), 'k-means++ start')} {methods.cite(KMEANS_PLUS_PLUS)}"
-    methods.say(
-        f"We ran k-means (k = {ks}) on {space_of(results, fit.columns)}, from {starts}, and"
-        f" improved {'the best' if len(fit.restart_wcss) > 1 else 'it'} by local search."
-    )
+    best = "the best" if len(fit.restart_wcss) > 1 else "it"
+    then = f"improved {best} by local search" if fit.refined else f"kept {best} as it was"
+    space = space_of(results, fit.columns)
+    methods.say(f"We ran k-means (k = {ks}) on {space}, from {starts}, and {then}.")
     if fit.searched_columns < fit.columns:
         searched = space_of(results, fit.searched_columns)
         methods.say(f"The search ran in {searched}, and only its last steps in the whole space.")
