@@ -5,7 +5,6 @@ import pickle
 import subprocess
 import sys
 from contextlib import nullcontext
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
@@ -18,13 +17,11 @@ from PIL import Image
 from scipy.ndimage import uniform_filter
 
 from clustory.figures import style
-from clustory.figures.catalogue import CAPTIONS, FIGURES, GROUPS, READS
+from clustory.figures.catalogue import FIGURES, figures_for
 from clustory.figures.drawing import draw, save
-from clustory.figures.view import View
 from clustory.records.assessment import Assigned
-from clustory.records.associations import Removal
 from clustory.records.data import Annotation
-from clustory.settings.figures import Figures
+from clustory.settings import Dataset
 from figures.inspecting import labels_in, text_faults
 
 AWKWARD = ["$\\notlatex{$", "_hidden", "<b> & flat"]
@@ -68,21 +65,20 @@ def test_a_cut_font_keeps_each_outline():
 
 
 def test_every_figure_has_a_caption_in_two_parts():
-    assert set(FIGURES) == {file.stem for file in CAPTIONS.glob("*.rst")}
     assert all(all(figure.caption()) for figure in FIGURES.values())
 
 
-@pytest.mark.parametrize("group", GROUPS)
-def test_a_group_reads_only_the_records_that_it_lists(made_up, group):
-    whole = made_up(rows=9, annotations=[Annotation("a", np.arange(9) % 2, ["x", "y"])])
-    whole.assigned = Assigned(["new"], np.array([1]), whole.pca.scores[:1], [])
-    whole.prepared = replace(whole.prepared, distances=np.arange(36.0))
-    whole.removal = Removal(whole.pca.scores[:, :2], whole.pca.proportion[:2], 0.5, [])
-    read = set()
-    view = View(lambda name: read.add(name) or getattr(whole, name), Figures(colours={"x": "red"}))
-    for entry in GROUPS[group]:
-        draw(entry.name, view)
-    assert read <= set(READS[group])
+@pytest.mark.parametrize(
+    ("setting", "name"),
+    [
+        ({"assign": "b.csv"}, "assigned"),
+        ({"distance": "cosine"}, "distances"),
+        ({"remove": "a"}, "removal"),
+    ],
+)
+def test_some_figures_come_only_with_their_setting(setting, name):
+    usual = set(figures_for(Dataset(path="a.csv")))
+    assert set(figures_for(Dataset(path="a.csv", **setting))) ^ usual == {FIGURES[name]}
 
 
 def test_the_callers_settings_neither_change_nor_matter(made_up, tmp_path):

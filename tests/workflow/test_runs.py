@@ -104,7 +104,7 @@ def test_cores_and_shards_change_no_byte(project, settings, finished):
         ({"k": 777}, {"kmeans"}, {"prepare", "tree"}),
         (
             {"figures": {"formats": "svg"}},
-            {"figures_maps", "report_page"},
+            {"figures", "report_page"},
             {"kmeans", "map", "prepare"},
         ),
         ({"metadata": None}, {"annotate", "compare"}, {"read", "kmeans", "map"}),

@@ -126,6 +126,10 @@ def figures(entries, formats):
     files = []
     for entry in entries:
         png, *others = (f"figures/{entry.name}.{suffix}" for suffix in formats)
-        files += [in_snakemakes_report(png, entry.caption_file, entry.section, entry.title)]
+        caption = Path(f".snakemake/captions/{entry.name}.rst").resolve()  # it takes only a file
+        if workflow.is_main_process:
+            caption.parent.mkdir(parents=True, exist_ok=True)
+            caption.write_text("\n\n".join(entry.caption()), encoding="utf-8")
+        files += [in_snakemakes_report(png, caption, entry.section, entry.title)]
         files += map(out, others)
     return files

@@ -1,39 +1,47 @@
 # What is handed on: the figures, the report, the workbook, and the index of several datasets.
 
 
-from clustory.figures.catalogue import GROUPS
+from clustory.figures.catalogue import figures_for
 
 
 report: "captions/workflow.rst"
 
 
-# The figures are drawn in a few jobs, because on a cluster each pays for importing matplotlib.
-for number, (formats, datasets) in enumerate(datasets_by_formats().items()):
-    for group, entries in GROUPS.items():
-        rule_name = f"figures_{group}_{number + 1}" if number else f"figures_{group}"
+def datasets_by_figures():
+    """A rule's outputs are fixed, so datasets share one only if they get the same files."""
+    found = {}
+    for formats, datasets in datasets_by_formats().items():
+        for name in datasets:
+            entries = tuple(figures_for(PROJECT.plans[name].dataset))
+            found.setdefault((entries, formats), []).append(name)
+    return found
 
-        rule:
-            name:
-                rule_name
-            input:
-                inputs_of(rule_name),
-            output:
-                figures(entries, formats),
-            log:
-                log(f"figures_{group}"),
-            wildcard_constraints:
-                dataset=one_of(datasets),
-            priority: 2
-            group:
-                "report"
-            conda:
-                ENVIRONMENT
-            resources:
-                **resources_for("heatmaps" if group == "matrix" else "figures"),
-            params:
-                orders,
-            script:
-                "../../scripts/write.py"
+
+for number, ((entries, formats), datasets) in enumerate(datasets_by_figures().items()):
+    rule_name = f"figures_{number + 1}" if number else "figures"
+
+    rule:
+        name:
+            rule_name
+        input:
+            inputs_of(rule_name),
+        output:
+            figures(entries, formats),
+        log:
+            log("figures"),
+        wildcard_constraints:
+            dataset=one_of(datasets),
+        priority: 2
+        group:
+            "report"
+        conda:
+            ENVIRONMENT
+        resources:
+            **resources_for("heatmaps"),
+        params:
+            orders,
+        script:
+            "../../scripts/write.py"
 
 
 rule report_page:

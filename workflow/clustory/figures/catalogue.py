@@ -1,79 +1,131 @@
-"""Every figure, by the job that draws it. The rules read this, so it imports no plotting."""
+"""Every figure. The Snakefile reads this, so it imports no plotting library.
 
+A figure is a function `name(figure, view)` in a module of plots/, and a line in FIGURES. Its
+docstring has three paragraphs: a summary, how to read it, and what not to conclude. The last two
+are its caption.
+"""
+
+import ast
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
-CAPTIONS = Path(__file__).parent / "captions"
+from clustory.settings import Dataset
+
+if TYPE_CHECKING:
+    from clustory.figures.view import View
+
+# The parts of the page, in its order. Each shows its figures in the order of FIGURES.
+Section = Literal[
+    "Findings",
+    "Evidence for groups",
+    "Cluster profiles",
+    "Cluster stability",
+    "Cluster shapes",
+    "Choice of clusters",
+    "New observations",
+    "Heatmap and tree",
+    "Agreement",
+    "Annotations",
+    "Components",
+    "Maps",
+    "Sample quality",
+    "Data audit",
+]
 
 
 @dataclass(frozen=True)
 class Entry:
     """One figure."""
 
-    name: str  # of its function, its files and its caption
+    name: str  # of its function and its files
     module: str  # in plots/
     title: str
-    section: str
+    section: Section
     shows_variables: bool = False  # a precomputed matrix has none
+    drawn_if: Callable[[Dataset], object] = lambda dataset: True
+    on_page_if: Callable[["View"], object] = lambda view: True  # false if it would add nothing
 
     @property
-    def caption_file(self) -> Path:
-        """Its caption, in two paragraphs."""
-        return CAPTIONS / f"{self.name}.rst"
+    def import_path(self) -> str:
+        """The full name of its module."""
+        return f"clustory.figures.plots.{self.module}"
 
     def caption(self) -> tuple[str, str]:
-        """How to read it, and what not to conclude."""
-        reading, caution = self.caption_file.read_text(encoding="utf-8").split("\n\n")
-        return " ".join(reading.split()), " ".join(caution.split())
+        """How to read it, and what not to conclude, as plain text."""
+        _, *paragraphs = _docstrings(self.import_path)[self.name].split("\n\n")
+        reading, caution, *_ = (" ".join(each.split()) for each in [*paragraphs, "", ""])
+        return reading, caution
 
 
-GROUPS = {
-    "matrix": [
-        Entry("heatmap_tree", "heatmaps", "Heatmap with both trees", "Heatmap and tree", True),
-        Entry("dendrogram", "dendrogram", "The tree and its cut", "Heatmap and tree"),
-        Entry("heatmap_kmeans", "heatmaps", "Heatmap by cluster", "Heatmap and tree", True),
-        Entry("heatmap_raw", "heatmaps", "The table as read", "Data audit", True),
-        Entry("heatmap_scaled", "heatmaps", "The table as analysed", "Data audit", True),
-        Entry("quality", "quality", "Each observation's quality", "Sample quality", True),
-        Entry(
-            "correlations", "quality", "Correlation between observations", "Sample quality", True
-        ),
-    ],
-    "clusters": [
-        Entry("verdict", "evidence", "The search for a gap", "Clusters"),
-        Entry("profiles", "profiles", "Cluster profiles", "Clusters", True),
-        Entry("markers", "profiles", "Marker dot plot", "Clusters", True),
-        Entry("stability", "stability", "Stability and confidence", "Clusters"),
-        Entry("shapes", "stability", "Size, spread and shape", "Clusters"),
-        Entry("wcss", "number_of_clusters", "The choice of k for k-means", "Clusters"),
-        Entry("splits", "number_of_clusters", "Clusters as k grows", "Clusters"),
-        Entry("agreement", "agreement", "Agreement matrix", "Agreement"),
-        Entry("crosstab", "agreement", "Cross-table", "Agreement"),
-        Entry("associations", "agreement", "Annotations", "Agreement"),
-    ],
-    "maps": [
-        Entry("overview", "maps", "The main map", "Findings"),
-        Entry("scree", "components", "Scree plots", "Components"),
-        Entry("pca_scores", "components", "Scores on the leading axes", "Components"),
-        Entry("biplot", "components", "Biplot", "Components", True),
-        Entry("maps_by_cluster", "maps", "Maps by cluster", "Maps"),
-        Entry("maps_by_annotation", "maps", "Maps by annotation", "Maps"),
-        Entry("maps_by_recall", "maps", "Where each map is faithful", "Maps"),
-    ],
-    "assigned": [Entry("assigned", "components", "New observations", "Clusters")],
-    "distances": [Entry("distances", "distances", "The distances", "Heatmap and tree")],
-    "removal": [Entry("removal", "removal", "Before and after the removal", "Components")],
-}
+def figures_for(dataset: Dataset) -> list[Entry]:
+    """The figures that a dataset with these settings gets."""
+    return [entry for entry in FIGURES.values() if entry.drawn_if(dataset)]
 
-_ALWAYS = ("prepared", "annotations", "clusterings", "agreement", "associations")
-# The records that each group's figures read, and so the inputs of its job.
-READS = {
-    "matrix": (*_ALWAYS, "table", "quality", "trees", "variable_tree"),
-    "clusters": (*_ALWAYS, "k_search", "kmeans", "trees", "verdict", "stability", "description"),
-    "maps": (*_ALWAYS, "pca", "maps", "own_maps"),
-    "assigned": ("annotations", "clusterings", "pca", "assigned"),
-    "distances": (*_ALWAYS, "trees"),
-    "removal": (*_ALWAYS, "pca", "removal"),
-}
 
-FIGURES = {entry.name: entry for group in GROUPS.values() for entry in group}
+@cache
+def _docstrings(module: str) -> dict[str, str]:
+    """By function. They are read from the source, since importing it would load matplotlib."""
+    spec = find_spec(module)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(f"The catalogue names {module}, which does not exist.")
+    source = ast.parse(Path(spec.origin).read_bytes())
+    functions = (node for node in source.body if isinstance(node, ast.FunctionDef))
+    return {each.name: ast.get_docstring(each) or "" for each in functions}
+
+
+def _has_quality_measures(view: "View") -> bool:
+    found = view.quality
+    return bool(found.comparable or found.doubts or found.missing_share.any())
+
+
+# fmt: off
+FIGURES = {entry.name: entry for entry in [
+    Entry("overview", "map_panels", "The main map", "Findings"),
+    Entry("verdict", "gap_histogram", "The search for a gap", "Evidence for groups",
+          on_page_if=lambda view: view.verdict.evidence),
+    Entry("profiles", "profile_grids", "Cluster profiles", "Cluster profiles", shows_variables=True,
+          on_page_if=lambda view: view.selected.k > 1),
+    Entry("markers", "profile_grids", "Marker dot plot", "Cluster profiles", shows_variables=True,
+          on_page_if=lambda view: view.selected.k > 1 and view.description.profiles.are_counts),
+    Entry("stability", "cluster_bars", "Stability and confidence", "Cluster stability"),
+    Entry("shapes", "cluster_bars", "Size, spread and shape", "Cluster shapes"),
+    Entry("wcss", "number_of_clusters", "The choice of k for k-means", "Choice of clusters"),
+    Entry("splits", "number_of_clusters", "Clusters as k grows", "Choice of clusters",
+          on_page_if=lambda view: len(view.k_search.trials) > 1),
+    Entry("assigned", "components", "New observations", "New observations",
+          drawn_if=lambda dataset: dataset.assign),
+    Entry("heatmap_tree", "heatmaps", "Heatmap with both trees", "Heatmap and tree",
+          shows_variables=True),
+    Entry("distances", "pair_heatmaps", "The distances", "Heatmap and tree",
+          drawn_if=lambda dataset: dataset.distance != "euclidean",
+          on_page_if=lambda view: view.pca.of_distances),
+    Entry("dendrogram", "dendrogram", "The tree and its cut", "Heatmap and tree"),
+    Entry("heatmap_kmeans", "heatmaps", "Heatmap by cluster", "Heatmap and tree",
+          shows_variables=True),
+    Entry("agreement", "agreement_grids", "Agreement matrix", "Agreement"),
+    Entry("crosstab", "agreement_grids", "Cross-table", "Agreement"),
+    Entry("associations", "agreement_grids", "Annotations", "Annotations",
+          on_page_if=lambda view: view.associations.tests),
+    Entry("removal", "before_and_after", "Before and after the removal", "Components",
+          drawn_if=lambda dataset: dataset.remove, on_page_if=lambda view: view.removal),
+    Entry("scree", "components", "Scree plots", "Components"),
+    Entry("pca_scores", "components", "Scores on the leading axes", "Components"),
+    Entry("biplot", "components", "Biplot", "Components", shows_variables=True),
+    Entry("maps_by_cluster", "map_panels", "Maps by cluster", "Maps",
+          on_page_if=lambda view: len(view.shown_maps) > 1),
+    Entry("maps_by_annotation", "map_panels", "Maps by annotation", "Maps",
+          on_page_if=lambda view: view.shown_annotations),
+    Entry("maps_by_recall", "map_panels", "Where each map is faithful", "Maps"),
+    Entry("quality", "quality_points", "Each observation's quality", "Sample quality",
+          shows_variables=True, on_page_if=_has_quality_measures),
+    Entry("correlations", "quality_points", "Correlation between observations", "Sample quality",
+          shows_variables=True, on_page_if=lambda view: view.quality.correlations is not None),
+    Entry("heatmap_raw", "heatmaps", "The table as read", "Data audit", shows_variables=True),
+    Entry("heatmap_scaled", "heatmaps", "The table as analysed", "Data audit",
+          shows_variables=True),
+]}
+# fmt: on

@@ -32,7 +32,7 @@ class _MeasuringCanvas(FigureCanvasAgg):
 
 def draw(name: str, view: View) -> Figure:
     """The figure of this name in the catalogue, complete and ready to restyle or save."""
-    plot = getattr(importlib.import_module(f"clustory.figures.plots.{FIGURES[name].module}"), name)
+    plot = getattr(importlib.import_module(FIGURES[name].import_path), name)
     with styled():
         figure = StyledFigure(figsize=(view.settings.width_mm / 25.4, MARGIN))
         _MeasuringCanvas(figure)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from clustory.figures.catalogue import GROUPS, READS
+from clustory.figures.catalogue import figures_for
 from clustory.pipeline import documents, label_tables, tables
 from clustory.pipeline.plan import Plan
 from clustory.pipeline.stages import STAGES
@@ -95,17 +95,12 @@ class Recipes(dict[str, Recipe]):
         self._add("verdict.json", documents.verdict)
         self._add("provenance.json", documents.provenance)
         self._add("model.clustory", documents.model)
-        pictures = []
-        for group, entries in GROUPS.items():
-            reads = self._fetched(READS[group])
-            is_euclidean = self.plan.dataset.distance == "euclidean"
-            applies = None not in reads.values() and not (group == "distances" and is_euclidean)
-            for entry in entries if applies else []:
-                pictures.append(f"figures/{entry.name}.png")
-                for suffix in figure_formats(self.plan):
-                    path = f"figures/{entry.name}.{suffix}"
-                    self._add(path, documents.figure, reads, {"figure_name": entry.name})
-        everything = self._fetched(Records.__annotations__)
+        pictures, everything = [], self._fetched(Records.__annotations__)
+        for entry in figures_for(self.plan.dataset):
+            pictures.append(f"figures/{entry.name}.png")
+            for suffix in figure_formats(self.plan):
+                path = f"figures/{entry.name}.{suffix}"
+                self._add(path, documents.figure, everything, {"figure_name": entry.name})
         self._add("findings.txt", documents.findings, everything)
         self._add("results.xlsx", documents.workbook, everything)
         self._add("report.html", documents.report, everything, {"pictures": pictures}, pictures)

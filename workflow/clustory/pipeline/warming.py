@@ -84,7 +84,7 @@ ANALYSING: Steps = [
     *_imports("clustory.analysis.maps.tsne"),
     *_imports("clustory.analysis.assessment.stability", "clustory.analysis.partitions.choice"),
 ]
-_PLOTS = dict.fromkeys(f"clustory.figures.plots.{entry.module}" for entry in FIGURES.values())
+_PLOTS = dict.fromkeys(entry.import_path for entry in FIGURES.values())
 DRAWING: Steps = [
     *_imports("matplotlib", "matplotlib.text", "matplotlib.axes", "fontTools.subset"),
     *_imports("clustory.figures.drawing", *_PLOTS),

@@ -46,7 +46,13 @@ Pair = tuple[int, int]  # two components, from 0
 
 
 def scree(figure: Figure, view: View) -> None:
-    """Each component's variance against shuffled data, and its share of the total."""
+    """Each component's variance against shuffled data, and its share of the total.
+
+    The axes are the directions in which the observations differ most. Those that rise above the
+    dashed line hold more of the variance than chance would give them.
+
+    Much variance is not the same as groups: one smooth trend gives a large axis too.
+    """
     pca = view.pca
     numbers, cumulative = np.arange(1, len(pca.variance) + 1), 100 * np.cumsum(pca.proportion)
     colours = [ACCENT if each <= pca.above_noise else GREY for each in numbers]
@@ -79,7 +85,13 @@ def scree(figure: Figure, view: View) -> None:
 
 
 def pca_scores(figure: Figure, view: View) -> None:
-    """The observations on two components, in the colours and shapes that the settings choose."""
+    """The observations on two components, in the colours and shapes that the settings choose.
+
+    The observations along the leading axes, with both to the same scale, so that distances can be
+    compared.
+
+    Points that overlap here may differ in later axes, and the sign of an axis is arbitrary.
+    """
     pca, chosen = view.pca, view.settings.pca_scores
     colouring = view.colouring_named(chosen.colour, "pca_scores.colour")
     shapes = _shapes(view, chosen.shape) if chosen.shape else None
@@ -128,7 +140,13 @@ def _shapes(view: View, name: str) -> Categories:
 
 
 def biplot(figure: Figure, view: View) -> None:
-    """The scores on the first two components, with the longest loadings as arrows."""
+    """The scores on the first two components, with the longest loadings as arrows.
+
+    Each arrow points to where its variable is high. Arrows that point the same way belong to
+    variables that rise together in this plane.
+
+    A short arrow is a variable that this plane shows poorly, not one that doesn't matter.
+    """
     pca = view.pca
     points, loadings = plane_of(pca.scores), plane_of(pca.loadings)
     lengths = np.linalg.norm(loadings, axis=1)
@@ -152,7 +170,14 @@ def biplot(figure: Figure, view: View) -> None:
 
 
 def assigned(figure: Figure, view: View) -> None:
-    """The new observations over the old ones, on the first two components."""
+    """The new observations over the old ones, on the first two components.
+
+    The new observations, prepared like the old ones and placed in the same components and clusters,
+    which they did not change.
+
+    Clusters are assigned in the whole space analysed, so a point can seem to sit in the wrong one
+    here.
+    """
     new, pca, clusters = view.assigned, view.pca, view.clusters
     assert new is not None
     placed = np.flatnonzero(np.isfinite(new.scores[:, 0]))  # a row with no values has no place

@@ -31,7 +31,14 @@ MAX_CUTS = 6
 
 
 def dendrogram(figure: Figure, view: View) -> None:
-    """Each tree, coloured by its cut that is nearest to the recommended k."""
+    """Each tree, coloured by its cut that is nearest to the recommended k.
+
+    Observations join from the bottom up, and the higher two branches meet, the more they differ.
+    Cutting the tree, at the dashed line where a level one exists, gives the coloured clusters.
+
+    Any data gives a tree. Judge likeness by the height at which branches meet, never by their order
+    from left to right.
+    """
     for tree in view.trees:
         _add_tree(figure, view, tree)
     if len(view.trees[0].merges) > MAX_DRAWN_MERGES:

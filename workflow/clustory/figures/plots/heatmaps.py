@@ -57,18 +57,39 @@ class Heatmap:
 
 
 def heatmap_raw(figure: Figure, view: View) -> None:
-    """The table in the file's order and units."""
+    """The table in the file's order and units.
+
+    The values in their original units, in the file's order. Look for stripes that follow the order
+    of the file, and for missing values.
+
+    Variables with large numbers take up the whole colour scale. That says nothing about their
+    importance.
+    """
     title, rows = "The table in its original units and order", np.arange(len(view.prepared.ids))
     _draw(figure, view, Heatmap(title, rows, original_units=True))
 
 
 def heatmap_scaled(figure: Figure, view: View) -> None:
-    """The prepared matrix in the file's order."""
+    """The prepared matrix in the file's order.
+
+    The same values after filling, transforming and scaling. The clusters, components and maps all
+    come from this matrix.
+
+    Scaled, a noisy variable weighs as much as an informative one. Unscaled, those that vary most
+    decide.
+    """
     _draw(figure, view, Heatmap("The matrix that was analysed", np.arange(len(view.prepared.ids))))
 
 
 def heatmap_kmeans(figure: Figure, view: View) -> None:
-    """The prepared matrix by described cluster, and within each by fine and k-means cluster."""
+    """The prepared matrix by described cluster, and within each by fine and k-means cluster.
+
+    The observations sorted by their cluster. A variable that keeps one colour across a cluster is
+    part of what defines it.
+
+    The clusters were made from these values, so some contrast between them is certain, and is no
+    proof that they are real.
+    """
     recommended, kmeans = view.selected, view.main_kmeans
     fine = view.clusterings.levels["fine"]
     heatmap = Heatmap(
@@ -82,7 +103,15 @@ def heatmap_kmeans(figure: Figure, view: View) -> None:
 
 
 def heatmap_tree(figure: Figure, view: View) -> None:
-    """The prepared matrix in the order of the first tree."""
+    """The prepared matrix in the order of the first tree.
+
+    Each column is an observation and each row a variable. The trees put similar ones side by side,
+    and the strips above show partitions and annotations. Blocks of colour are groups that share a
+    pattern, and white lines part the modules of variables.
+
+    Sorting makes faint blocks even in noise, and any branch can be flipped, so neighbours in
+    different branches need not be alike.
+    """
     tree = view.trees[0]
     tracks = _tracks(view, view.other_colourings(view.partitions))
     title = f"Ordered by the tree: {tree.linkage.capitalize()} linkage"

@@ -34,7 +34,15 @@ MIN_DRAWN_FLOW = 0.002  # as a share of the observations
 
 
 def wcss(figure: Figure, view: View) -> None:
-    """The search's quick fits by k, and the restarts of the fit that is reported."""
+    """The search's quick fits by k, and the restarts of the fit that is reported.
+
+    The scatter that k clusters leave unexplained (look for a bend), and how well they stand apart
+    (higher is better), both from a quick fit at each k. The final fit is made afresh with more
+    care, so it can score differently. The last panel sets it against each of its random starts.
+
+    The scatter falls with k in any data, and the silhouette has a peak even in noise. Neither shows
+    that there are groups.
+    """
     search, reported = view.k_search, view.main_kmeans
     ks = [trial.k for trial in search.trials]
     errors = [search.total_ss, *(trial.wcss for trial in search.trials)]
@@ -107,7 +115,13 @@ def _other_clusters(view: View) -> str:
 
 
 def splits(figure: Figure, view: View) -> None:
-    """The k-means clusters at each k as a column of bars, joined by bands of shared members."""
+    """The k-means clusters at each k as a column of bars, joined by bands of shared members.
+
+    Each column is a k-means fit, and the bands follow the observations from one to the next. A band
+    that stays whole is a sturdy cluster. Bands that keep trading members are arbitrary slices.
+
+    Each k is fitted afresh, so this is not a family tree.
+    """
     search, reported = view.k_search, view.main_kmeans
     fits = {trial.k: trial.labels for trial in search.trials}
     fits |= {1: np.ones(len(search.rows), int), reported.k: reported.labels[search.rows]}

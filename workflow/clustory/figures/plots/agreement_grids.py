@@ -17,7 +17,14 @@ UNIT = Ramp(STRENGTH, 0, 1)
 
 
 def agreement(figure: Figure, view: View) -> None:
-    """The adjusted Rand index between all partitions and categorical annotations."""
+    """The adjusted Rand index between all partitions and categorical annotations.
+
+    How alike each pair of groupings is: 1 if they are the same, and about 0 if they agree only by
+    chance.
+
+    Methods that see the same distances can agree on slices of one population, and groupings with
+    different numbers of groups can't reach 1.
+    """
     pairs = view.agreement.pairs
     titles = {partition.name: partition.title for partition in view.partitions}
     compared = {name for pair in pairs for name in (pair.a, pair.b)}
@@ -47,7 +54,14 @@ def agreement(figure: Figure, view: View) -> None:
 
 
 def crosstab(figure: Figure, view: View) -> None:
-    """The members that the k-means clusters share with those of the first tree's cut."""
+    """The members that the k-means clusters share with those of the first tree's cut.
+
+    How the members of each k-means cluster are shared among the tree's clusters. One dark cell in
+    each row and column means that the two methods found the same groups.
+
+    Cluster numbers only rank by size, so the same group can have different numbers in the two. One
+    that matches a described cluster has that cluster's colour.
+    """
     kmeans = view.main_kmeans
     cut = min(view.cuts_of(view.trees[0]), key=lambda each: abs(each.k - kmeans.k))
     counts = cross_table(kmeans.labels, cut.labels)
@@ -78,7 +92,14 @@ def crosstab(figure: Figure, view: View) -> None:
 
 
 def associations(figure: Figure, view: View) -> None:
-    """Each annotation's effect size against the partitions and the leading components."""
+    """Each annotation's effect size against the partitions and the leading components.
+
+    How much each annotation has to do with each partition and leading axis, from 0 (nothing) to 1
+    (entirely). A strong link to something technical, such as a batch or a date, is a warning.
+
+    A link is not a cause. In a large table even a trivial link has a small p, so go by the effect
+    size.
+    """
     found = {(each.annotation, each.target): each for each in view.associations.tests}
     add_heading(figure, "How closely each annotation follows the clusters and the leading axes")
     if not found:

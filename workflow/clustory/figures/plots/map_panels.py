@@ -34,7 +34,14 @@ LABELS_WIDTH, LABELS_HEIGHT = 0.26, 0.46
 
 
 def overview(figure: Figure, view: View) -> None:
-    """The main map, by cluster."""
+    """The main map, by cluster.
+
+    Each point is an observation, coloured by its cluster. Points that lie close together tend to be
+    alike.
+
+    A flat picture can't show every difference, and the colours would be there even if the data had
+    no groups.
+    """
     shown = view.main_map
     (ax,) = _add_maps(figure, view, [shown], [view.clusters], shape=0.8, across=1)
     unnamed = ""
@@ -47,7 +54,14 @@ def overview(figure: Figure, view: View) -> None:
 
 
 def maps_by_cluster(figure: Figure, view: View) -> None:
-    """Every map, by cluster."""
+    """Every map, by cluster.
+
+    The same observations and clusters, flattened in different ways. Believe what several maps agree
+    on.
+
+    In maps made from neighbours, such as t-SNE and UMAP, the distances between islands and their
+    sizes mean little, and islands can appear in smooth data.
+    """
     maps = view.shown_maps
     axes = _add_maps(figure, view, maps, [view.clusters] * len(maps))
     for ax, shown in zip(axes, maps, strict=True):
@@ -58,7 +72,13 @@ def maps_by_cluster(figure: Figure, view: View) -> None:
 
 
 def maps_by_annotation(figure: Figure, view: View) -> None:
-    """Every map, by each of the annotations that the clusters follow most closely."""
+    """Every map, by each of the annotations that the clusters follow most closely.
+
+    The maps coloured by annotations, which are not among the variables mapped. Colours that keep to
+    their own regions follow the structure of the data.
+
+    Colours that mix here may still differ in ways that the map leaves out.
+    """
     maps, total = view.shown_maps, len(view.shown_annotations)
     colourings = view.annotation_colours(view.shown_annotations[:MAX_MAPPED_ANNOTATIONS])
     if not colourings:
@@ -86,7 +106,14 @@ def maps_by_annotation(figure: Figure, view: View) -> None:
 
 
 def maps_by_recall(figure: Figure, view: View) -> None:
-    """Every map, by the share of each point's true neighbours that it keeps."""
+    """Every map, by the share of each point's true neighbours that it keeps.
+
+    Yellow points kept their true nearest neighbours in the map. Dark points lie among others that
+    are not their nearest.
+
+    Low values are normal for large tables with many variables. They warn against reading fine
+    detail, not against the clusters.
+    """
     maps = view.shown_maps
     title = f"Share of each point's {maps[0].recall_neighbours} nearest neighbours kept"
     recalls: list[Colouring] = [Numbers(title, m.recall, Ramp(SEQUENTIAL, 0, 1)) for m in maps]

@@ -26,7 +26,15 @@ MAX_CLUSTER_BARS = 60
 
 
 def stability(figure: Figure, view: View) -> None:
-    """Each cluster's bootstrap Jaccard, and its members' confidence, silhouettes and outliers."""
+    """Each cluster's bootstrap Jaccard, and its members' confidence, silhouettes and outliers.
+
+    The clustering was repeated on resampled data. A cluster whose bar passes the second dashed line
+    (0.75) comes back reliably, and one short of the first (0.6) should not be trusted. Confidence
+    is how often a member stayed in its cluster. The middle bars span 80% of the members, with a dot
+    at the median.
+
+    Stable does not mean real: slices of a single cloud can come back every time.
+    """
     colours, described = view.clusters.colours[:MAX_CLUSTER_BARS], view.description
     members = [np.flatnonzero(view.selected.labels == n + 1) for n in range(len(colours))]
     jaccard = view.jaccard_of(view.selected)[: len(colours)]
@@ -62,7 +70,13 @@ def stability(figure: Figure, view: View) -> None:
 
 
 def shapes(figure: Figure, view: View) -> None:
-    """Each cluster's size, spread and elongation."""
+    """Each cluster's size, spread and elongation.
+
+    k-means works best when clusters are round (elongation near 1), and alike in size and spread.
+    Very unequal bars mean that it may have drawn a border in the wrong place.
+
+    Unequal clusters are not wrong in themselves, and the shape of a small cluster is mostly chance.
+    """
     colours, found = view.clusters.colours[:MAX_CLUSTER_BARS], view.description.shapes
     elongation = np.where(np.isfinite(found.elongation), found.elongation, np.nan)[: len(colours)]
     measures = [

@@ -14,7 +14,15 @@ MAX_REMOVED_SHOWN, ASPECT = 2, 0.7
 
 
 def removal(figure: Figure, view: View) -> None:
-    """A pair of panels for each removed annotation, then for the best linked other, or clusters."""
+    """A pair of panels for each removed annotation, then for the best linked other, or clusters.
+
+    The same observations without the removal and with it, each time along their own two leading
+    axes. The colours of what was removed should mix on the right, and those of what you study stay
+    apart.
+
+    The removal evens out means, so some mixing is certain. It cannot tell a batch from a real
+    difference between batches, and it leaves differences in spread.
+    """
     before, pca = view.removal, view.pca
     assert before is not None
     names = [each.name for each in view.prepared.removed]

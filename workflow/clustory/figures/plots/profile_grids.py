@@ -16,7 +16,14 @@ MAX_FOLD = 32  # beyond it, a variable is as good as absent elsewhere
 
 
 def profiles(figure: Figure, view: View) -> None:
-    """The most telling variables by cluster, with the AUC as colour and the average as a number."""
+    """The most telling variables by cluster, with the AUC as colour and the average as a number.
+
+    Red means that the cluster's members tend to be higher than everyone else, and blue lower. Where
+    there is room, the numbers are the cluster's means, or medians where a variable is skewed.
+
+    The clusters were found in this table, so differences are to be expected. They describe the
+    clusters and can't be given p-values.
+    """
     found, clusters = view.description.profiles, view.clusters
     add_heading(figure, "The variables that set each cluster apart")
     if len(clusters.names) < 2:
@@ -51,7 +58,14 @@ def profiles(figure: Figure, view: View) -> None:
 
 
 def markers(figure: Figure, view: View) -> None:
-    """For counts, each cluster's most specific variables: how often detected, and how high."""
+    """For counts, each cluster's most specific variables: how often detected, and how high.
+
+    For each cluster, the variables that are most specific to it, out of all in the file. A large
+    dot means that most members have the variable, and a dark one that their mean is high.
+
+    Each variable has its own colour scale, so compare colours only between clusters. Deeper samples
+    detect more, which makes their dots larger.
+    """
     found, clusters = view.description.profiles, view.clusters
     add_heading(figure, "The markers of each cluster")
     shown = min(len(clusters.names), MAX_PROFILED_CLUSTERS)

@@ -42,7 +42,14 @@ RING: dict[str, Any] = {
 
 
 def quality(figure: Figure, view: View) -> None:
-    """Each observation's total, number detected and share missing, in the file's order."""
+    """Each observation's total, number detected and share missing, in the file's order.
+
+    Each point is an observation, in the file's order and in its cluster's colour. One that lies far
+    from the rest may have been measured poorly, and those judged doubtful have a ring. If the
+    colours sit at different heights, the clusters may reflect quality.
+
+    Observations can differ in these measures for real reasons, such as small and large cells.
+    """
     found, clusters = view.quality, _clusters_of_table(view)
     count, doubted = len(found.ids), [doubt.row for doubt in found.doubts]
     measures = {"Total": found.total, "Detected": found.detected} if found.comparable else {}
@@ -81,7 +88,14 @@ def quality(figure: Figure, view: View) -> None:
 
 
 def correlations(figure: Figure, view: View) -> None:
-    """The rank correlation of each pair of observations, by cluster and then as in the tree."""
+    """The rank correlation of each pair of observations, by cluster and then as in the tree.
+
+    How alike each pair of observations is, from the ranks of the table's own values. Replicates
+    should make bright squares. A dark stripe is an observation that is unlike all the others, and
+    doubtful ones are named in bold.
+
+    The scale spans only the values that occur, so a strong contrast can be a small difference.
+    """
     found = view.quality
     add_heading(figure, "Correlation between observations")
     if found.correlations is None:

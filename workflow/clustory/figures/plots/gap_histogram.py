@@ -20,7 +20,15 @@ from clustory.records.verdict import Verdict
 
 
 def verdict(figure: Figure, view: View) -> None:
-    """A histogram of the observations across the best candidate for a gap."""
+    """A histogram of the observations across the best candidate for a gap.
+
+    The observations along the direction in which a gap seemed likeliest, with tied values jittered.
+    Two humps with a valley between them point to separate groups. A single hump shows no gap,
+    though groups may still overlap.
+
+    Only the best candidate is drawn, so a shallow dip can be chance, and one gap does not mean that
+    every cluster is separate.
+    """
     found, evidence = view.verdict, view.verdict.evidence
     p = "" if found.gap_p is None else f" ({p_equals(found.gap_p)})"
     add_heading(figure, f"The test for a gap{p}")

@@ -17,7 +17,13 @@ MAX_SHOWN_ROWS, MAX_ANNOTATION_TRACKS, MAX_SIDE = 600, 4, 5.5
 
 
 def distances(figure: Figure, view: View) -> None:
-    """Each pair's distance in the order of the first tree, under the clusters and annotations."""
+    """Each pair's distance in the order of the first tree, under the clusters and annotations.
+
+    Each row and each column is an observation, and the colour is the distance between the two.
+    Blocks of low distances along the diagonal are groups of observations that are alike.
+
+    Sorting makes faint blocks even in noise, and any branch of the tree can be flipped.
+    """
     prepared, tree, count = view.prepared, view.trees[0], len(view.prepared.ids)
     assert prepared.distances is not None
     order = tree.order[evenly(count, MAX_SHOWN_ROWS)]
