@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from clustory.errors import UserError
-from clustory.reading import read_new_rows
+from clustory.reading.tables import read_new_rows
 from clustory.reading.template import template_of
 from clustory.settings import Reading
 

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from clustory.reading import read_new_rows, read_table
 from clustory.reading.metadata import gather_annotations
 from clustory.reading.sources import Source
+from clustory.reading.tables import read_new_rows, read_table
 from clustory.reading.template import template_of
 from clustory.settings import Reading
 

@@ -11,9 +11,9 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from clustory.errors import UserError
-from clustory.reading import read_new_rows, read_table
 from clustory.reading.metadata import gather_annotations
 from clustory.reading.sources import Source, files_in
+from clustory.reading.tables import read_new_rows, read_table
 from clustory.reading.template import template_of
 from clustory.settings import Reading
 
@@ -110,6 +110,6 @@ def test_the_files_that_a_path_stands_for(tmp_path):
 def test_what_the_snakefile_imports_is_light(checkout):
     code = (
         "import sys, clustory.reading.sources, clustory.reading.sizes;"
-        " sys.exit(bool({'pandas', 'pyarrow', 'scipy'} & set(sys.modules)))"
+        " sys.exit(bool({'pandas', 'pyarrow', 'scipy', 'h5py'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=checkout / "workflow")

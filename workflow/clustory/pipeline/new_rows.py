@@ -98,8 +98,8 @@ def place_new_rows(
     import scipy.linalg  # noqa: F401 (loads SciPy's BLAS now, so that its threads can be limited)
 
     from clustory.analysis.assessment.assign import assign_rows
-    from clustory.reading import read_new_rows
     from clustory.reading.metadata import with_annotations
+    from clustory.reading.tables import read_new_rows
 
     if model.preparation.distance == "precomputed":
         raise UserError(NO_NEW_ROWS)

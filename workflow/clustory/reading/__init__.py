@@ -1,48 +1,16 @@
 """From a file to a table: its format, its layout, its numbers, and each column's role."""
 
-from clustory.errors import UserError
-from clustory.reading.problems import naming_the_file
-from clustory.reading.sources import Source
-from clustory.records.data import Table
-from clustory.records.model import Template
-from clustory.settings import Reading
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from clustory.reading.tables import read_table
+
+__all__ = ["read_table"]
 
 
-def read_table(settings: Reading, data: object = None, metadata: Source | None = None) -> Table:
-    """Read a file, or `data` in its place.
-
-    Args:
-        settings: How to read. With `data`, its `path` only names the table in messages.
-        data: A DataFrame, a 2-D array (dense or sparse) or an AnnData. It is never changed.
-        metadata: The sample sheet, whose ids can show where the observations are.
-    """
-    if not isinstance(settings, Reading):
-        raise UserError(
-            f"read_table takes settings, not {type(settings).__name__}."
-            ' Call it as read_table(Reading(path="my.csv")).'
-        )
-    # Imported here, so that importing `sources` or `sizes` loads no Arrow, pandas or SciPy.
-    from clustory.reading.interpreting import interpret
-    from clustory.reading.sample_sheet import ids_and_columns
-
-    sample_ids: set[str] = set()
-    sample_columns: list[str] = []
-    if metadata is not None:
-        with naming_the_file(metadata.path):
-            sample_ids, sample_columns = ids_and_columns(metadata)
-    with naming_the_file(settings.path):
-        return interpret(settings, data, sample_ids, sample_columns)
-
-
-def read_new_rows(settings: Reading, like: Template, data: object = None) -> Table:
-    """Read further observations in the way that a table was read.
-
-    Args:
-        settings: The new rows' `path`, and any setting that differs from the table's.
-        like: The table's orientation, roles, scales and codes, from `template.template_of`.
-        data: A DataFrame, array or AnnData in place of the file.
-    """
-    from clustory.reading.interpreting import interpret_like
-
-    with naming_the_file(settings.path):
-        return interpret_like(settings, data, like)
+def __getattr__(name: str) -> Any:
+    """Load the reader on first use, since the Snakefile imports `sources` and `sizes`."""
+    if name not in __all__:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(import_module(f"{__name__}.tables"), name)

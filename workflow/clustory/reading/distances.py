@@ -10,12 +10,11 @@ from clustory.limits import check_distance_rows
 from clustory.reading.columns.annotations import as_annotation
 from clustory.reading.columns.ids import checked_ids
 from clustory.reading.columns.names import Names, tidy
-from clustory.reading.formats import format_of
 from clustory.reading.formats.grid import Grid, pick
 from clustory.reading.layout.frame import Column, Frame, column_names, parsed_column
 from clustory.reading.layout.numbers import parse_columns
 from clustory.reading.layout.spelling import Missing, is_number
-from clustory.reading.loading import load
+from clustory.reading.loading import load, read_file
 from clustory.reading.problems import naming_the_file
 from clustory.reading.triangles import completed
 from clustory.records.base import Floats
@@ -59,16 +58,8 @@ def read_distances(settings: Reading, data: object = None) -> Table:
 
 def _load(settings: Reading, data: object) -> Frame | Table:
     """The search for a table's extent would take a triangle's short rows for titles."""
-    kind = format_of(Path(settings.path)) if data is None else None
-    if kind == "text":
-        from clustory.reading.formats.delimited import read_delimited
-
-        return _of_grid(read_delimited(Path(settings.path), settings), settings)
-    if kind == "workbook":
-        from clustory.reading.formats.workbook import read_workbook
-
-        return _of_grid(read_workbook(Path(settings.path), settings.sheet, False), settings)
-    return load(settings, data)
+    content = read_file(Path(settings.path), settings) if data is None else load(settings, data)
+    return _of_grid(content, settings) if isinstance(content, Grid) else content
 
 
 def _of_grid(grid: Grid, settings: Reading) -> Frame:

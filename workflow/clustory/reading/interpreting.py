@@ -11,7 +11,7 @@ from clustory.reading.columns.blocks import choose_block
 from clustory.reading.columns.ids import is_key
 from clustory.reading.columns.names import Names
 from clustory.reading.columns.rows import table_of_rows
-from clustory.reading.columns.turned import table_of_columns
+from clustory.reading.columns.transposed import table_of_columns
 from clustory.reading.layout import summaries
 from clustory.reading.layout.captions import without_captions
 from clustory.reading.layout.frame import Frame
@@ -133,10 +133,10 @@ def _data_rows(frame: Frame) -> Frame:
 def _as_table(
     frame: Frame, settings: Reading, sample_ids: set[str], like: Template | None
 ) -> Table:
-    turned = settings.observations == "columns"
-    if settings.columns is None and (block := choose_block(frame, turned)):
+    transposed = settings.observations == "columns"
+    if settings.columns is None and (block := choose_block(frame, transposed)):
         frame, settings = frame.choosing(block), _with(settings, columns=block.value)
-    if turned:
+    if transposed:
         return table_of_columns(frame, settings, like)
     return table_of_rows(frame, settings, sample_ids, like)
 

@@ -2,13 +2,18 @@
 
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
 
 from clustory.errors import UserError
-from clustory.reading.formats import format_of
-from clustory.reading.layout.frame import Frame, read_frame
+from clustory.reading.formats import FORMATS, format_of, singlecell, typed
+from clustory.reading.formats.grid import Grid
+from clustory.reading.formats.workbook import read_sheets
+from clustory.reading.layout.frame import Frame, from_grid
 from clustory.records.data import Table
 from clustory.settings import Reading
 
@@ -16,25 +21,27 @@ MATRIX_FORMATS = ("hdf5", "mtx")
 
 
 def load(settings: Reading, data: object, optional_sheet: bool = False) -> Frame | Table:
-    """Named columns, or a finished table if the format says what its numbers are."""
-    # Imported late, so that a job pays only for its own format.
+    """Named columns, or a finished table if the format says what its numbers are.
+
+    With `optional_sheet`, `sheet` may be meant for another file, so a lone sheet is read anyway.
+    """
     if data is not None:
         return _from_memory(data, settings)
     path = Path(settings.path)
-    kind = format_of(path)
-    if kind in MATRIX_FORMATS:
-        from clustory.reading.formats.singlecell import read_cells
+    if optional_sheet and format_of(path) == "workbook" and len(grids := read_sheets(path)) == 1:
+        return from_grid(next(iter(grids.values())), settings)
+    content = read_file(path, settings)
+    return from_grid(content, settings) if isinstance(content, Grid) else content
 
-        return read_cells(path, kind, settings)
-    return read_frame(path, kind, settings, optional_sheet)
+
+def read_file(path: Path, settings: Reading) -> Grid | Frame | Table:
+    """What the reader of the file's format makes of it."""
+    reader = resolve_name(f"clustory.reading.formats.{FORMATS[format_of(path)].reader}")
+    content: Grid | Frame | Table = reader(path, settings)
+    return content
 
 
 def _from_memory(data: Any, settings: Reading) -> Frame | Table:
-    import pandas as pd
-    from scipy.sparse import issparse
-
-    from clustory.reading.formats import singlecell, typed
-
     if isinstance(data, pd.DataFrame):
         return typed.from_dataframe(data, settings)
     if "anndata" in sys.modules and isinstance(data, sys.modules["anndata"].AnnData):

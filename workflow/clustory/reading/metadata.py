@@ -8,6 +8,7 @@ from clustory.errors import listed
 from clustory.reading.columns.names import Names
 from clustory.reading.columns.privacy import private_names
 from clustory.reading.problems import naming_the_file
+from clustory.reading.sample_sheet import join_sample_sheet
 from clustory.reading.sources import Source
 from clustory.records.base import Ints, Note
 from clustory.records.data import Annotation, Annotations, Table
@@ -24,8 +25,6 @@ def gather_annotations(table: Table, rows: Ints, metadata: Source | None) -> Ann
     withheld = [c.name for c in table.annotations if not _may_show(c, private, table)]
     notes: list[Note] = []
     if metadata is not None:
-        from clustory.reading.sample_sheet import join_sample_sheet  # Arrow is slow to import
-
         with naming_the_file(metadata.path):
             joined, notes = join_sample_sheet(table, rows, metadata)
         private = private_names(joined)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,9 +18,12 @@ from clustory.reading.columns.names import ID_NAME, folded
 from clustory.reading.columns.privacy import private_names, without_contacts
 from clustory.reading.columns.strays import has_strays
 from clustory.reading.formats import format_of
+from clustory.reading.formats.typed import from_dataframe
+from clustory.reading.formats.workbook import read_sheets
 from clustory.reading.layout.captions import without_captions
-from clustory.reading.layout.frame import Column, Frame, from_grid, read_frame
+from clustory.reading.layout.frame import Column, Frame, from_grid
 from clustory.reading.layout.spelling import Missing
+from clustory.reading.loading import MATRIX_FORMATS, load
 from clustory.reading.problems import NeedsSetting, quoted
 from clustory.reading.sources import Source
 from clustory.records.base import Ints, Note
@@ -110,10 +114,6 @@ def _frames(settings: Reading, data: object) -> list[Frame]:
 
 def _loaded(settings: Reading, data: object) -> list[Frame]:
     if data is not None:
-        import pandas as pd
-
-        from clustory.reading.formats.typed import from_dataframe
-
         if not isinstance(data, pd.DataFrame):
             raise UserError(
                 f"a sample sheet is a path or a DataFrame, not a {type(data).__name__}."
@@ -121,13 +121,13 @@ def _loaded(settings: Reading, data: object) -> list[Frame]:
         return [from_dataframe(data, settings)]
     path = Path(settings.path).expanduser()
     kind = format_of(path)
-    if kind in ("hdf5", "mtx"):
-        raise UserError("a sample sheet must be delimited text, a workbook or Parquet.")
     try:
         if kind != "workbook":
-            return [read_frame(path, kind, settings)]
-        from clustory.reading.formats.workbook import read_sheets
-
+            own = settings.model_copy(update={"path": str(path)})
+            frame = None if kind in MATRIX_FORMATS else load(own, None)
+            if not isinstance(frame, Frame):
+                raise UserError("a sample sheet must be delimited text, a workbook or Parquet.")
+            return [frame]
         grids = [grid for grid in read_sheets(path).values() if len(grid.fields) > 1]
         if not grids:
             raise UserError("the sample sheet has no data rows. Add a row for each observation.")

@@ -1,4 +1,7 @@
-"""The memory that reading a file will take, judged without reading it."""
+"""The memory that reading a file will take, judged without reading it.
+
+The Snakefile imports this module, so Arrow and h5py are imported only for a file that needs them.
+"""
 
 import io
 import re

@@ -103,14 +103,14 @@ def statistics(names: list[str]) -> set[str]:
     return found
 
 
-def choose_block(frame: Frame, turned: bool) -> Choice | None:
+def choose_block(frame: Frame, transposed: bool) -> Choice | None:
     """One measure of every sample, where the file has several."""
     if frame.export and frame.export.blocks:
         names = Names([n for n in frame.names if not fits(frame.export.bookkeeping, n)])
         found = [glob for glob in frame.export.blocks if names.matching(glob)]
         reason = f"these hold one measure of each sample in a table from {frame.export.tool}"
         return Choice("columns", found[:1], reason) if found else None
-    if not turned:
+    if not transposed:
         return None
     header = "\n".join(c.name for c in frame.columns if could_be_sample(c))
     found = []

@@ -1,7 +1,16 @@
-"""Which format a file has. Its first bytes decide, since its name may be wrong."""
+"""The table of file formats, and which of them a file has.
+
+A new format is a function in this package and a line in `FORMATS`. The function takes
+`(path: Path, settings: Reading)` and returns one of these:
+
+- a `Grid` of text cells (`grid.from_rows`), in which the table is then looked for;
+- a `Frame` of named columns (`typed.from_dataframe`), which are then given roles;
+- a finished `Table`, if the format says what its numbers are.
+"""
 
 import io
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 from xopen import xopen
@@ -10,11 +19,41 @@ from clustory.errors import UserError, nearest
 from clustory.reading.problems import damaged_as
 from clustory.reading.sources import MTX_NAME, parquet_parts
 
-SIGNATURES = {
-    b"PK\x03\x04": "workbook",
-    b"\xd0\xcf\x11\xe0": "workbook",
-    rb"PAR1[\x00-\x08\x0e-\x1f]": "parquet",  # without the control byte, PAR1 is a gene
-    b"\x89HDF": "hdf5",
+SIGNATURE_BYTES = 64
+
+
+@dataclass(frozen=True)
+class Format:
+    """How a format is recognised and read.
+
+    Attributes:
+        reader: `module:function` in this package. It is named and not imported, since the
+            Snakefile needs this table and must start without pandas or Arrow.
+        signature: A regular expression for a file's first bytes.
+        name: A regular expression for a file's whole name, in any letter case.
+    """
+
+    reader: str
+    signature: bytes | None = None
+    name: str | None = None
+
+    def matches_start(self, start: bytes) -> bool:
+        """Whether a file that starts with these bytes has this format."""
+        return bool(self.signature and re.match(self.signature, start))
+
+    def matches_name(self, name: str) -> bool:
+        """Whether a file of this name has this format."""
+        return bool(self.name and re.fullmatch(self.name, name, re.IGNORECASE))
+
+
+# The first that matches decides, so signatures stand before names, which may be wrong.
+FORMATS = {
+    "workbook": Format("workbook:read_workbook", rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
+    # Without the control byte, PAR1 is a gene.
+    "parquet": Format("typed:read_parquet", rb"PAR1[\x00-\x08\x0e-\x1f]"),
+    "hdf5": Format("singlecell:read_hdf5", rb"\x89HDF"),
+    "mtx": Format("singlecell:read_mtx", name=MTX_NAME.pattern),
+    "text": Format("delimited:read_delimited"),  # any other file
 }
 UNSUPPORTED = {
     ".rds": "an R object",
@@ -35,12 +74,12 @@ UNSUPPORTED = {
 
 
 def format_of(path: Path) -> str:
-    """One of text, workbook, parquet, hdf5 and mtx."""
+    """The key in `FORMATS` of a file or folder."""
     if path.is_dir():
         return "parquet" if parquet_parts(path) else "mtx"
     try:
         with path.open("rb") as file:
-            start = file.read(5)
+            start = file.read(SIGNATURE_BYTES)
     except FileNotFoundError:
         guess = nearest(path.name, [other.name for other in path.parent.glob("*")])
         advice = f"Did you mean {guess}?" if guess else "Check the path."
@@ -48,13 +87,14 @@ def format_of(path: Path) -> str:
     except OSError as error:
         raise UserError(f"cannot be opened ({error.strerror}). Check its permissions.") from None
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in UNSUPPORTED:
+    named = [kind for kind, each in FORMATS.items() if each.matches_name(path.name)]
+    if suffix in UNSUPPORTED and not named:
         raise UserError(
             f"this is {UNSUPPORTED[suffix]}, which clustory does not read."
             " Unpack it, or export the table as CSV, xlsx or Parquet."
         )
-    signed = (kind for signature, kind in SIGNATURES.items() if re.match(signature, start))
-    return next(signed, "mtx" if MTX_NAME.fullmatch(path.name) else "text")
+    found = (kind for kind, each in FORMATS.items() if kind in named or each.matches_start(start))
+    return next(found, "text")
 
 
 def unpacked(path: Path) -> bytes:

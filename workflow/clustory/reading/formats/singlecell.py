@@ -8,9 +8,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
+from scipy.io import mmread
 
 from clustory.analysis.numerics import matrices
 from clustory.errors import UserError, import_extra, listed
@@ -19,6 +21,7 @@ from clustory.reading.columns.annotations import as_annotation
 from clustory.reading.columns.ids import checked_ids
 from clustory.reading.columns.names import Names, distinct_names
 from clustory.reading.formats import unpacked
+from clustory.reading.formats.typed import columns_of
 from clustory.reading.layout.frame import Column, typed_column
 from clustory.reading.layout.spelling import Missing
 from clustory.reading.problems import damaged_as
@@ -47,27 +50,28 @@ class Cells:
     maps: dict[str, Floats] = field(default_factory=dict)
 
 
-def read_cells(path: Path, kind: str, settings: Reading) -> Table:
-    """The table of a file whose `kind` is hdf5 or mtx."""
-    cells = read_10x(path, kind)
-    if cells is None:
-        with _opened(path) as file:
-            cells = _read_h5ad(file, settings)
+def read_hdf5(path: Path, settings: Reading) -> Table:
+    """The table of an h5ad file or of a 10x `.h5` file."""
+    with _opened(path) as file:
+        cells = _read_h5ad(file, settings) if "obs" in file else _read_10x_hdf5(file)
     return _as_table(cells, settings)
+
+
+def read_mtx(path: Path, settings: Reading) -> Table:
+    """The table of a 10x folder, or of a `.mtx` file with its barcodes and features."""
+    return _as_table(_read_10x_mtx(path), settings)
 
 
 def read_10x(path: Path, kind: str) -> Cells | None:
     """All that a 10x file or folder holds. None if it is an h5ad file."""
     if kind == "mtx":
-        return _read_mtx(path)
+        return _read_10x_mtx(path)
     with _opened(path) as file:
         return None if "obs" in file else _read_10x_hdf5(file)
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    import h5py
-
     with damaged_as("HDF5", OSError, KeyError), h5py.File(path, "r") as file:
         yield file
 
@@ -154,8 +158,6 @@ def _annotated(
     how_read: dict[str, str],
     settings: Reading,
 ) -> Cells:
-    from clustory.reading.formats.typed import columns_of
-
     if settings.observations == "columns":
         values, obs, var = values.T, var, obs
     names = told_apart(map(str, obs.columns))
@@ -185,9 +187,7 @@ def _read_10x_hdf5(file: Any) -> Cells:
     return Cells(values, texts("barcodes"), genes, how_read, [], kinds, codes, from_10x=True)
 
 
-def _read_mtx(path: Path) -> Cells:
-    from scipy.io import mmread
-
+def _read_10x_mtx(path: Path) -> Cells:
     found = matrices_in(path) if path.is_dir() else [path]
     if len({file.name.removesuffix(".gz") for file in found}) != 1:
         raise UserError(

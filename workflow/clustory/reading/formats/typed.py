@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.dataset
+import pyarrow.parquet
 
 from clustory.errors import UserError
 from clustory.reading.columns.names import tidy
@@ -18,13 +20,9 @@ from clustory.reading.problems import damaged_as
 from clustory.reading.sources import parquet_parts
 from clustory.settings import Reading
 
-pa.array([0]).to_pandas()  # Arrow now knows a Series, even if it has looked for pandas in vain
-
 
 def read_parquet(path: Path, settings: Reading) -> Frame:
     """A Parquet file or folder. What pandas saved as the index is the index again."""
-    import pyarrow.parquet
-
     with damaged_as("Parquet", pa.ArrowException, OSError):
         table = _joined_parts(path) if path.is_dir() else pyarrow.parquet.ParquetFile(path).read()
         data = table.to_pandas(types_mapper=pd.ArrowDtype)
@@ -104,8 +102,6 @@ def _index_columns(index: pd.Index) -> list[pd.Series]:
 
 def _joined_parts(folder: Path) -> pa.Table:
     """Every column of every part, and the keys in the folders' names as labels."""
-    import pyarrow.dataset
-
     files = [str(file) for file in parquet_parts(folder)]
     parts = pyarrow.dataset.dataset(files, partitioning="hive", partition_base_dir=str(folder))
     stored = [part.physical_schema for part in parts.get_fragments()]

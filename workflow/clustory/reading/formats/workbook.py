@@ -20,15 +20,14 @@ from clustory.reading.layout.spelling import is_number
 from clustory.reading.problems import damaged_as
 from clustory.reading.sizes import workbook_cells
 from clustory.records.base import Choice, Note
+from clustory.settings import Reading
 
 MAX_SHEET_CELLS = 200_000_000
 
 
-def read_workbook(path: Path, sheet: str | None, optional_sheet: bool) -> Grid:
+def read_workbook(path: Path, settings: Reading) -> Grid:
     """The sheet that was asked for, or else the largest table of numbers."""
-    if optional_sheet and len(grids := read_sheets(path)) == 1:  # the setting is another file's
-        return next(iter(grids.values()))
-    grids = read_sheets(path, sheet)
+    grids = read_sheets(path, settings.sheet)
     if len(grids) <= 1:
         return next(iter(grids.values()), from_rows([]))
     numbers = {name: _count_numbers(grid) for name, grid in grids.items()}

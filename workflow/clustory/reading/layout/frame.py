@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -142,21 +141,6 @@ class Frame:
         if len(rows) == len(self.lines):
             return self
         return replace(self, columns=[c.take(rows) for c in self.columns], lines=self.lines[rows])
-
-
-def read_frame(path: Path, kind: str, settings: Reading, optional_sheet: bool = False) -> Frame:
-    """Read a file whose `kind` is text, workbook or parquet."""
-    if kind == "parquet":
-        from clustory.reading.formats.typed import read_parquet
-
-        return read_parquet(path, settings)
-    if kind == "workbook":
-        from clustory.reading.formats.workbook import read_workbook
-
-        return from_grid(read_workbook(path, settings.sheet, optional_sheet), settings)
-    from clustory.reading.formats.delimited import read_delimited
-
-    return from_grid(read_delimited(path, settings), settings)
 
 
 def from_grid(grid: Grid, settings: Reading) -> Frame:
