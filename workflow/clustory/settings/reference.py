@@ -42,7 +42,13 @@ snakemake --config data=my.csv scale=robust "defaults={k: 3}"
 Bare `snakemake` parses `--config` itself: it takes no one-letter name, and reads `010` as a number.
 For completion in an editor, point it at [config.schema.json](config.schema.json).
 """
-WORDS = {"integer": "whole number", "number": "number", "string": "text", "object": "settings"}
+WORDS = {
+    "integer": "whole number",
+    "number": "number",
+    "string": "text",
+    "object": "settings",
+    "boolean": "`true`, `false`",
+}
 
 
 def _accepting_single_values(node: Any) -> Any:
@@ -89,6 +95,7 @@ def _rows(model: type[BaseModel], prefix: str = "") -> list[str]:
         default = node.get("default")
         if isinstance(default, list) and default:
             default = default[0] if len(default) == 1 else f"[{', '.join(map(str, default))}]"
+        default = json.dumps(default) if isinstance(default, bool) else default
         shown = "" if default in (None, [], {}) else f"`{default}`"
         rows.append(f"| `{prefix}{name}` | {_values(node)} | {shown} | {node['description']} |")
     return rows
