@@ -13,7 +13,7 @@ from sklearn.preprocessing import scale
 import clustory
 from benchmarks.labelled import Labelled
 from benchmarks.measuring import show
-from clustory.analysis.partitions import leiden
+from clustory.analysis.partitions.algorithms import leiden
 from clustory.analysis.partitions.inputs import PartitionInputs
 from clustory.analysis.prepare.audit import looks_like_counts
 from clustory.records.base import Floats, Ints
@@ -23,7 +23,7 @@ MAX_GAUSSIANS = 12
 
 def against_peers(tables: Iterable[Labelled], seed: int = 0) -> None:
     """Print each table's adjusted Rand indices, then their means by family."""
-    found = pd.DataFrame([_scored(each, seed) for each in tables])
+    found = pd.DataFrame([_score_table(each, seed) for each in tables])
     if found.empty:
         raise SystemExit("No labelled tables were found.")
     _show(found)
@@ -38,7 +38,7 @@ def _show(frame: pd.DataFrame) -> None:
     show(list(frame), rows.to_numpy().tolist())
 
 
-def _scored(labelled: Labelled, seed: int) -> dict[str, object]:
+def _score_table(labelled: Labelled, seed: int) -> dict[str, object]:
     """The rows are shuffled and the columns renamed, since either can give the classes away."""
     order = np.random.default_rng(seed).permutation(len(labelled.table))
     table = labelled.table.iloc[order].set_axis([f"r{row}" for row in order])
@@ -81,6 +81,6 @@ def _peers(points: Floats, k: int, seed: int) -> dict[str, Ints]:
     return {
         "k-means, told k": KMeans(k, n_init=10, random_state=seed).fit_predict(points),
         "Mixture by BIC": min(mixtures, key=lambda each: each.bic(leading)).predict(leading),
-        "Leiden at 1": leiden.partition(PartitionInputs(points, seed), resolution=1),
+        "Leiden at 1": leiden(PartitionInputs(points, seed), resolution=1),
         "HDBSCAN": HDBSCAN(copy=True).fit_predict(points),
     }

@@ -3,17 +3,17 @@ import pytest
 from sklearn import metrics
 
 from clustory.analysis.agreement import agreements, rand_indices
-from clustory.analysis.assessment import stability
+from clustory.analysis.assessment import bootstrap
+from clustory.analysis.assessment.bootstrap import Spaces, assess_stability, run_resamples
 from clustory.analysis.assessment.outliers import flag_outliers
 from clustory.analysis.assessment.shapes import measure_shapes
-from clustory.analysis.assessment.stability import Spaces, assess_stability, run_resamples
 from clustory.analysis.hierarchy import build_tree
 from clustory.analysis.kmeans import fit_kmeans
 from clustory.analysis.neighbour_graph import neighbour_graph
 from clustory.analysis.numerics import silhouette
-from clustory.analysis.partitions import from_gaps, from_kmeans, from_tree_at_k
+from clustory.analysis.partitions.constructors import from_gaps, from_kmeans, from_tree_at_k
 from clustory.analysis.partitions.inputs import PartitionInputs
-from clustory.analysis.partitions.methods import run_method
+from clustory.analysis.partitions.sweeps import run_method
 from clustory.records.answers import Clusterings, Recommendation
 
 
@@ -85,8 +85,8 @@ def test_broken_assumptions_are_named(blobs):
 
 
 def test_gaps_that_need_many_rows_are_resampled_with_many(monkeypatch):
-    monkeypatch.setattr(stability, "POOL_ROWS", 60)
-    monkeypatch.setattr(stability, "GAP_RESAMPLES", 2)  # fewer than are asked for
+    monkeypatch.setattr(bootstrap, "POOL_ROWS", 60)
+    monkeypatch.setattr(bootstrap, "GAP_RESAMPLES", 2)  # fewer than are asked for
     side = np.arange(3000) % 2
     points = np.random.default_rng(0).normal(size=(3000, 2)) + 4 * np.c_[side, 0 * side]
     gaps = from_gaps(1 + (points[:, 0] > 2))

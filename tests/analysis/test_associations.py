@@ -5,7 +5,7 @@ from sklearn.metrics import adjusted_rand_score, rand_score
 
 from clustory.analysis.agreement import compare_groupings, rand_indices
 from clustory.analysis.assessment import independence
-from clustory.analysis.assessment.associations import associate, benjamini_hochberg
+from clustory.analysis.assessment.annotation_tests import associate, benjamini_hochberg
 from clustory.analysis.assessment.independence import (
     cramers_v,
     log_bound_on_exact_p,
@@ -14,7 +14,7 @@ from clustory.analysis.assessment.independence import (
     spearman,
 )
 from clustory.analysis.kmeans import fit_kmeans
-from clustory.analysis.partitions import from_kmeans
+from clustory.analysis.partitions.constructors import from_kmeans
 from clustory.analysis.pca import principal_components
 from clustory.records.answers import Clusterings, Recommendation
 from clustory.records.data import Annotation

@@ -1,8 +1,8 @@
 import numpy as np
 from pytest import approx
 
-from clustory.calibration import calibrate
 from clustory.calibration.populations import FAMILIES, two_groups
+from clustory.calibration.rates import calibrate
 
 
 def test_planted_groups_are_as_far_apart_and_as_large_as_asked():

@@ -3,7 +3,7 @@ from pytest import approx
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
-from clustory.analysis.verdict.categories import as_steps, category_codes, latent_population
+from clustory.analysis.verdict.copula_null import as_steps, category_codes, latent_population
 from clustory.analysis.verdict.dense_paths import _spanning_tree, watershed
 from clustory.analysis.verdict.detours import Detours
 from clustory.analysis.verdict.replicates import without_replicates

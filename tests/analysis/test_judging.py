@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from clustory.analysis.assessment.judging import judge_labels
+from clustory.analysis.assessment.label_checks import judge_labels
 from clustory.analysis.neighbour_graph import neighbour_graph
 
 

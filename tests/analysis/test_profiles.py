@@ -6,9 +6,9 @@ import pytest
 from scipy import sparse, stats
 
 import clustory
-from clustory.analysis.assessment import amounts
-from clustory.analysis.assessment.amounts import Amounts
-from clustory.analysis.assessment.profiles import profile_clusters
+from clustory.analysis.assessment import marker_values
+from clustory.analysis.assessment.marker_values import MarkerValues
+from clustory.analysis.assessment.markers import profile_clusters
 from clustory.analysis.prepare import prepare
 from clustory.records.data import Table
 
@@ -25,13 +25,13 @@ def table_of(values):
 def profiled(values, labels, **settings):
     table = table_of(values)
     prepared = prepare(table, **{"transform": "none", "min_total": None, **settings})
-    return profile_clusters(Amounts(table, prepared), labels[prepared.rows])
+    return profile_clusters(MarkerValues(table, prepared), labels[prepared.rows])
 
 
 @pytest.mark.parametrize("store", [np.array, sparse.csr_array])
 @pytest.mark.parametrize("seed", range(3))
 def test_every_measure_matches_its_definition(store, seed, monkeypatch):
-    monkeypatch.setattr(amounts, "BLOCK_VALUES", 150)
+    monkeypatch.setattr(marker_values, "BLOCK_VALUES", 150)
     rng = np.random.default_rng(seed)
     labels = rng.permutation(61) % 4 + 1
     values = (rng.normal(size=(61, 12)) * 2 + labels[:, None] * (seed - 1)).round()
@@ -86,7 +86,7 @@ def test_a_sparse_table_is_never_made_dense(monkeypatch):
     table = table_of(sparse.random_array((300, 2000), density=0.02, format="csr", rng=0))
     prepared = prepare(table, transform="none", top_variables=10)
     monkeypatch.setattr(sparse.csr_array, "toarray", None)
-    found = profile_clusters(Amounts(table, prepared), np.arange(300) % 3 + 1)
+    found = profile_clusters(MarkerValues(table, prepared), np.arange(300) % 3 + 1)
     assert found.auc.shape == (3, 2000) and np.isfinite(found.auc).all()
 
 

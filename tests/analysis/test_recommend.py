@@ -9,8 +9,9 @@ from sklearn.mixture import GaussianMixture
 import clustory
 from clustory.analysis.kmeans import fit_kmeans
 from clustory.analysis.numerics.labels import by_size
-from clustory.analysis.partitions import from_kmeans, mixture, sample
+from clustory.analysis.partitions import mixture, sample
 from clustory.analysis.partitions.choice import choose
+from clustory.analysis.partitions.constructors import from_kmeans
 from clustory.analysis.partitions.graph import edges_per_row
 from clustory.analysis.partitions.inputs import PartitionInputs
 from clustory.analysis.partitions.scores import score
@@ -72,7 +73,7 @@ def test_a_gap_within_a_plain_group_is_not_followed():
 
 
 @pytest.mark.parametrize("fixed", [False, True])
-def test_a_stray_is_named_and_does_not_replace_the_groups(fixed):
+def test_an_outlier_is_named_and_does_not_replace_the_groups(fixed):
     rng = np.random.default_rng(0)
     points = rng.normal(size=(24, 100))
     points[::2, :30] += 3
@@ -161,7 +162,7 @@ def test_the_scores_match_scikit_learn():
     found = score(PartitionInputs(points), labelings, np.array([True, True, False]))
     assert found.silhouette == pytest.approx([silhouette_score(points, x) for x in labelings])
     assert found.consensus == pytest.approx([(1 + ari(*labelings[:2])) / 2] * 3)
-    assert found.detail[0] == pytest.approx(np.log(3))
+    assert found.size_entropy[0] == pytest.approx(np.log(3))
 
 
 def test_shared_neighbours_are_weighted_by_their_jaccard_index():

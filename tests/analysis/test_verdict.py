@@ -11,7 +11,7 @@ from clustory.analysis.verdict import judge
 from clustory.analysis.verdict.depth import allowing_for_depth
 from clustory.analysis.verdict.gap_groups import gap_groups
 from clustory.calibration.populations import CATEGORICAL_SHARES, FAMILIES, RAW_COUNTS, two_groups
-from clustory.calibration.tables import default_verdict
+from clustory.calibration.rates import default_verdict
 from clustory.errors import UserError
 
 CLAIMS = {"distinct groups", "overlapping groups"}

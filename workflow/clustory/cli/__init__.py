@@ -89,7 +89,7 @@ def _dispatch(arguments: argparse.Namespace, others: list[str]) -> None:
 
         start(arguments.file, arguments.metadata)
     elif arguments.command == "calibrate":
-        from clustory.calibration import calibrate
+        from clustory.calibration.rates import calibrate
 
         print(calibrate(arguments.draws, arguments.threads))
     else:

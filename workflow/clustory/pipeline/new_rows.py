@@ -97,7 +97,7 @@ def place_new_rows(
     """Read new rows as the model's table was read, and place them."""
     import scipy.linalg  # noqa: F401 (loads SciPy's BLAS now, so that its threads can be limited)
 
-    from clustory.analysis.assessment.assign import assign_rows
+    from clustory.analysis.assessment.placement import assign_rows
     from clustory.reading.metadata import with_annotations
     from clustory.reading.tables import read_new_rows
 

@@ -279,9 +279,9 @@ class Plan:
     @property
     def partition_runs(self) -> list[MethodRun]:
         """Each partition that a method's own section asks for."""
-        package = "clustory.analysis.partitions"
+        module = "clustory.analysis.partitions.algorithms"
         return [
-            MethodRun(method + option_suffix(options), method, options, f"{package}.{method}")
+            MethodRun(method + option_suffix(options), method, options, module)
             for method in PARTITIONS
             if getattr(self.dataset, method)
             for options in variants(self._options(method))

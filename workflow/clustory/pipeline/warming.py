@@ -82,7 +82,7 @@ ANALYSING: Steps = [
     _start_numba,
     *_imports("scipy.special", "scipy.spatial", "clustory.analysis.verdict"),
     *_imports("clustory.analysis.maps.tsne"),
-    *_imports("clustory.analysis.assessment.stability", "clustory.analysis.partitions.choice"),
+    *_imports("clustory.analysis.assessment.bootstrap", "clustory.analysis.partitions.choice"),
 ]
 _PLOTS = dict.fromkeys(entry.import_path for entry in FIGURES.values())
 DRAWING: Steps = [

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clustory.analysis.assessment.amounts import Amounts
+from clustory.analysis.assessment.marker_values import MarkerValues
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.figures.formats import scale_ends
 from clustory.figures.palette import ALERT, GREY, SEQUENTIAL, Categories, Colouring, Ramp, ramp_for
@@ -168,7 +168,7 @@ def _annotation(annotation: Annotation, colouring: Colouring, rows: Ints) -> dic
 
 def _variables(results: View, variables: list[int], rows: Ints) -> list[dict[str, Any]]:
     found = results.description.profiles
-    values = Amounts(results.table, results.prepared).values(np.array(variables, int), rows)
+    values = MarkerValues(results.table, results.prepared).values(np.array(variables, int), rows)
     suffix = {"median total": " (scaled)", "standardised": " (standardised)"}.get(found.scale, "")
     return [
         _numbers(

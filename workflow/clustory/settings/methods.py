@@ -1,8 +1,7 @@
-"""The maps and partitions on offer. A new one is a module in analysis/ and an entry here.
+"""The maps and partitions on offer. A method's options become its section of the settings.
 
-A map's module, in analysis/maps/, has `embed(inputs: MapInputs, **options) -> Layout`. A
-partition's, in analysis/partitions/, has `partition(inputs: PartitionInputs, **options) -> labels`.
-A method's options become its section of the settings.
+A map is a module of analysis/maps/ with `embed(inputs: MapInputs, **options) -> Layout`. A
+partition method is a function of analysis/partitions/algorithms.py. Each is named as its key here.
 """
 
 from collections.abc import Mapping

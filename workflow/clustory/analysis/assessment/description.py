@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from clustory.analysis.assessment.amounts import Amounts
+from clustory.analysis.assessment.marker_values import MarkerValues
+from clustory.analysis.assessment.markers import profile_clusters
 from clustory.analysis.assessment.outliers import flag_outliers
-from clustory.analysis.assessment.profiles import profile_clusters
 from clustory.analysis.assessment.shapes import measure_shapes
 from clustory.analysis.numerics.labels import centres_of, squared_distances_to_own
 from clustory.analysis.numerics.matrices import blocks
@@ -22,7 +22,7 @@ MAX_MISSING_OF_TYPICAL = 0.5
 
 def describe(
     clusterings: Clusterings,
-    amounts: Amounts,
+    amounts: MarkerValues,
     quality: Quality,
     points: Floats,
     searched: Floats,
@@ -67,7 +67,7 @@ def typical_members(points: Floats, labels: Ints, eligible: Flags) -> list[list[
     return [members[eligible[members]][:TYPICAL_MEMBERS].tolist() for members in clusters]
 
 
-def _well_measured(quality: Quality, amounts: Amounts) -> Flags:
+def _well_measured(quality: Quality, amounts: MarkerValues) -> Flags:
     """Filled values lie at the centre, so a row with many would seem the most typical."""
     prepared = amounts.prepared
     eligible = ~np.isin(prepared.rows, [doubt.row for doubt in quality.doubts])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from clustory.analysis.assessment.associations import benjamini_hochberg, is_testable
+from clustory.analysis.assessment.annotation_tests import benjamini_hochberg, is_testable
 from clustory.analysis.coordinates import inner_products
 from clustory.analysis.numerics import designs
 from clustory.records.associations import Permanova

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustory.analysis.assessment.associations import associate, leading_targets
+from clustory.analysis.assessment.annotation_tests import associate, leading_targets
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.pca import leading_scores

@@ -8,12 +8,12 @@ import numpy as np
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.numerics.silhouette import silhouettes
-from clustory.analysis.partitions import from_gaps
-from clustory.analysis.partitions.methods import LEIDENS, MIXTURE, candidates, candidates_at_k
+from clustory.analysis.partitions.constructors import from_gaps
 from clustory.analysis.partitions.reasons import explain
-from clustory.analysis.partitions.recommend import Contest, decide, is_lopsided, levels
+from clustory.analysis.partitions.recommend import Candidates, decide, is_degenerate, levels
 from clustory.analysis.partitions.sample import SAMPLED_ROWS, Sample, draw_sample, extend
 from clustory.analysis.partitions.scores import score
+from clustory.analysis.partitions.sweeps import LEIDENS, MIXTURE, sweep, sweep_at_k
 from clustory.analysis.space import analysed_points, candidate_points
 from clustory.errors import listed
 from clustory.records.answers import Clusterings, Partition
@@ -53,21 +53,23 @@ def choose(
     measured = sample.inputs.points
     if prepared.one_hot.any() and not prepared.one_hot.all():  # categories are apart by design
         measured = prepared.matrix[np.ix_(sample.rows, np.flatnonzero(~prepared.one_hot))]
-    contest = _contest(sample, measured, found, fixed, ks, threads)
-    outcome = decide(contest, verdict.verdict)
-    coarse, fine = levels(contest, outcome.winner)
+    candidates = _gather_candidates(sample, measured, found, fixed, ks, threads)
+    outcome = decide(candidates, verdict.verdict)
+    coarse, fine = levels(candidates, outcome.winner)
 
     shown = [*range(len(found)), outcome.winner]
     for methods in (LEIDENS, [MIXTURE]):
-        family = contest.by(*methods)
+        family = candidates.by(*methods)
         if not family[shown].any():
-            shown += (contest.ranked(family & outcome.allowed) or contest.ranked(family))[:1]
+            shown += (candidates.rank(family & outcome.allowed) or candidates.rank(family))[:1]
     shown = list(dict.fromkeys(shown))
 
     needed = {position for position in (*shown, coarse, fine) if position is not None}
-    whole = {position: contest.partitions[position] for position in sorted(needed)}
+    whole = {position: candidates.partitions[position] for position in sorted(needed)}
     sampled = [position for position in whole if position >= len(found)]
-    extended = extend(sample, points, [contest.labels[position] for position in sampled], threads)
+    extended = extend(
+        sample, points, [candidates.labels[position] for position in sampled], threads
+    )
     for position, labels in zip(sampled, extended, strict=True):
         whole[position] = replace(whole[position], labels=labels)
     analysed = analysed_points(prepared.points, scores, space)
@@ -78,48 +80,50 @@ def choose(
 
     return Clusterings(
         partitions=[whole[position] for position in shown],
-        recommendation=explain(contest, outcome, shown, verdict.verdict),
+        recommendation=explain(candidates, outcome, shown, verdict.verdict),
         notes=_notes(sample, prepared.ids),
         coarse=None if coarse is None else whole[coarse],
         fine=None if fine is None else whole[fine],
-        candidates=dict(Counter(each.method for each in contest.partitions)),
-        fixed=[contest.partitions[position].name for position in shown if contest.fixed[position]],
+        candidates=dict(Counter(each.method for each in candidates.partitions)),
+        fixed=[
+            candidates.partitions[position].name for position in shown if candidates.fixed[position]
+        ],
         components=None if points is prepared.points else points.shape[1],
     )
 
 
-def _contest(
+def _gather_candidates(
     sample: Sample,
     measured: Floats,
     found: list[Partition],
     fixed: list[str],
     ks: list[int],
     threads: int,
-) -> Contest:
-    usual = candidates(sample.inputs, threads)
-    aimed = candidates_at_k(sample.inputs, usual, ks)
-    own = [replace(each, labels=sample.settled(each.labels)) for each in usual + aimed]
+) -> Candidates:
+    usual = sweep(sample.inputs, threads)
+    aimed = sweep_at_k(sample.inputs, usual, ks)
+    own = [replace(each, labels=sample.merge_copies(each.labels)) for each in usual + aimed]
     most, taken = len(sample.rows) // 2, {each.name for each in found}
     usual_names = {each.name for each in usual}
     own = [each for each in own if (1 < each.k <= most or each.k in ks) and each.name not in taken]
     partitions = found + own
     labels = [by_size(each.labels[sample.rows]) for each in found] + [each.labels for each in own]
     # The same candidates vote whatever the user asks for.
-    voters = np.array([each.name in usual_names for each in partitions])
-    voters &= [not is_lopsided(each) for each in labels]
+    consensus_members = np.array([each.name in usual_names for each in partitions])
+    consensus_members &= [not is_degenerate(each) for each in labels]
 
-    def only_strays(partition: Partition) -> bool:
+    def only_outliers(partition: Partition) -> bool:
         sizes = np.bincount(partition.labels)
         return bool(
-            (np.bincount(partition.labels[sample.strays], None, len(sizes)) == sizes)[1:].any()
+            (np.bincount(partition.labels[sample.outliers], None, len(sizes)) == sizes)[1:].any()
         )
 
-    return Contest(
+    return Candidates(
         partitions,
         labels,
-        score(sample.inputs, labels, voters, threads),
+        score(sample.inputs, labels, consensus_members, threads),
         fixed=np.array([each.name in fixed or each.k in ks for each in partitions]),
-        only_strays=np.array([*map(only_strays, found), *[False] * len(own)]),
+        only_outliers=np.array([*map(only_outliers, found), *[False] * len(own)]),
         measured=measured,
         dimensions=sample.inputs.points.shape[1],
     )
@@ -127,13 +131,13 @@ def _contest(
 
 def _notes(sample: Sample, ids: list[str]) -> list[Note]:
     notes = []
-    if strays := [ids[row] for row in sample.strays]:
+    if outliers := [ids[row] for row in sample.outliers]:
         text = (
-            f"Partitions were compared without {counted(len(strays), 'observation')} far from all"
-            f" others: {listed(strays)}. Leiden and the mixture were fitted without"
-            f" {'it' if len(strays) == 1 else 'them'} too, and give each its nearest cluster."
+            f"Partitions were compared without {counted(len(outliers), 'observation')} far from all"
+            f" others: {listed(outliers)}. Leiden and the mixture were fitted without"
+            f" {'it' if len(outliers) == 1 else 'them'} too, and give each its nearest cluster."
         )
-        notes.append(Note("warning", text, strays))
+        notes.append(Note("warning", text, outliers))
     if len(ids) > SAMPLED_ROWS:
         text = (
             f"Partitions were compared on a random {SAMPLED_ROWS:,} of the {len(ids):,}"

@@ -10,7 +10,6 @@ import numpy as np
 from clustory.analysis.kmeans import quick_kmeans
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.parallel import blocks, sample_rows
-from clustory.analysis.partitions.inputs import PartitionInputs
 from clustory.analysis.pca import leading_scores
 from clustory.records.base import Floats, Ints
 
@@ -37,13 +36,13 @@ class Mixture:
         return np.asarray(constants[:, None] - np.einsum("kdn,kdn->kn", white, white) / 2)
 
 
-def partition(inputs: PartitionInputs, k: int = 2) -> Ints:
+def mixture_labels(points: Floats, k: int, seed: int) -> Ints:
     """Each row's likeliest of k Gaussians. They share one shape if that has the better BIC."""
-    count = np.clip(len(inputs.points) // ROWS_PER_COMPONENT, 2, MAX_COMPONENTS)
-    scores = leading_scores(inputs.points, int(count))
+    count = np.clip(len(points) // ROWS_PER_COMPONENT, 2, MAX_COMPONENTS)
+    scores = leading_scores(points, int(count))
     scores = scores / (scores[:, 0].std() or 1)
-    fitted = scores[sample_rows(len(scores), FITTED_ROWS, inputs.seed)]
-    start = quick_kmeans(fitted, k, inputs.seed, improve=False)[0]
+    fitted = scores[sample_rows(len(scores), FITTED_ROWS, seed)]
+    start = quick_kmeans(fitted, k, seed, improve=False)[0]
     fits = [fit_mixture(fitted, start, tied) for tied in (True, False)]
     mixture, _ = min(fits, key=lambda fit: fit[1])
     parts = (mixture.log_densities(scores[rows]) for rows in blocks(len(scores), 4096))

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from clustory.analysis.partitions.recommend import Contest, Outcome
+from clustory.analysis.partitions.recommend import Candidates, Outcome
 from clustory.records.answers import DecidingRule, Recommendation
 
 WEAKNESSES = {
     "cut": "It separates more near neighbours",
-    "detail": "It divides the observations less finely",
+    "size_entropy": "It divides the observations less finely",
     "silhouette": "Its clusters are less compact",
     "consensus": "It agrees less with the other candidates",
 }
@@ -20,39 +20,44 @@ CAUTIONS = {
 }
 
 
-def explain(contest: Contest, outcome: Outcome, listed: list[int], verdict: str) -> Recommendation:
+def explain(
+    candidates: Candidates, outcome: Outcome, listed: list[int], verdict: str
+) -> Recommendation:
     """`listed` holds the positions of the partitions that the report shows."""
-    others = np.isin(np.arange(len(contest.partitions)), listed)
+    others = np.isin(np.arange(len(candidates.partitions)), listed)
     others[outcome.winner] = False
-    behind = contest.ranked(others & outcome.allowed) + contest.ranked(others & ~outcome.allowed)
+    behind = candidates.rank(others & outcome.allowed) + candidates.rank(others & ~outcome.allowed)
     caution = CAUTIONS.get(verdict, "")
     if verdict == "no clear gaps" and outcome.replaces_slices:
         caution = " The test found no clear gap, but it can miss small or touching groups."
     return Recommendation(
-        contest.partitions[outcome.winner].name,
-        _why_chosen(contest, outcome) + caution,
-        {contest.partitions[other].title: _why_behind(contest, outcome, other) for other in behind},
-        _rule(contest, outcome),
+        candidates.partitions[outcome.winner].name,
+        _why_chosen(candidates, outcome) + caution,
+        {
+            candidates.partitions[other].title: _why_behind(candidates, outcome, other)
+            for other in behind
+        },
+        _rule(candidates, outcome),
         int(outcome.allowed.sum()),
     )
 
 
-def _rule(contest: Contest, outcome: Outcome) -> DecidingRule:
-    if _follows_gaps(contest, outcome):
+def _rule(candidates: Candidates, outcome: Outcome) -> DecidingRule:
+    if _follows_gaps(candidates, outcome):
         return "gaps"
     if outcome.replaces_slices:
         return "compact"
     return "only" if outcome.allowed.sum() == 1 else "score"
 
 
-def _follows_gaps(contest: Contest, outcome: Outcome) -> bool:
-    return bool(outcome.gaps_fault) and bool((contest.by("gaps") & outcome.allowed).any())
+def _follows_gaps(candidates: Candidates, outcome: Outcome) -> bool:
+    return bool(outcome.gaps_fault) and bool((candidates.by("gaps") & outcome.allowed).any())
 
 
-def _why_chosen(contest: Contest, outcome: Outcome) -> str:
-    chosen, leader = contest.partitions[outcome.winner], contest.partitions[outcome.leader]
-    total, rivals = contest.scores.total, int(outcome.allowed.sum())
-    rule = _rule(contest, outcome)
+def _why_chosen(candidates: Candidates, outcome: Outcome) -> str:
+    chosen, leader = candidates.partitions[outcome.winner], candidates.partitions[outcome.leader]
+    total, rivals = candidates.scores.total, int(outcome.allowed.sum())
+    rule = _rule(candidates, outcome)
     if rule == "gaps":
         reason = (
             f"Gaps in the data separate these {chosen.k} groups. The alternative with the best"
@@ -75,31 +80,33 @@ def _why_chosen(contest: Contest, outcome: Outcome) -> str:
             f"{', apart from those that only set a few observations apart' * int(passed_over)}."
         )
         if outcome.gaps_fault:
-            groups = contest.ks[contest.by("gaps")][0]
+            groups = candidates.ks[candidates.by("gaps")][0]
             reason += f" Consider also the {groups} groups that gaps separate: this one"
             reason += f" {outcome.gaps_fault}."
-    return ("It has the number of clusters that you set. " if contest.fixed.any() else "") + reason
+    return (
+        "It has the number of clusters that you set. " if candidates.fixed.any() else ""
+    ) + reason
 
 
-def _why_behind(contest: Contest, outcome: Outcome, other: int) -> str:
-    winner, scores = outcome.winner, contest.scores
-    if contest.only_strays[other] and not contest.only_strays[winner]:
+def _why_behind(candidates: Candidates, outcome: Outcome, other: int) -> str:
+    winner, scores = outcome.winner, candidates.scores
+    if candidates.only_outliers[other] and not candidates.only_outliers[winner]:
         return "It makes a cluster of observations that merely lie far from all others."
-    if scores.agreement[other, winner] == 1 and contest.ks[other] == contest.ks[winner]:
+    if scores.agreement[other, winner] == 1 and candidates.ks[other] == candidates.ks[winner]:
         return "It gives the same clusters."
     if not outcome.allowed[other]:
-        if contest.fixed.any():
+        if candidates.fixed.any():
             return "Its number of clusters is not one that you set for this method."
         return "No groups were found, and its many clusters are not clearly compact."
-    if contest.ks[other] == 1:
+    if candidates.ks[other] == 1:
         return "It leaves all observations in one cluster."
     if outcome.replaces_slices:
         if scores.silhouette[other] < scores.silhouette[winner]:
             return f"{WEAKNESSES['silhouette']}."
         return "It is about as compact."
-    if contest.lopsided[other] and not contest.lopsided[winner]:
+    if candidates.degenerate[other] and not candidates.degenerate[winner]:
         return "It only sets a few observations apart from all the others."
-    if _follows_gaps(contest, outcome):
+    if _follows_gaps(candidates, outcome):
         fault = outcome.gaps_fault if other == outcome.leader else "follows the gaps less closely"
         return f"It {fault}."
     totals = f"score {scores.total[other]:.2f} against {scores.total[winner]:.2f}"

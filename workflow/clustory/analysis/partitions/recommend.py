@@ -12,7 +12,7 @@ from clustory.records.answers import Partition
 from clustory.records.base import Flags, Floats, Ints
 
 # Setting a few outliers apart earns a high silhouette without dividing anything.
-LOPSIDED_SHARE = 0.95
+MAX_LARGEST_SHARE = 0.95
 # k-means is the easiest to explain and to extend to new rows, so it wins if it agrees this well
 # with the best score, and comes this close to it.
 SAME_CLUSTERS, KMEANS_MARGIN = 0.9, 0.01
@@ -27,20 +27,20 @@ STRONG_SILHOUETTE, WEAK_SILHOUETTE = 0.7, 0.25  # as Kaufman and Rousseeuw grade
 CUT_TOLERANCE = 0.002  # a few edges, which a small group's outer members send across its gap
 
 
-def is_lopsided(labels: Ints) -> bool:
+def is_degenerate(labels: Ints) -> bool:
     """Whether a partition only sets a few observations apart, or none."""
-    return bool(sizes_of(labels).max() > min(LOPSIDED_SHARE * len(labels), len(labels) - 2))
+    return bool(sizes_of(labels).max() > min(MAX_LARGEST_SHARE * len(labels), len(labels) - 2))
 
 
 @dataclass(frozen=True)
-class Contest:
+class Candidates:
     """The partitions that compete. Labels, flags and scores have an entry for each."""
 
     partitions: list[Partition]
     labels: list[Ints]  # of the sample's rows
     scores: Scores
     fixed: Flags  # it has a k that the user set
-    only_strays: Flags  # one of its clusters holds nothing but strays
+    only_outliers: Flags  # one of its clusters holds nothing but outliers
     measured: Floats  # the sample's rows, without their categorical variables
     dimensions: int  # of the space in which the partitions were scored
 
@@ -50,24 +50,24 @@ class Contest:
         return np.array([partition.k for partition in self.partitions])
 
     @property
-    def lopsided(self) -> Flags:
+    def degenerate(self) -> Flags:
         """Which partitions only set a few observations apart."""
-        return np.array([is_lopsided(labels) for labels in self.labels])
+        return np.array([is_degenerate(labels) for labels in self.labels])
 
     def by(self, *methods: str) -> Flags:
         """Which partitions these methods made."""
         return np.array([partition.method in methods for partition in self.partitions])
 
-    def ranked(self, among: Flags, bonus: Floats | float = 0) -> list[int]:
+    def rank(self, among: Flags, bonus: Floats | float = 0) -> list[int]:
         """Positions, best score first and ties in order. Those that divide nothing come last."""
         total = np.round(self.scores.total + bonus, 9)
-        order = np.lexsort((-total, self.only_strays, self.lopsided, self.ks == 1))
+        order = np.lexsort((-total, self.only_outliers, self.degenerate, self.ks == 1))
         return [int(position) for position in order if among[position]]
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """Positions in a contest."""
+    """Positions in a candidates."""
 
     winner: int
     leader: int  # the best score among those allowed
@@ -76,65 +76,69 @@ class Outcome:
     replaces_slices: bool  # the leader is mere slices, and the winner is far more compact
 
 
-def decide(contest: Contest, verdict: str) -> Outcome:
+def decide(candidates: Candidates, verdict: str) -> Outcome:
     """The recommendation, given the verdict's words."""
     has_groups = verdict in ("distinct groups", "overlapping groups")
-    ks, scores = contest.ks, contest.scores
-    allowed = contest.fixed if contest.fixed.any() else np.ones(len(ks), dtype=bool)
-    modest = (ks <= FEW_SLICES) & ~contest.lopsided
-    if not contest.fixed.any() and not has_groups and modest.any():
+    ks, scores = candidates.ks, candidates.scores
+    allowed = candidates.fixed if candidates.fixed.any() else np.ones(len(ks), dtype=bool)
+    modest = (ks <= FEW_SLICES) & ~candidates.degenerate
+    if not candidates.fixed.any() and not has_groups and modest.any():
         clear = scores.silhouette >= clear_silhouette(float(scores.silhouette[modest].max()))
         allowed = (ks <= FEW_SLICES) | clear
-    winner = leader = contest.ranked(allowed)[0]
+    winner = leader = candidates.rank(allowed)[0]
 
     fault = None
-    for gaps in contest.ranked(contest.by("gaps")):
-        fault = _case_for_gaps(contest, gaps, leader)
+    for gaps in candidates.rank(candidates.by("gaps")):
+        fault = _case_for_gaps(candidates, gaps, leader)
         if fault and allowed[gaps]:
             winner = gaps
-    compact = _far_more_compact(contest, allowed, leader, verdict) if winner == leader else None
+    compact = _far_more_compact(candidates, allowed, leader, verdict) if winner == leader else None
     winner = winner if compact is None else compact
     alike = scores.agreement[winner] >= (SAME_CLUSTERS if winner == leader else 1)
     close = (ks == ks[winner]) & alike & (scores.total >= scores.total[winner] - KMEANS_MARGIN)
-    close &= allowed & ~contest.only_strays
-    simpler = contest.ranked(close & contest.by("kmeans"))
-    if winner == leader and contest.by("gaps")[winner]:  # they are by far the slowest to resample
-        simpler += contest.ranked(close & ~contest.by("gaps"))
+    close &= allowed & ~candidates.only_outliers
+    simpler = candidates.rank(close & candidates.by("kmeans"))
+    if (
+        winner == leader and candidates.by("gaps")[winner]
+    ):  # they are by far the slowest to resample
+        simpler += candidates.rank(close & ~candidates.by("gaps"))
     return Outcome(simpler[0] if simpler else winner, leader, allowed, fault, compact is not None)
 
 
-def _far_more_compact(contest: Contest, allowed: Flags, leader: int, verdict: str) -> int | None:
-    """A partition to prefer where the leader may be mere slices, which score well for detail."""
-    silhouette, ks = contest.scores.silhouette, contest.ks
+def _far_more_compact(
+    candidates: Candidates, allowed: Flags, leader: int, verdict: str
+) -> int | None:
+    """A partition to prefer where the leader may only slice one population."""
+    silhouette, ks = candidates.scores.silhouette, candidates.ks
     usable = np.zeros(len(ks), dtype=bool)
     # One large population, and a small group far from it.
-    tested = verdict == "overlapping groups" or contest.by("gaps").any()
-    if not tested or contest.scores.cut[leader] > SLICES_CUT:
+    tested = verdict == "overlapping groups" or candidates.by("gaps").any()
+    if not tested or candidates.scores.cut[leader] > SLICES_CUT:
         least = max(APART_RATIO * silhouette[leader], WEAK_SILHOUETTE)
-        usable |= contest.scores.isolated & (silhouette > least)
+        usable |= candidates.scores.isolated & (silhouette > least)
     # In a line or a plane every border is short, so the graph cannot tell slices from groups.
-    if contest.dimensions <= FEW_DIMENSIONS and silhouette[leader] < STRONG_SILHOUETTE:
+    if candidates.dimensions <= FEW_DIMENSIONS and silhouette[leader] < STRONG_SILHOUETTE:
         better = silhouette >= silhouette[leader] + CLEAR_GAIN
-        usable |= contest.by("kmeans") & better & (ks < ks[leader])
-    usable &= allowed & ~contest.only_strays
+        usable |= candidates.by("kmeans") & better & (ks < ks[leader])
+    usable &= allowed & ~candidates.only_outliers
     return int(np.where(usable, silhouette, -1).argmax()) if usable.any() else None
 
 
-def _case_for_gaps(contest: Contest, gaps: int, leader: int) -> str | None:
+def _case_for_gaps(candidates: Candidates, gaps: int, leader: int) -> str | None:
     """Why the groups that gaps separate are better than the leader, if they are.
 
     The score favours round clusters of like size, so it slices rings, long shapes and large groups.
     """
-    cut = contest.scores.cut
-    if contest.scores.agreement[gaps, leader] == 1 or cut[gaps] > cut[leader] + CUT_TOLERANCE:
+    cut = candidates.scores.cut
+    if candidates.scores.agreement[gaps, leader] == 1 or cut[gaps] > cut[leader] + CUT_TOLERANCE:
         return None
     # Slices of a ring or a long shape are compact. If neither side is, there is no such shape.
-    silhouette = contest.scores.silhouette
+    silhouette = candidates.scores.silhouette
     if silhouette[gaps] < silhouette[leader] < WEAK_SILHOUETTE:
         return None
-    groups, labels = contest.labels[gaps], contest.labels[leader]
-    overlap = split_neighbours(contest.measured, groups)
-    found = disputes(contest.measured, labels, groups, overlap)
+    groups, labels = candidates.labels[gaps], candidates.labels[leader]
+    overlap = split_neighbours(candidates.measured, groups)
+    found = disputes(candidates.measured, labels, groups, overlap)
     # Gaps were tested and dips were not, so a row on the wrong side of a gap counts double.
     if 2 * found.joined + found.sliced <= found.parted:
         return None
@@ -143,13 +147,17 @@ def _case_for_gaps(contest: Contest, gaps: int, leader: int) -> str | None:
     return "cuts through groups where they are dense"
 
 
-def levels(contest: Contest, winner: int) -> tuple[int | None, int | None]:
+def levels(candidates: Candidates, winner: int) -> tuple[int | None, int | None]:
     """The best clearly different partition with fewer clusters, and the best with more."""
-    ks, scores = contest.ks, contest.scores
-    usable = (scores.agreement[winner] < OTHER_LEVEL) & ~contest.lopsided & ~contest.only_strays
+    ks, scores = candidates.ks, candidates.scores
+    usable = (
+        (scores.agreement[winner] < OTHER_LEVEL)
+        & ~candidates.degenerate
+        & ~candidates.only_outliers
+    )
     usable &= scores.silhouette >= LEVEL_SILHOUETTE * scores.silhouette[winner]
     # By the plain score, each level would be the winner with just two clusters joined or one split.
-    detail, consensus = scores.parts["detail"], scores.parts["consensus"]
-    coarse = contest.ranked(usable & (ks < ks[winner]), bonus=-detail - consensus)
-    fine = contest.ranked(usable & (ks > ks[winner]), bonus=detail)
+    size_entropy, consensus = scores.parts["size_entropy"], scores.parts["consensus"]
+    coarse = candidates.rank(usable & (ks < ks[winner]), bonus=-size_entropy - consensus)
+    fine = candidates.rank(usable & (ks > ks[winner]), bonus=size_entropy)
     return next(iter(coarse), None), next(iter(fine), None)

@@ -13,22 +13,22 @@ from clustory.records.base import Flags, Floats, Ints
 SAMPLED_ROWS = 5000
 DIGITS = 6  # rows that agree this far, in units of the table's radius, are copies
 MIN_DISTINCT = 20  # fewer make no useful graph, so their copies stay
-# A stray is further from the other rows than this many radii of the whole table.
-STRAY_RADII, MAX_STRAYS, MIN_ROWS_FOR_STRAYS, MIN_ROWS_FOR_PAIRS = 2, 0.05, 6, 20
+# A outlier is further from the other rows than this many radii of the whole table.
+OUTLIER_RADII, MAX_OUTLIER_SHARE, MIN_ROWS_FOR_OUTLIERS, MIN_ROWS_FOR_PAIRS = 2, 0.05, 6, 20
 VOTERS = 5
 MAX_COMPARISONS, MIN_KEPT = 1_500_000_000, 20
 
 
 @dataclass(frozen=True)
 class Sample:
-    """At most SAMPLED_ROWS rows, each once and without strays, in an order set by their values."""
+    """At most SAMPLED_ROWS distinct rows, without outliers, in an order set by their values."""
 
     inputs: PartitionInputs
     rows: Ints  # their positions in the table
     place: Ints  # for each row of the table, the position here of its first copy, or -1
-    strays: Ints  # the positions in the table of the rows left out for lying far from all others
+    outliers: Ints  # the positions in the table of the rows left out for lying far from all others
 
-    def settled(self, labels: Ints) -> Ints:
+    def merge_copies(self, labels: Ints) -> Ints:
         """Labels of the sample's rows, changed so that copies share a cluster."""
         return by_size(labels[self.place[self.rows]])
 
@@ -44,26 +44,28 @@ def draw_sample(points: Floats) -> Sample:
     # Rounding hides the last bits, which depend on the order of sums and would decide ties.
     rounded = np.round(offsets / (radius or radii.max() or 1), DIGITS) + 0.0
 
-    stray = _strays(rounded) if radius else np.zeros(len(rows), dtype=bool)
-    strays, rows, rounded = np.sort(rows[stray]), rows[~stray], rounded[~stray]
+    outlier = _find_outliers(rounded) if radius else np.zeros(len(rows), dtype=bool)
+    outliers, rows, rounded = np.sort(rows[outlier]), rows[~outlier], rounded[~outlier]
     _, first, copy_of = np.unique(rounded, axis=0, return_index=True, return_inverse=True)
     place = np.full(len(points), -1)
     if len(first) < MIN_DISTINCT:
         place[rows] = first[copy_of]
-        return Sample(PartitionInputs(rounded), rows, place, strays)
+        return Sample(PartitionInputs(rounded), rows, place, outliers)
     kept, place[rows], copies = np.unique(first[copy_of], return_inverse=True, return_counts=True)
-    return Sample(PartitionInputs(rounded[kept], copies=copies), rows[kept], place, strays)
+    return Sample(PartitionInputs(rounded[kept], copies=copies), rows[kept], place, outliers)
 
 
-def _strays(offsets: Floats) -> Flags:
+def _find_outliers(offsets: Floats) -> Flags:
     """Single rows, and in a larger table pairs, that lie far from all others."""
     count = len(offsets)
-    stray = np.zeros(count, dtype=bool)
+    outlier = np.zeros(count, dtype=bool)
     outer = np.flatnonzero(np.linalg.norm(offsets, axis=1) > 1)
-    if count >= MIN_ROWS_FOR_STRAYS and len(outer):
+    if count >= MIN_ROWS_FOR_OUTLIERS and len(outer):
         neighbour = 2 if count >= MIN_ROWS_FOR_PAIRS else 1
-        stray[outer] = nearest(offsets[outer], offsets, 1 + neighbour)[1][:, -1] > STRAY_RADII
-    return stray & (stray.sum() <= max(1 + (count >= MIN_ROWS_FOR_PAIRS), MAX_STRAYS * count))
+        outlier[outer] = nearest(offsets[outer], offsets, 1 + neighbour)[1][:, -1] > OUTLIER_RADII
+    return outlier & (
+        outlier.sum() <= max(1 + (count >= MIN_ROWS_FOR_PAIRS), MAX_OUTLIER_SHARE * count)
+    )
 
 
 def extend(sample: Sample, points: Floats, labelings: list[Ints], threads: int = 1) -> list[Ints]:

@@ -11,7 +11,7 @@ from clustory.analysis.partitions.communities import modularity
 from clustory.analysis.partitions.inputs import PartitionInputs
 from clustory.records.base import Flags, Floats, Ints
 
-DETAIL_WEIGHT, SILHOUETTE_WEIGHT, CONSENSUS_WEIGHT = 0.12, 0.7, 0.7
+ENTROPY_WEIGHT, SILHOUETTE_WEIGHT, CONSENSUS_WEIGHT = 0.12, 0.7, 0.7
 SILHOUETTE_ROWS = 2000
 
 
@@ -20,9 +20,9 @@ class Scores:
     """Each partition's measures."""
 
     cut: Floats  # the share of the neighbour graphs' weight that runs between clusters
-    detail: Floats  # the entropy of the clusters' sizes: log(k) for k equal ones
+    size_entropy: Floats  # the entropy of the clusters' sizes: log(k) for k equal ones
     silhouette: Floats  # -1 for a single cluster
-    consensus: Floats  # the mean adjusted Rand index with the voters
+    consensus: Floats  # the mean adjusted Rand index with the consensus_members
     isolated: Flags  # every row has its two nearest neighbours in its own cluster
     agreement: Floats  # the adjusted Rand index of each pair of partitions
 
@@ -31,7 +31,7 @@ class Scores:
         """What each measure adds to the score."""
         return {
             "cut": 1 - self.cut,
-            "detail": DETAIL_WEIGHT * self.detail,
+            "size_entropy": ENTROPY_WEIGHT * self.size_entropy,
             "silhouette": SILHOUETTE_WEIGHT * self.silhouette,
             "consensus": CONSENSUS_WEIGHT * self.consensus,
         }
@@ -43,7 +43,7 @@ class Scores:
 
 
 def score(
-    inputs: PartitionInputs, labelings: list[Ints], voters: Flags, threads: int = 1
+    inputs: PartitionInputs, labelings: list[Ints], consensus_members: Flags, threads: int = 1
 ) -> Scores:
     """Score labelings (from 1) of a sample, whose rows are in random order."""
     # Many candidates are the same, and are measured once.
@@ -53,16 +53,16 @@ def score(
     graph = sum(each / each.sum() for each in graphs)
     cut = np.array([1 - modularity(graph, labels, resolution=0) for labels in distinct])
     shares = [sizes_of(labels) / len(labels) for labels in distinct]
-    detail = np.array([-each @ np.log(each) for each in shares])
+    size_entropy = np.array([-each @ np.log(each) for each in shares])
     some = slice(SILHOUETTE_ROWS)
     widths = silhouettes(inputs.points[some], [labels[some] for labels in distinct], threads)
     silhouette = np.nan_to_num([width.mean() for width in widths], nan=-1)
     agreement = _agreements(distinct)[np.ix_(same_as, same_as)]
-    consensus = agreement[:, voters].sum(axis=1) / max(1, int(voters.sum()))
+    consensus = agreement[:, consensus_members].sum(axis=1) / max(1, int(consensus_members.sum()))
     closest = inputs.neighbours.indices[:, :2]
     isolated = np.array([(labels[closest] == labels[:, None]).all() for labels in labelings])
     return Scores(
-        cut[same_as], detail[same_as], silhouette[same_as], consensus, isolated, agreement
+        cut[same_as], size_entropy[same_as], silhouette[same_as], consensus, isolated, agreement
     )
 
 

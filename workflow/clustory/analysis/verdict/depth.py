@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from clustory.analysis.pca import leading_scores
-from clustory.analysis.verdict import judge
+from clustory.analysis.verdict.grading import judge
 from clustory.analysis.verdict.overlap import MAX_OVERLAP_ROWS, OVERLAP_COMPONENTS
-from clustory.analysis.verdict.space import judge_distances
+from clustory.analysis.verdict.tested_matrix import judge_distances
 from clustory.analysis.verdict.tested_rows import TESTED_COMPONENTS, ordered_sample
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.prepared import Prepared

@@ -5,9 +5,14 @@ import numpy as np
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import in_threads, sample_rows
-from clustory.analysis.verdict import straight_gaps
 from clustory.analysis.verdict.dense_paths import find_dense_paths, watershed
 from clustory.analysis.verdict.detours import Detours
+from clustory.analysis.verdict.straight_gaps import (
+    MIN_ROWS_TO_HOLD_OUT,
+    choose_valley,
+    straight_gap_p,
+    view_of,
+)
 from clustory.analysis.verdict.tested_rows import (
     MAX_TESTED_VARIABLES,
     TESTED_COMPONENTS,
@@ -35,13 +40,13 @@ def measured_points(matrix: Floats, scores: Floats, one_hot: Flags) -> Floats:
 
 def _gap_in(points: Floats, level: float, corridors: bool) -> tuple[Floats, Valley] | None:
     """A straight gap that is significant at this level, and the view in which it lies."""
-    if len(points) < straight_gaps.MIN_ROWS_TO_HOLD_OUT:
+    if len(points) < MIN_ROWS_TO_HOLD_OUT:
         return None
-    detours = Detours(straight_gaps.view_of(points))
-    chosen = straight_gaps.choose_valley(detours.points, detours, 0, corridors)
+    detours = Detours(view_of(points))
+    chosen = choose_valley(detours.points, detours, 0, corridors)
     if chosen is None or chosen.z < HOPELESS_Z:
         return None
-    if chosen.z < CERTAIN_Z and straight_gaps.straight_gap_p(detours, corridors) > level:
+    if chosen.z < CERTAIN_Z and straight_gap_p(detours, corridors) > level:
         return None
     return detours.points, chosen.valley
 

@@ -10,8 +10,8 @@ from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.partitions.communities import leiden, modularity
 from clustory.analysis.partitions.graph import edges_per_row, fuzzy_graph
 from clustory.analysis.pca import leading_scores
-from clustory.analysis.verdict.categories import centred_steps, latent_population
-from clustory.analysis.verdict.simulation import FlatPopulation
+from clustory.analysis.verdict.copula_null import centred_steps, latent_population
+from clustory.analysis.verdict.flat_null import FlatPopulation
 from clustory.analysis.verdict.splits import separations
 from clustory.records.base import Floats, Ints
 

@@ -30,7 +30,7 @@ def resample_shard(
     threads: int,
 ) -> list[Resample]:
     """Cluster some of the resamples."""
-    from clustory.analysis.assessment.stability import default_resamples, run_resamples, spaces_of
+    from clustory.analysis.assessment.bootstrap import default_resamples, run_resamples, spaces_of
 
     spaces = spaces_of(prepared, pca.scores, space, *_of_trees(tree_distance))
     numbers = variant.share_of(resamples or default_resamples(len(prepared.ids)))
@@ -49,7 +49,7 @@ def stability(
     threads: int,
 ) -> Stability:
     """Measure the clusters' stability."""
-    from clustory.analysis.assessment import stability
+    from clustory.analysis.assessment import bootstrap as stability
 
     spaces = stability.spaces_of(prepared, pca.scores, space, *_of_trees(tree_distance))
     count = resamples or stability.default_resamples(len(prepared.ids))
@@ -68,11 +68,11 @@ def description(
     threads: int,
 ) -> Description:
     """Describe the clusters."""
-    from clustory.analysis.assessment.amounts import Amounts
     from clustory.analysis.assessment.description import describe
+    from clustory.analysis.assessment.marker_values import MarkerValues
 
     points = analysed_points(prepared.points, pca.scores, space)
-    searched, amounts = search_points(points, pca.scores), Amounts(table, prepared)
+    searched, amounts = search_points(points, pca.scores), MarkerValues(table, prepared)
     return describe(clusterings, amounts, quality, points, searched, neighbours, threads)
 
 
@@ -97,7 +97,7 @@ def associations(
     prepared: Prepared, pca: Pca, annotations: Annotations, clusterings: Clusterings, seed: int
 ) -> Associations:
     """Compare the partitions and the annotations."""
-    from clustory.analysis.assessment.associations import associate
+    from clustory.analysis.assessment.annotation_tests import associate
     from clustory.analysis.assessment.confounding import testable_after
 
     recommended = clusterings.selected.name
@@ -135,7 +135,7 @@ def model(
     threads: int,
 ) -> Model:
     """Gather what placing new observations takes."""
-    from clustory.analysis.assessment.assign import fit_model
+    from clustory.analysis.assessment.placement import fit_model
     from clustory.reading.template import template_of
 
     chosen, names = clusterings.selected, clusterings.names

@@ -18,7 +18,7 @@ def chosen(
     space: str | int,
 ) -> Clusterings:
     """Take what `use` names in place of the recommendation."""
-    from clustory.analysis.assessment.choosing import use_instead
+    from clustory.analysis.assessment.selection import use_instead
 
     analysed = [*table.variables, *(each.name for each in table.categorical)]
     points = analysed_points(prepared.points, pca.scores, space)
@@ -27,7 +27,7 @@ def chosen(
 
 def named(chosen: Clusterings, names: dict[str, str]) -> Clusterings:
     """Name the clusters."""
-    from clustory.analysis.assessment.choosing import with_names
+    from clustory.analysis.assessment.selection import with_names
 
     return with_names(chosen, names)
 
@@ -41,7 +41,7 @@ def judgement(
     threads: int,
 ) -> Judgement:
     """Judge the labels by each observation's neighbours."""
-    from clustory.analysis.assessment.judging import judge_labels
+    from clustory.analysis.assessment.label_checks import judge_labels
 
     points = analysed_points(prepared.points, pca.scores, space)
     labels = chosen.selected.labels

@@ -91,7 +91,7 @@ def requested_partition(
     seed: int,
 ) -> Partition:
     """Make a partition that the settings ask for."""
-    from clustory.analysis.partitions.methods import run_on_all
+    from clustory.analysis.partitions.sweeps import run_on_all
 
     points = candidate_points(prepared.points, pca.scores, space)
     return run_on_all(variant.method, variant.options, points, neighbours, seed)
@@ -113,7 +113,7 @@ def clusterings(
     threads: int,
 ) -> Clusterings:
     """Compare partitions, and recommend one."""
-    from clustory.analysis import partitions
+    from clustory.analysis.partitions import constructors as partitions
     from clustory.analysis.partitions.choice import choose
 
     by_kmeans = [partitions.from_kmeans(fit) for fit in kmeans]

@@ -24,7 +24,7 @@ def verdict(
     """Test for groups."""
     from clustory.analysis.verdict import judge
     from clustory.analysis.verdict.depth import allowing_for_depth
-    from clustory.analysis.verdict.space import judge_distances, tested_space
+    from clustory.analysis.verdict.tested_matrix import judge_distances, tested_space
 
     if pca.of_distances:
         found = judge_distances(prepared, pca.scores, seed, threads)

@@ -50,7 +50,7 @@ GAP_GROUPS = (
 )
 
 
-def method(gap_tests: Collection[str], overlap_tests: Collection[str], divided: bool) -> str:
+def method_text(gap_tests: Collection[str], overlap_tests: Collection[str], divided: bool) -> str:
     """Sentences for a paper, given the keys of `TESTS` that ran and whether groups were found."""
     sentences = [
         f"We tested for {subject} by {'; and by '.join(TESTS[test] for test in tests)}."
@@ -64,7 +64,7 @@ def method(gap_tests: Collection[str], overlap_tests: Collection[str], divided: 
     return " ".join(sentences + [GAP_GROUPS] * divided) or "No test for groups could be made."
 
 
-def notes(rows: int, tested: Tested, has_categories: bool, reduced: bool) -> list[Note]:
+def verdict_notes(rows: int, tested: Tested, has_categories: bool, reduced: bool) -> list[Note]:
     """What the tests left out of a table of so many rows. `reduced` means it gave components."""
     sampled = (
         f"Groups were tested for in a random {MAX_TESTED_ROWS:,} of the {rows:,} observations, so"

@@ -1,6 +1,5 @@
 """Run a method of settings/methods.py: with given options, over its range, or for a given k."""
 
-import importlib
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.parallel import in_threads
-from clustory.analysis.partitions import leiden, leiden_shared, mixture
+from clustory.analysis.partitions import algorithms
 from clustory.analysis.partitions.inputs import PartitionInputs
 from clustory.analysis.partitions.sample import SAMPLED_ROWS, draw_sample, extend
 from clustory.errors import import_extra
@@ -20,23 +19,20 @@ from clustory.settings.methods import PARTITIONS, option_suffix
 RESOLUTIONS = (0.02, 0.03, 0.045, 0.07, 0.1, 0.15, 0.23, 0.35, 0.5, 0.8, 1.2, 1.8, 2.7, 4.0)
 MIXTURE_KS = (2, 3, 4, 5, 6, 8, 10, 13)
 ROWS_PER_GAUSSIAN, MAX_GAUSSIANS = 5, 60
-# What every run tries. They are imported above so that the code's fingerprint covers them.
-LEIDENS = [module.__name__.rpartition(".")[2] for module in (leiden, leiden_shared)]
-MIXTURE = mixture.__name__.rpartition(".")[2]
+LEIDENS, MIXTURE = ("leiden", "leiden_shared"), "mixture"  # the methods that every run tries
 
 
 def run_method(method: str, inputs: PartitionInputs, options: dict[str, Any]) -> Partition:
     """The partition of `inputs.points` that one method gives."""
     if requires := PARTITIONS[method].requires:
         import_extra(*requires, PARTITIONS[method].title)
-    module = importlib.import_module(f"clustory.analysis.partitions.{method}")
-    labels = by_size(np.asarray(module.partition(inputs, **options)))
+    labels = by_size(np.asarray(getattr(algorithms, method)(inputs, **options)))
     words = [f"k = {value}" if key == "k" else f"{key} {value:g}" for key, value in options.items()]
     title = ", ".join([PARTITIONS[method].title, *words])
     return Partition(method + option_suffix(options), method, title, options, labels, np.nan)
 
 
-def candidates(inputs: PartitionInputs, threads: int = 1) -> list[Partition]:
+def sweep(inputs: PartitionInputs, threads: int = 1) -> list[Partition]:
     """Leiden at each resolution, and mixtures of each size."""
     runs: list[tuple[str, dict[str, Any]]] = [
         *((method, {"resolution": value}) for method in LEIDENS for value in RESOLUTIONS),
@@ -46,9 +42,7 @@ def candidates(inputs: PartitionInputs, threads: int = 1) -> list[Partition]:
     return in_threads(lambda run: run_method(run[0], inputs, run[1]), runs, threads)
 
 
-def candidates_at_k(
-    inputs: PartitionInputs, usual: list[Partition], ks: list[int]
-) -> list[Partition]:
+def sweep_at_k(inputs: PartitionInputs, usual: list[Partition], ks: list[int]) -> list[Partition]:
     """Further candidates with these numbers of clusters, from each method that has none yet."""
     found = []
     for k in ks:

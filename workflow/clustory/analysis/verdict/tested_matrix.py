@@ -11,8 +11,8 @@ import numpy as np
 from clustory.analysis.numerics.distances import on_unit_sphere
 from clustory.analysis.pca import leading_scores
 from clustory.analysis.prepare import removal
-from clustory.analysis.verdict import judge
-from clustory.analysis.verdict.categories import rating_columns
+from clustory.analysis.verdict.copula_null import rating_columns
+from clustory.analysis.verdict.grading import judge
 from clustory.analysis.verdict.tested_rows import MAX_TESTED_VARIABLES, TESTED_COMPONENTS
 from clustory.analysis.verdict.ties import jitter_ties
 from clustory.limits import ANGULAR, OF_AMOUNTS

@@ -39,7 +39,7 @@ class Entries:
 
 
 @dataclass(frozen=True)
-class Amounts:
+class MarkerValues:
     """The table's variables, then a 0 or 1 for each analysed level, for the prepared rows."""
 
     table: Table

@@ -11,7 +11,7 @@ from numpy.polynomial.hermite_e import hermevander
 from numpy.polynomial.polynomial import polyval
 from scipy.special import factorial, ndtri
 
-from clustory.analysis.verdict.simulation import uncorrelated
+from clustory.analysis.verdict.flat_null import uncorrelated
 from clustory.analysis.verdict.tested_rows import MAX_TESTED_VARIABLES
 from clustory.analysis.verdict.ties import MAX_RATING_LEVELS
 from clustory.records.base import Flags, Floats, Ints

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustory.analysis.assessment.amounts import Entries
+from clustory.analysis.assessment.marker_values import Entries
 from clustory.analysis.numerics.compiled import kernel
 from clustory.records.base import Floats, Ints
 

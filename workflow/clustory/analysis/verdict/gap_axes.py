@@ -12,13 +12,13 @@ from clustory.records.base import Floats
 from clustory.records.verdict import Evidence
 
 
-def _two_sided(positions: Floats, valley: float, axis: str) -> Evidence:
+def _evidence_around(positions: Floats, valley: float, axis: str) -> Evidence:
     sides = positions[positions <= valley], positions[positions > valley]
     ends = [float(np.median(side)) if len(side) else valley for side in sides]
     return Evidence(positions, ends, valley, axis)
 
 
-def of_straight_gap(detours: Detours, unit: float) -> Evidence | None:
+def straight_gap_evidence(detours: Detours, unit: float) -> Evidence | None:
     """Only held-out rows are shown, since those that chose the valley exaggerate it."""
     choosers, shown = np.array_split(detours.points, 2)
     chosen = choose_valley(choosers, detours, seed=0, corridors=True)
@@ -29,7 +29,7 @@ def of_straight_gap(detours: Detours, unit: float) -> Evidence | None:
     return Evidence(unit * shown @ chosen.valley.axis, [left, right], middle, axis)
 
 
-def of_dense_paths(tested: Tested, paths: DensePaths) -> Evidence | None:
+def dense_path_evidence(tested: Tested, paths: DensePaths) -> Evidence | None:
     """Half of each side's rows mark its outline, and the others are placed between the two."""
     inside = paths.groups == paths.groups[paths.clearest]
     if inside.all():
@@ -38,10 +38,10 @@ def of_dense_paths(tested: Tested, paths: DensePaths) -> Evidence | None:
     shown = np.vstack([group[1::2], rest[1::2]])
     to_group, to_rest = (nearest(shown, side[::2], 1)[1][:, 0] for side in (group, rest))
     axis = "Distance to the best-separated group, minus distance to the rest"
-    return _two_sided(tested.unit * (to_group - to_rest), 0.0, axis)
+    return _evidence_around(tested.unit * (to_group - to_rest), 0.0, axis)
 
 
-def of_split(split: Split, unit: float) -> Evidence:
+def split_evidence(split: Split, unit: float) -> Evidence:
     """All the rows that were split, since a principal component is not chosen for its gap."""
     axis = "Position along the principal component that splits best"
-    return _two_sided(unit * split.positions, unit * split.cut, axis)
+    return _evidence_around(unit * split.positions, unit * split.cut, axis)

@@ -5,8 +5,8 @@ There are no p-values: these variables made the clusters, so any test of them wo
 
 import numpy as np
 
-from clustory.analysis.assessment.amounts import Amounts
-from clustory.analysis.assessment.tallies import Tally, tally
+from clustory.analysis.assessment.marker_values import MarkerValues
+from clustory.analysis.assessment.rank_sums import Tally, tally
 from clustory.analysis.numerics.labels import sizes_of
 from clustory.analysis.numerics.parallel import in_threads
 from clustory.records.assessment import Profiles
@@ -16,7 +16,7 @@ MIN_SKEWNESS = 1.0
 MIN_ZEROS_OF_COUNTS, MIN_VARIABLES_OF_COUNTS = 0.3, 20
 
 
-def profile_clusters(amounts: Amounts, labels: Ints, threads: int = 1) -> Profiles:
+def profile_clusters(amounts: MarkerValues, labels: Ints, threads: int = 1) -> Profiles:
     """Compare each cluster with all other observations, in every variable.
 
     Args:

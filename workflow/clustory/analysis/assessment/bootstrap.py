@@ -13,11 +13,11 @@ from clustory.analysis.numerics.distances import of_subset, pairwise
 from clustory.analysis.numerics.labels import by_size, centres_of, cross_table, nearest_centres
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import in_threads, sample_rows
-from clustory.analysis.partitions.methods import aim_at_k, run_method
 from clustory.analysis.partitions.sample import Sample, draw_sample, extend
+from clustory.analysis.partitions.sweeps import aim_at_k, run_method
 from clustory.analysis.space import analysed_points, candidate_points, search_points
 from clustory.analysis.verdict.gap_groups import gap_groups, measured_points
-from clustory.analysis.verdict.space import tested_space
+from clustory.analysis.verdict.tested_matrix import tested_space
 from clustory.analysis.verdict.tested_rows import MAX_TESTED_ROWS
 from clustory.records.answers import Clusterings, Partition
 from clustory.records.assessment import Resample, Stability
