@@ -8,8 +8,9 @@ from scipy.sparse import csr_array
 
 from benchmarks.inputs import fashion
 from benchmarks.measuring import CORES, show, timed, timed_as_a_job
-from clustory.analysis.maps import MapInputs, neighbour_recall, tsne
+from clustory.analysis.maps import tsne
 from clustory.analysis.maps.affinities import joint_probabilities
+from clustory.analysis.maps.mapping import MapInputs, neighbour_recall
 from clustory.analysis.maps.repulsion import exact_repulsion
 from clustory.analysis.neighbour_graph import neighbour_graph
 from clustory.analysis.numerics.neighbours import nearest

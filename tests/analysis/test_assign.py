@@ -9,10 +9,10 @@ from clustory.analysis.neighbour_graph import neighbour_graph
 from clustory.analysis.partitions.constructors import from_gaps, from_kmeans
 from clustory.analysis.pca import principal_components
 from clustory.analysis.prepare import prepare
-from clustory.analysis.prepare.arguments import as_table
 from clustory.analysis.space import analysed_points
 from clustory.reading.template import template_of
 from clustory.settings import Reading
+from in_memory import as_table
 
 
 def fitted(values, divide, space="full"):

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.impute import KNNImputer
 
-from clustory.analysis.prepare import apply_preparation, dense_bytes, donors, prepare
+from clustory.analysis.prepare import apply_preparation, dense_bytes, knn_impute, prepare
 from clustory.errors import UserError
 from clustory.records.data import Annotation, Table
 
@@ -99,7 +99,7 @@ def test_a_failed_library_is_set_aside_and_named_but_a_shallow_batch_is_not():
 
 
 def test_neighbours_lend_what_scikit_learn_would(monkeypatch):
-    monkeypatch.setattr(donors, "NEIGHBOURS", 2)  # the median of two is their mean
+    monkeypatch.setattr(knn_impute, "NEIGHBOURS", 2)  # the median of two is their mean
     rng = np.random.default_rng(0)
     values = np.where(rng.random((80, 12)) < 0.1, np.nan, rng.normal(size=(80, 12)))
     values /= np.nanstd(values, axis=0)
@@ -114,11 +114,9 @@ def test_low_is_the_lowest_value_and_half_of_it_before_a_log():
     assert prepare(source, missing="low", transform="log2", **UNSCALED).matrix[1, 0] == 1
 
 
-def test_a_data_frame_is_read_as_a_file_is():
-    frame = pd.DataFrame({"a": [1.5, 2, 4], "b": [3, 1.5, 0], "c": list("xxy")}, list("pqr"))
-    found = prepare(frame, scale="none")
-    assert found.ids == list("pqr")
-    assert_array_equal(found.matrix, frame[["a", "b"]])
+def test_only_a_table_is_taken():
+    with pytest.raises(UserError, match="what read_table"):
+        prepare(pd.DataFrame({"a": [1.5, 2, 4]}))
 
 
 @pytest.mark.parametrize(
@@ -127,8 +125,8 @@ def test_a_data_frame_is_read_as_a_file_is():
         ({"scale": "z-score"}, "Did you mean 'zscore'"),
         ({"missing": "mean"}, "one of auto, median"),
         ({"transform": "log"}, "one of auto, none"),
-        ({"top_variables": 0}, "at least 1"),
-        ({"min_total": "low"}, "should be a number"),
+        ({"top_variables": 0}, "greater than or equal to 1"),
+        ({"min_total": "low"}, "'auto' or be a valid number"),
         ({"min_total": 99}, "leaves 0 observations"),
         ({"transform": "log2"}, "log of zero"),
         ({"transform": "lognorm", "transform_only": ["v0"]}, "not lognorm"),

@@ -17,6 +17,7 @@ from clustory.analysis.prepare import prepare
 from clustory.pipeline.model_file import model_bytes, open_model
 from clustory.pipeline.plan import Shard
 from clustory.pipeline.stages.assessment import resample_shard
+from in_memory import as_table
 
 OF_NUMBERS = ["braycurtis", "jaccard", "correlation", "cosine"]
 
@@ -67,7 +68,7 @@ def gower(table):
 def test_with_no_other_setting_the_distances_are_scipys(distance, kind):
     table = abundances(150).mask(np.random.default_rng(0).random((150, 22)) < 0.2, 0)
     table["species20"] = 3.0
-    found = prepare(kind(table.to_numpy()), distance=distance)
+    found = prepare(as_table(kind(table.to_numpy())), distance=distance)
     assert found.preparation.scale == "none"
     assert np.allclose(found.distances, by_scipy(table, distance), rtol=0, atol=1e-12)
 
@@ -82,13 +83,13 @@ def test_gower_takes_text_and_skips_missing_values_but_not_the_outcome():
 
 def test_gower_fills_missing_values_if_that_is_asked_for():
     table = mixed().iloc[:, :3]
-    found = prepare(table, distance="gower", missing="median")
+    found = prepare(as_table(table), distance="gower", missing="median")
     assert np.allclose(found.distances, gower(table.fillna(table.median())))
 
 
 def test_a_pair_with_nothing_in_common_gets_the_mean_distance():
     table = pd.DataFrame({"a": [1, np.nan, 3.5, 4, 8], "b": [np.nan, 2, 5.5, 1, 3]})
-    found = prepare(table, distance="gower")
+    found = prepare(as_table(table), distance="gower")
     assert found.distances[0] == pytest.approx(found.distances[1:].mean())
     assert any("1 pair of observations" in note.text for note in found.notes)
 
@@ -104,7 +105,7 @@ def test_reads_become_proportions_so_that_depth_does_not_decide():
     rng, group = np.random.default_rng(0), np.arange(40) % 2
     shares = rng.dirichlet(np.ones(30), 2)[group]
     reads = rng.poisson(shares * np.repeat([2000, 40_000], 20)[:, None])
-    found = prepare(reads, distance="braycurtis")
+    found = prepare(as_table(reads), distance="braycurtis")
     assert np.allclose(found.distances, pdist(reads / reads.sum(axis=1)[:, None], "braycurtis"))
     cut = fcluster(linkage(found.distances, "average"), 2, "maxclust")
     assert adjusted_rand_score(group, cut) == 1

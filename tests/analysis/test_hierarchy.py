@@ -8,9 +8,9 @@ from clustory.analysis.agreement import rand_indices
 from clustory.analysis.cuts import cut_at_height, cut_at_k
 from clustory.analysis.hierarchy import build_tree
 from clustory.analysis.hierarchy.modules import find_modules
-from clustory.analysis.hierarchy.variables import cluster_variables
+from clustory.analysis.hierarchy.variable_tree import cluster_variables
 from clustory.analysis.hierarchy.ward import ward_merges
-from clustory.analysis.numerics.distances import check_directions, of_subset, pairwise
+from clustory.analysis.numerics.pairwise import check_directions, of_subset, pairwise
 from clustory.analysis.pca import principal_components
 from clustory.errors import UserError
 

@@ -7,9 +7,9 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import load_iris
 from sklearn.preprocessing import scale
 
-from clustory.analysis import kmeans
 from clustory.analysis.agreement import rand_indices
 from clustory.analysis.kmeans import fit_kmeans, quick_kmeans, run_restarts
+from clustory.analysis.kmeans import restarts as kmeans
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.pca import leading_scores
 from clustory.errors import UserError

@@ -8,8 +8,9 @@ from sklearn.manifold import TSNE
 from clustory import limits
 from clustory.analysis.agreement import rand_indices
 from clustory.analysis.kmeans import quick_kmeans
-from clustory.analysis.maps import MapInputs, make_map, neighbour_recall, repulsion, tsne
+from clustory.analysis.maps import MapInputs, make_map, repulsion, tsne
 from clustory.analysis.maps.affinities import _conditional, joint_probabilities
+from clustory.analysis.maps.mapping import neighbour_recall
 from clustory.analysis.neighbour_graph import neighbour_graph
 from clustory.analysis.pca import leading_scores
 

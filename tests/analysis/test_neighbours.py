@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from clustory.analysis.neighbour_graph import approximate_neighbours
-from clustory.analysis.numerics import inverted_lists, pruning
+from clustory.analysis.numerics import inverted_lists
 from clustory.analysis.numerics.neighbours import nearest
 
 
@@ -14,51 +14,31 @@ def brute_force(points, count):
     return order, np.take_along_axis(distances, order, 1)
 
 
-def in_groups(queries, points, count, **options):
-    groups = pruning.make_groups(points, 25)
-    indices, squared = pruning.search_groups(queries, groups, count, **options)
-    return indices, np.sqrt(squared)
-
-
-@pytest.mark.parametrize("search", [nearest, in_groups])
 @pytest.mark.parametrize("seed", range(12))
-def test_exact_at_any_scale_and_separation(blobs, seed, search):
+def test_exact_at_any_scale_and_separation(blobs, seed):
     rng = np.random.default_rng(seed)
     rows, columns, count = rng.integers(2, 900), rng.integers(1, 70), rng.integers(1, 91)
     points = blobs(rows, columns, 3, seed, apart=10.0 ** (seed % 7))[0] * 10.0 ** (6 * seed - 30)
     count = min(count, rows - 1)
-    indices, distances = search(points, points, count, threads=2, skip_self=True)
+    indices, distances = nearest(points, points, count, threads=2, skip_self=True)
     expected = brute_force(points, count)
     assert np.array_equal(indices, expected[0])
     np.testing.assert_allclose(distances, expected[1])
 
 
-def test_ties_go_to_the_earlier_row():
-    points = np.random.default_rng(0).integers(3, size=(700, 2)).astype(float)
-    assert np.array_equal(
-        nearest(points, points, 90, skip_self=True)[0], brute_force(points, 90)[0]
-    )
-
-
 @pytest.mark.parametrize("levels, columns, count", [(1, 2, 5), (3, 2, 90), (4, 5, 7), (900, 1, 1)])
-def test_ties_between_groups_go_to_the_earlier_row(levels, columns, count):
+def test_ties_go_to_the_earlier_row(levels, columns, count):
     points = np.random.default_rng(0).integers(levels, size=(700, columns)) + 1e6
-    found = in_groups(points, points, count, skip_self=True)[0]
+    found = nearest(points, points, count, skip_self=True)[0]
     assert np.array_equal(found, brute_force(points, count)[0])
 
 
 @pytest.mark.parametrize("spread", [1, 1e3, 1e8])
-def test_other_queries_get_their_nearest_in_groups(blobs, spread):
+def test_other_queries_get_their_nearest(blobs, spread):
     points = blobs(600, 4, 5)[0]
     queries = np.random.default_rng(0).normal(0, spread, (200, 4))
     expected = np.argsort(cdist(queries, points), axis=1)[:, :3]
-    assert np.array_equal(in_groups(queries, points, 3)[0], expected)
-
-
-def test_groups_are_used_only_where_they_rule_out_most_points(blobs):
-    clustered, noise = blobs(5000, 30, 20)[0], np.random.default_rng(0).normal(size=(5000, 30))
-    assert pruning.groups_if_worthwhile(clustered, clustered, 10, 1)
-    assert not pruning.groups_if_worthwhile(noise, noise, 10, 1)
+    assert np.array_equal(nearest(queries, points, 3)[0], expected)
 
 
 def test_a_distant_query_still_gets_its_nearest(blobs):

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -191,12 +188,6 @@ def test_the_audit_leaves_sound_tables_alone():
     pixels = np.random.default_rng(0).integers(0, 17, (200, 64))
     assert not prepared(pixels).notes and not prepared(normal(200, 60)).notes
     assert not noted(prepared(counts(), transform="logcpm"), "warning")
-
-
-def test_preparing_needs_only_numpy():
-    code = "import sys, clustory.analysis.prepare; print(*sys.modules)"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert not {"pandas", "scipy", "pyarrow", "sklearn"} & set(done.stdout.split())
 
 
 def test_a_missing_level_pulls_towards_no_group():

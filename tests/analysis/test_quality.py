@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from scipy.stats import spearmanr
 
 import clustory
-from clustory.analysis.prepare.quality import measure_quality
+from clustory.analysis.prepare.quality_metrics import measure_quality
 from clustory.records.data import Table
 
 

@@ -18,11 +18,12 @@ from clustory.analysis.partitions.scores import score
 from clustory.analysis.pca import principal_components
 from clustory.analysis.prepare import prepare
 from clustory.records.verdict import Verdict
+from in_memory import as_table
 
 
 def chosen(points, k, groups=None, verdict="distinct groups", fixed=False, threads=1):
     """The choice among the usual candidates, k-means at k, and `groups` as the gap groups."""
-    prepared = prepare(points, transform="none", scale="none")
+    prepared = prepare(as_table(points), transform="none", scale="none")
     judged = Verdict(verdict, 0.01, "", "", None, None if groups is None else by_size(groups), [])
     found = from_kmeans(fit_kmeans(points, k, restarts=3))
     asked = ([found.name], [k]) if fixed else ([], [])

@@ -18,6 +18,7 @@ from clustory.analysis.assessment.permanova import permanova
 from clustory.analysis.coordinates import leading_axes
 from clustory.analysis.prepare import prepare
 from clustory.records.data import Annotation
+from in_memory import as_table
 
 
 def analyse(data, **settings):
@@ -67,7 +68,9 @@ def test_the_annotation_may_come_from_the_sample_sheet_for_new_rows_too():
 def test_the_most_variable_are_chosen_after_the_removal(kind):
     rng, batch = np.random.default_rng(0), np.arange(40) % 2
     values = np.c_[rng.normal(size=(40, 3)) * [1, 3, 2] + np.outer(batch, [50, 0, 0]), 9.5 * batch]
-    found = prepare(kind(values), remove="b", annotations=[groups("b", batch)], top_variables=2)
+    found = prepare(
+        as_table(kind(values)), remove="b", annotations=[groups("b", batch)], top_variables=2
+    )
     assert list(found.columns) == [1, 2]
     assert any("1 variable of which `remove` leaves nothing" in note.text for note in found.notes)
 
@@ -110,22 +113,24 @@ def test_new_rows_need_what_was_removed_and_a_known_level():
 def test_a_missing_value_is_left_in_dropped_or_refused():
     table = plates().drop(columns="age")
     table.loc[5, "plate"] = None
-    kept = prepare(table, remove="plate", scale="none")
+    kept = prepare(as_table(table), remove="plate", scale="none")
     values, others = table.filter(like="v"), table.index != 5
     assert np.array_equal(kept.matrix[5], values.loc[5])
     left = residuals(values[others], table[others], ["plate"])
     assert np.allclose(kept.matrix[others] - kept.matrix[others].mean(axis=0), left)
     assert [note.items for note in kept.notes if note.kind == "warning"] == [["6"]]
-    assert "6" not in prepare(table, remove="plate", missing="drop").ids
+    assert "6" not in prepare(as_table(table), remove="plate", missing="drop").ids
     with pytest.raises(UserError, match="1 observation with no plate"):
-        prepare(table, remove="plate", missing="error")
+        prepare(as_table(table), remove="plate", missing="error")
 
 
 @pytest.mark.parametrize("name, words", [("plates", "Did you mean plate"), ("own", "leaves no")])
 def test_what_cannot_be_removed_is_refused(name, words):
     known = [groups("plate", np.arange(6) % 2), groups("own", np.arange(6))]
     with pytest.raises(UserError, match=words):
-        prepare(np.random.default_rng(0).normal(size=(6, 3)), remove=name, annotations=known)
+        prepare(
+            as_table(np.random.default_rng(0).normal(size=(6, 3))), remove=name, annotations=known
+        )
 
 
 def test_confounding_is_told_from_balance_and_from_chance():
@@ -155,7 +160,7 @@ def test_neither_the_removed_nor_what_went_with_it_is_tested():
 
 
 def run_permanova(values, tested, **settings):
-    prepared = prepare(values, **{"scale": "none", "transform": "none"} | settings)
+    prepared = prepare(as_table(values), **{"scale": "none", "transform": "none"} | settings)
     return permanova(prepared, leading_axes(prepared, 50), tested)
 
 

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 
 from clustory import UserError
 from clustory.analysis.prepare import apply_preparation, prepare
-from clustory.analysis.prepare.arguments import as_table
+from in_memory import as_table
 
 ASYMPTOTE, EXTRA_POISSON = 0.05, 2.0
 SIZES = np.geomspace(0.5, 2, 30)
@@ -25,7 +25,7 @@ def counts():
 
 
 def transformed(values, name):
-    return prepare(values, transform=name, scale="none", top_variables=None)
+    return prepare(as_table(values), transform=name, scale="none", top_variables=None)
 
 
 EXPECTED = {
@@ -78,7 +78,7 @@ def test_vst_finds_the_dispersions_and_integrates_one_over_the_deviation(counts)
 @pytest.mark.parametrize("name", ["vst", "clr", "hellinger", "proportions"])
 @pytest.mark.parametrize("kind", [np.asarray, csr_array])
 def test_a_few_rows_are_transformed_as_they_were_among_all(name, kind, counts):
-    found = prepare(kind(counts), transform=name, top_variables=50)
+    found = prepare(as_table(kind(counts)), transform=name, top_variables=50)
     again = apply_preparation(as_table(kind(counts[:3])), found.preparation)
     assert np.allclose(again, found.matrix[:3])
 

@@ -13,6 +13,7 @@ from clustory.analysis.verdict.gap_groups import gap_groups
 from clustory.calibration.populations import CATEGORICAL_SHARES, FAMILIES, RAW_COUNTS, two_groups
 from clustory.calibration.rates import default_verdict
 from clustory.errors import UserError
+from in_memory import as_table
 
 CLAIMS = {"distinct groups", "overlapping groups"}
 
@@ -105,7 +106,9 @@ def test_two_depths_are_no_groups_but_conditions_of_two_depths_are(rng):
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("setting", [{"transform": "vst"}, {"transform": "clr"}, {"scale": "rows"}])
 def test_counts_that_cannot_be_recovered_keep_their_verdict(setting, rng):
-    prepared = prepare(rng.poisson(np.outer([1, 10] * 30, rng.lognormal(0, 1.5, 300))), **setting)
+    prepared = prepare(
+        as_table(rng.poisson(np.outer([1, 10] * 30, rng.lognormal(0, 1.5, 300)))), **setting
+    )
     scores = leading_scores(prepared.matrix, 50)
     verdict = judge(prepared.matrix, scores, prepared.matrix, prepared.one_hot)
     assert verdict.verdict in CLAIMS and allowing_for_depth(verdict, prepared, scores, 0) is verdict

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from clustory.analysis.prepare.quality import measure_quality
+from clustory.analysis.prepare.quality_metrics import measure_quality
 from clustory.figures.drawing import draw
 from clustory.records.data import Annotation
 from clustory.settings.figures import Figures

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from clustory.analysis.assessment.formulas import Column, Condition
-from clustory.analysis.prepare.quality import measure_quality
+from clustory.analysis.prepare.quality_metrics import measure_quality
 from clustory.errors import UserError
 from clustory.reading.tables import read_new_rows, read_table
 from clustory.reading.template import template_of

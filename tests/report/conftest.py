@@ -7,7 +7,7 @@ from PIL import Image
 
 from browser.chromium import chromium, visit
 from clustory.analysis.numerics.labels import by_size, centres_of, sizes_of
-from clustory.analysis.prepare.quality import measure_quality
+from clustory.analysis.prepare.quality_metrics import measure_quality
 from clustory.figures.catalogue import FIGURES
 from clustory.figures.view import View
 from clustory.records import answers, assessment, associations, data, prepared, structure, verdict

@@ -9,7 +9,7 @@ import pytest
 
 from clustory.analysis.hierarchy import build_tree
 from clustory.analysis.prepare import prepare
-from clustory.analysis.prepare.quality import measure_quality
+from clustory.analysis.prepare.quality_metrics import measure_quality
 from clustory.records.associations import Association, Associations
 from clustory.records.base import Note
 from clustory.records.data import Annotation

@@ -1,14 +1,11 @@
 """The sizes at which a method changes, and the sizes and options that are refused."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from clustory.errors import UserError
 
 Linkage = Literal["ward", "complete", "single", "average", "centroid"]
 Metric = Literal["euclidean", "manhattan", "minkowski", "correlation", "cosine"]
-LINKAGES, METRICS = get_args(Linkage), get_args(Metric)
-ANGULAR = ("correlation", "cosine")
-OF_AMOUNTS = ("braycurtis", "jaccard")  # these distances need values of 0 or more
 
 MAX_OBSERVATIONS = 5_000_000
 MAX_CLUSTERS = 1000
@@ -56,22 +53,6 @@ def most_variables(width: int, top_variables: int | str | None) -> int:
     """How many of `width` variables this setting keeps, at most."""
     return min(
         width, AUTO_TOP_VARIABLES if top_variables == "auto" else int(top_variables or width)
-    )
-
-
-def check_distance_rows(distance: str, rows: int) -> None:
-    """Refuse more observations than a distance other than the Euclidean can take."""
-    if distance == "euclidean" or rows <= MAX_DISTANCE_ROWS:
-        return
-    instead = {
-        "braycurtis": "the Euclidean distance with `transform: hellinger`",
-        "jaccard": "the Euclidean distance on values of 0 and 1",
-        "gower": "the Euclidean distance with the categories under `categorical`",
-        "precomputed": "the measurements that the distances came from",
-    }.get(distance, "the Euclidean distance with `scale: rows`")
-    raise UserError(
-        f"`distance: {distance}` takes at most {MAX_DISTANCE_ROWS:,} observations, and the table"
-        f" has {rows:,}. Cluster a sample of them, or use {instead}."
     )
 
 

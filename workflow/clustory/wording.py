@@ -6,15 +6,6 @@ from typing import SupportsInt
 
 import yaml
 
-DISTANCE_NAMES = {"braycurtis": "Bray-Curtis", "precomputed": "given"}
-
-
-def distance_name(distance: str) -> str:
-    """A distance or metric in a sentence, with a capital if it is named after a person or place."""
-    if distance in ("correlation", "cosine"):
-        return distance
-    return DISTANCE_NAMES.get(distance, distance.capitalize())
-
 
 def counted(number: SupportsInt, noun: str) -> str:
     """`1 row`, `1,200 rows`."""

@@ -1,13 +1,21 @@
-"""Checks on the arguments of the functions that people call themselves."""
+"""Checks on the arguments of the functions that people call themselves.
+
+Arrays are checked here. Every other value is left to the Pydantic type of its setting.
+"""
 
 from collections.abc import Collection
-from numbers import Integral, Real
-from typing import Any
+from functools import lru_cache
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import numpy as np
+import pandas as pd
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from clustory.errors import UserError, listed, nearest
+from clustory.errors import SettingsError, UserError, listed, nearest
 from clustory.records.base import Floats
+from clustory.settings.mistakes import mistakes_in, wrong_value
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def as_points(
@@ -19,7 +27,7 @@ def as_points(
     """
     if hasattr(values, "toarray"):
         raise UserError(f"{name} is sparse. Pass {name}.toarray(), or use clustory.analyse.")
-    if hasattr(values, "columns") and hasattr(values, "dtypes"):
+    if isinstance(values, pd.DataFrame):
         if text := [column for column, kind in values.dtypes.items() if kind.kind not in "biuf"]:
             raise UserError(f"{name} has columns that are not numbers: {listed(text)}. Drop them.")
         values = np.ascontiguousarray(values.to_numpy(dtype=float, na_value=np.nan))
@@ -50,8 +58,6 @@ def as_labels(values: Any, name: str) -> np.ndarray:
         raise UserError(f"{name} must hold a label for each observation, not shape {labels.shape}.")
     if labels.dtype.kind in "iub":
         return labels
-    import pandas as pd
-
     codes: np.ndarray = pd.factorize(labels)[0]
     if codes.min() < 0:
         raise UserError(f"{name} has no label in row {codes.argmin()} (counting from 0). Drop it.")
@@ -79,13 +85,36 @@ def check_one_of(name: str, value: object, allowed: Collection[str]) -> None:
         raise UserError(f"{name} is {value!r}, but should be one of {', '.join(allowed)}.{hint}")
 
 
+@lru_cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def check(kind: Any, /, **values: Any) -> None:
+    """Refuse any of these arguments that is not of a setting's type: `check(Count, k=k)`."""
+    for name, value in values.items():
+        if get_origin(kind) is Literal:
+            check_one_of(name, value, get_args(kind))
+        plain = value.item() if isinstance(value, np.generic) else value
+        try:
+            _adapter(kind).validate_python(plain, strict=True)
+        except ValidationError as error:
+            raise UserError(wrong_value(name, error.errors())) from None
+
+
 def check_whole(name: str, value: Any, least: int) -> None:
-    """Refuse anything but a whole number of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise UserError(f"{name} is {value!r}, but should be a whole number of at least {least}.")
+    """As `check`, for a whole number whose name need not be an identifier, such as `--cores`."""
+    check(Annotated[int, Field(ge=least)], **{name: value})
 
 
-def check_number(name: str, value: Any, least: float) -> None:
-    """Refuse anything but a finite number of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) < np.inf:
-        raise UserError(f"{name} is {value!r}, but should be a number of at least {least:g}.")
+def as_settings(section: type[Model], /, **values: Any) -> Model:
+    """The arguments as that section of the settings, which also checks that they go together."""
+    for name, value in values.items():
+        if get_origin(kind := section.model_fields[name].annotation) is Literal:
+            check_one_of(name, value, get_args(kind))
+        if isinstance(value, np.ndarray | pd.Index | pd.Series | set):
+            values[name] = list(value)
+    try:
+        return section(**values)
+    except ValidationError as error:
+        raise SettingsError(mistakes_in(error, lambda keys: keys)) from None

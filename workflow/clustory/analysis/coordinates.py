@@ -1,9 +1,15 @@
 """Principal coordinates (Gower 1966): points whose Euclidean distances imitate other distances."""
 
 import numpy as np
+from scipy.linalg import eigh
 
 from clustory.analysis.numerics import designs, matrices
-from clustory.analysis.pca import COMPLETE_UP_TO, principal_components, with_stable_signs
+from clustory.analysis.pca import (
+    COMPLETE_UP_TO,
+    count_above_noise,
+    principal_components,
+    with_stable_signs,
+)
 from clustory.errors import UserError
 from clustory.records.base import Floats
 from clustory.records.prepared import Prepared
@@ -39,8 +45,6 @@ def principal_coordinates(products: Floats) -> tuple[Floats, Floats]:
 
     `products` is the matrix of `inner_products`, and is overwritten. The largest comes first.
     """
-    from scipy.linalg import eigh
-
     values, vectors = eigh(products.T, overwrite_a=True, check_finite=False)
     values, vectors = values[::-1], vectors[:, ::-1]
     if values[0] <= 0:
@@ -72,6 +76,6 @@ def leading_axes(prepared: Prepared, count: int, threads: int = 1) -> Pca:
     spreads = np.sqrt(np.outer(matrices.variances(prepared.matrix) * rows / (rows - 1), variance))
     varies = np.ptp(prepared.matrix, axis=0)[:, None] > 0
     correlations = np.divide(covariances, spreads, out=np.zeros(spreads.shape), where=varies)
-    above = int(np.cumprod(variance > noise * (1 + 1e-9)).sum())
+    above = count_above_noise(variance, noise)
     distance = prepared.preparation.distance
     return Pca(np.zeros(axes), correlations, scores, variance, total, noise, above, [], distance)

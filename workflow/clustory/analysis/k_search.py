@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from pydantic import NonNegativeInt
 
-from clustory.analysis.arguments import as_points, check_whole
+from clustory.analysis.arguments import as_points, check
 from clustory.analysis.kmeans import quick_kmeans
 from clustory.analysis.numerics.parallel import in_threads, sample_rows
 from clustory.analysis.numerics.silhouette import silhouettes
 from clustory.records.answers import KSearch, KTrial
 from clustory.records.base import Floats, Ints, Note
+from clustory.settings.base import Count
 
 COARSE_KS = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 31, 39, 49, 60)
 ROWS_PER_CLUSTER = 5
@@ -36,7 +38,7 @@ def clear_silhouette(best_of_few: float) -> float:
     return max(CLEAR_SILHOUETTE, best_of_few + CLEAR_GAIN)
 
 
-def _distinct(sample: Floats) -> Ints:
+def _distinct_rows(sample: Floats) -> Ints:
     """The first of each set of equal rows."""
     # Equal rows can differ in the last bits of their components; adding zero turns -0.0 into 0.0.
     offsets = sample - sample[0]
@@ -45,7 +47,7 @@ def _distinct(sample: Floats) -> Ints:
 
 
 def _coarse_ks(sample: Floats) -> list[int]:
-    distinct = len(_distinct(sample))
+    distinct = len(_distinct_rows(sample))
     largest = max(2, min(COARSE_KS[-1], len(sample) // ROWS_PER_CLUSTER, distinct))
     return [k for k in COARSE_KS if k < largest] + [largest]
 
@@ -75,7 +77,7 @@ def _next_ks(trials: dict[int, KTrial]) -> list[int]:
 
 def _is_clear(sample: Floats, many: KTrial, few: KTrial) -> bool:
     """Copies count once: with yes/no answers, each pattern would make a perfect cluster."""
-    rows = _distinct(sample)
+    rows = _distinct_rows(sample)
     of_many, of_few = silhouettes(sample[rows], [many.labels[rows], few.labels[rows]])
     return bool(of_many.mean() >= clear_silhouette(float(of_few.mean())))
 
@@ -107,8 +109,8 @@ def search_k(
         has_gaps: Whether the verdict sees groups. If not, a k above 6 needs a clear peak.
     """
     points = as_points(points)
-    check_whole("seed", seed, 0)
-    check_whole("threads", threads, 1)
+    check(NonNegativeInt, seed=seed)
+    check(Count, threads=threads)
     rows = _searched_rows(points, seed)
     sample = points[rows]
     trials = {trial.k: trial for trial in done}

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from clustory.analysis.arguments import as_points, check_whole
+from clustory.analysis.arguments import as_points, check
 from clustory.analysis.numerics import inverted_lists
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.limits import EXACT_NEIGHBOUR_ROWS, SHARED_NEIGHBOURS
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.structure import Neighbours
+from clustory.settings.base import Count
 
 TESTED_ROWS = 500
 WANTED_RECALL = 0.95
@@ -24,8 +25,7 @@ def neighbour_graph(points: Floats, count: int = SHARED_NEIGHBOURS, threads: int
         threads: How many processors to use.
     """
     points = as_points(points)
-    check_whole("count", count, 1)
-    check_whole("threads", threads, 1)
+    check(Count, count=count, threads=threads)
     if len(points) > EXACT_NEIGHBOUR_ROWS:
         return approximate_neighbours(points, count, threads)
     indices, distances = nearest(points, points, count, threads, skip_self=True)

@@ -12,7 +12,7 @@ from clustory.analysis.arguments import check_whole
 from clustory.analysis.numerics.parallel import in_threads
 from clustory.analysis.pca import leading_scores
 from clustory.analysis.prepare import prepare
-from clustory.analysis.prepare.choosing import WIDE_VARIABLES
+from clustory.analysis.prepare.auto_settings import WIDE_VARIABLES
 from clustory.analysis.verdict import judge
 from clustory.analysis.verdict.depth import allowing_for_depth
 from clustory.analysis.verdict.tested_rows import TESTED_COMPONENTS

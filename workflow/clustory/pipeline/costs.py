@@ -14,6 +14,7 @@ from clustory.reading.sizes import reading_megabytes
 from clustory.reading.sources import Source, files_in
 from clustory.records.shape import Shape
 from clustory.settings import Dataset
+from clustory.settings.distance_table import takes_values_as_measured
 
 BASE_MB = 450  # Python, the libraries, and compiling the kernels on first use
 MEMORY_MARGIN, TIME_MARGIN = 1.25, 5
@@ -60,10 +61,7 @@ class Needs:
 
 def prepared_columns(shape: Shape, dataset: Dataset) -> int:
     """How many variables the prepared matrix has, at most."""
-    keeps_all = dataset.top_variables == "auto" and dataset.distance in (
-        *limits.OF_AMOUNTS,
-        "gower",
-    )
+    keeps_all = dataset.top_variables == "auto" and takes_values_as_measured(dataset.distance)
     top = None if keeps_all else dataset.top_variables
     return limits.most_variables(shape.columns, top) + shape.encoded_columns
 

@@ -11,6 +11,7 @@ from clustory.pipeline import costs
 from clustory.pipeline.plan import Plan
 from clustory.reading.sources import Source
 from clustory.records.shape import Shape
+from clustory.settings.distance_table import check_distance_rows
 from clustory.settings.methods import MAPS
 
 
@@ -42,7 +43,7 @@ def check_analysis(shape: Shape, plan: Plan) -> None:
             f"{dataset.path} has {rows:,} observations, and the limit is"
             f" {limits.MAX_OBSERVATIONS:,}. Cluster a sample, and place the others with `assign`."
         )
-    limits.check_distance_rows(dataset.distance, rows)
+    check_distance_rows(dataset.distance, rows)
     for k in (plan.kmeans_ks or []) + (plan.tree_ks or []):
         limits.check_k(k, rows, "observations")
 

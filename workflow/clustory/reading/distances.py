@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from clustory.errors import UserError, listed
-from clustory.limits import check_distance_rows
 from clustory.reading.columns.annotations import as_annotation
 from clustory.reading.columns.ids import checked_ids
 from clustory.reading.columns.names import Names, tidy
@@ -20,6 +19,7 @@ from clustory.reading.triangles import completed
 from clustory.records.base import Floats
 from clustory.records.data import Annotation, ColumnRole, Table
 from clustory.settings import Reading
+from clustory.settings.distance_table import check_distance_rows
 
 
 def read_distances(settings: Reading, data: object = None) -> Table:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from clustory.figures.formats import p_equals, percent, score
 from clustory.figures.view import View
-from clustory.wording import counted, distance_name, joined
+from clustory.settings.distance_table import distance_name
+from clustory.wording import counted, joined
 
 PERMANOVA = "Anderson MJ (2001), Austral Ecology 26:32-46"
 GOWER = "Gower JC (1971), Biometrics 27:857-871"

@@ -16,6 +16,8 @@ def _known_map(name: str) -> str:
 
 
 K = Literal["auto"] | Annotated[OneOrMore[Annotated[int, Field(ge=2)]], Field(min_length=1)]
+Power = Annotated[float, Field(ge=1, allow_inf_nan=False)]
+Height = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 MapName = Annotated[str, AfterValidator(_known_map), Field(json_schema_extra={"enum": list(MAPS)})]
 
 
@@ -39,9 +41,9 @@ class Hierarchy(Section):
     """How far apart two clusters are. Each linkage gives a tree; the heatmap shows the first."""
     metric: Metric | None = None
     """Overrides `distance` for the trees. Of these, `ward` and `centroid` take only `euclidean`."""
-    p: Annotated[float, Field(ge=1, allow_inf_nan=False)] | None = None
+    p: Power | None = None
     """The power of the `minkowski` metric."""
-    height: OneOrMore[Annotated[float, Field(ge=0, allow_inf_nan=False)]] = []
+    height: OneOrMore[Height] = []
     """Cut each tree at these heights as well."""
 
     @model_validator(mode="after")

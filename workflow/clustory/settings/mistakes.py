@@ -25,7 +25,7 @@ def mistakes_in(error: ValidationError, as_written: Callable[[Keys], Keys]) -> l
         if problems[0]["type"] == "extra_forbidden":
             lines.append(f"{where} is not a setting. {_advice_on_unknown(keys)}")
         elif problems[0]["type"] != "missing" or not _is_misspelt(keys, by_place):
-            lines.append(_wrong_value(where, problems))
+            lines.append(wrong_value(where, problems))
     return list(dict.fromkeys(lines))
 
 
@@ -73,7 +73,8 @@ def _is_misspelt(missing: Keys, places: Mapping[Keys, Any]) -> bool:
     return nearest(missing[-1], beside) is not None
 
 
-def _wrong_value(where: str, problems: list[ErrorDetails]) -> str:
+def wrong_value(where: str, problems: list[ErrorDetails]) -> str:
+    """What one value should have been, from Pydantic's complaints about it."""
     kind, value = problems[0]["type"], problems[0]["input"]
     if kind == "missing" or where == "datasets":
         needs = "a name, and under it a `path:`" if where == "datasets" else "the table's file"

@@ -1,61 +1,26 @@
 """The settings that turn a table into the matrix that is analysed."""
 
-from collections.abc import Sequence
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import model_validator
 
 from clustory.errors import UserError
-from clustory.limits import OF_AMOUNTS
 from clustory.settings.base import Count, Names, Positive, Section
+from clustory.settings.distance_table import DISTANCES
+from clustory.settings.transform_table import TRANSFORMS
 
 Missing = Literal["auto", "median", "neighbours", "low", "pairwise", "drop", "error"]
-Transform = Literal[
-    "auto",
-    "none",
-    "log1p",
-    "logcpm",
-    "log2",
-    "lognorm",
-    "vst",
-    "clr",
-    "hellinger",
-    "proportions",
-    "arcsinh",
-]
-Distance = Literal[
-    "euclidean", "braycurtis", "jaccard", "gower", "correlation", "cosine", "precomputed"
-]
 Scale = Literal["auto", "zscore", "center", "robust", "rows", "none"]
+if TYPE_CHECKING:  # a type checker cannot read the tables
+    Transform = str
+    Distance = str
+else:
+    Transform = Literal["auto", *TRANSFORMS]
+    Distance = Literal[*DISTANCES]
 
 
-def check_transform_only(transform: str, names: Sequence[str]) -> None:
-    """Refuse a choice of variables for a transform that takes none."""
-    if len(names) and transform not in ("log1p", "log2", "arcsinh"):
-        raise UserError(
-            f"transform_only needs transform to be log1p, log2 or arcsinh, not {transform}."
-        )
-
-
-def check_distance(distance: str, missing: str, transform: str, scale: str) -> None:
-    """Refuse a preparation that the distance cannot follow."""
-    if missing == "pairwise" and distance != "gower":
-        raise UserError(f"missing: pairwise needs distance to be gower, not {distance}.")
-    if distance in OF_AMOUNTS and scale not in ("auto", "none"):
-        raise UserError(
-            f"distance: {distance} needs amounts of 0 or more, and scale: {scale} gives negative"
-            " ones. Set scale to auto or none."
-        )
-    if distance in OF_AMOUNTS and transform in ("clr", "vst"):
-        raise UserError(
-            f"distance: {distance} needs 0 for what is absent, and transform: {transform} leaves"
-            " no zeros. Set transform to auto, or distance to euclidean."
-        )
-    if distance == "precomputed" and {transform, scale} - {"auto", "none"}:
-        raise UserError(
-            "a precomputed matrix has no variables to transform or scale. Set transform and scale"
-            " to auto."
-        )
+def _one_of(names: list[str]) -> str:
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 class Preparing(Section):
@@ -81,7 +46,33 @@ class Preparing(Section):
     """How unlike two observations are. With `precomputed`, `path` is a matrix of distances."""
 
     @model_validator(mode="after")
-    def _steps_fit(self) -> Self:
-        check_transform_only(self.transform, self.transform_only)
-        check_distance(self.distance, self.missing, self.transform, self.scale)
+    def _transform_takes_variables(self) -> Self:
+        able = [name for name, spec in TRANSFORMS.items() if spec.function and not spec.uses_totals]
+        if self.transform_only and self.transform not in able:
+            raise UserError(
+                f"transform_only needs transform to be {_one_of(able)}, not {self.transform}."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _distance_can_follow(self) -> Self:
+        distance, transform, scale = self.distance, self.transform, self.scale
+        if self.missing == "pairwise" and not DISTANCES[distance].mixed:
+            able = _one_of([name for name, spec in DISTANCES.items() if spec.mixed])
+            raise UserError(f"missing: pairwise needs distance to be {able}, not {distance}.")
+        if DISTANCES[distance].amounts and scale not in ("auto", "none"):
+            raise UserError(
+                f"distance: {distance} needs amounts of 0 or more, and scale: {scale} gives"
+                " negative ones. Set scale to auto or none."
+            )
+        if DISTANCES[distance].amounts and transform != "auto" and TRANSFORMS[transform].whole_rows:
+            raise UserError(
+                f"distance: {distance} needs 0 for what is absent, and transform: {transform}"
+                " leaves no zeros. Set transform to auto, or distance to euclidean."
+            )
+        if distance == "precomputed" and {transform, scale} - {"auto", "none"}:
+            raise UserError(
+                "a precomputed matrix has no variables to transform or scale. Set transform and"
+                " scale to auto."
+            )
         return self

@@ -9,9 +9,9 @@ import numpy as np
 from clustory.analysis.cuts import cut_at_k
 from clustory.analysis.hierarchy import tree_from_distances
 from clustory.analysis.kmeans import quick_kmeans
-from clustory.analysis.numerics.distances import of_subset, pairwise
 from clustory.analysis.numerics.labels import by_size, centres_of, cross_table, nearest_centres
 from clustory.analysis.numerics.neighbours import nearest
+from clustory.analysis.numerics.pairwise import of_subset, pairwise
 from clustory.analysis.numerics.parallel import in_threads, sample_rows
 from clustory.analysis.partitions.sample import Sample, draw_sample, extend
 from clustory.analysis.partitions.sweeps import aim_at_k, run_method

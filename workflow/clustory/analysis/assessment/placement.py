@@ -9,7 +9,7 @@ from clustory.analysis.numerics.labels import centres_of, sizes_of
 from clustory.analysis.numerics.matrices import squared_lengths
 from clustory.analysis.numerics.parallel import blocks, sample_rows
 from clustory.analysis.prepare import apply_preparation
-from clustory.analysis.prepare.locating import in_no_order, on_leading_axes
+from clustory.analysis.prepare.pcoa import in_no_order, on_leading_axes
 from clustory.analysis.space import analysed_points, candidate_points, components_used
 from clustory.records.answers import Partition
 from clustory.records.assessment import Assigned

@@ -3,10 +3,10 @@
 import numpy as np
 
 from clustory.analysis.cuts import cut_at_k
-from clustory.analysis.hierarchy import tree_from_distances
+from clustory.analysis.hierarchy.tree import tree_from_distances
 from clustory.analysis.numerics import matrices
-from clustory.analysis.numerics.distances import pairwise
 from clustory.analysis.numerics.labels import by_size, sums_of
+from clustory.analysis.numerics.pairwise import pairwise
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.numerics.silhouette import silhouettes
 from clustory.errors import UserError
@@ -27,25 +27,29 @@ def find_modules(matrix: Floats, count: int | None = None) -> Modules:
         matrix: Observations by variables.
         count: The number of modules. By default, that with the best silhouette.
     """
-    width, notes = matrix.shape[1], []
+    width = matrix.shape[1]
     if count and count > min(width, MAX_TREE_VARIABLES):
         raise UserError(
             f"`modules` is {count:,}, but {counted(width, 'variable')} can make at most"
             f" {min(width, MAX_TREE_VARIABLES):,}. Lower it."
         )
-    rows = sample_rows(len(matrix), MAX_CORRELATED_ROWS)
-    if len(rows) < len(matrix):
-        text = f"Variables are clustered by their correlations in {len(rows):,} random rows."
-        notes.append(Note("approximated", text))
+    rows, notes = correlated_rows(len(matrix))
     sample = matrices.take(matrix, rows)
     profiles = _unit_rows(np.subtract(sample.T, matrices.means(sample)[:, None], order="C"))
     if count == 1 or (count is None and width < 3):
         labels: Ints = np.ones(width, np.int32)
     else:
-        labels = _moved(profiles, *_cut(profiles, count))
+        labels = _spherical_kmeans(profiles, *_cut(profiles, count))
     centres = _unit_rows(sums_of(profiles, labels)) if width else profiles
     correlation = (profiles @ centres.T)[np.arange(width), labels - 1]
     return Modules(labels, correlation.clip(-1, 1), _scores(matrix, labels), notes)
+
+
+def correlated_rows(count: int) -> tuple[Ints, list[Note]]:
+    """The rows in which variables are correlated, with a note if they are a sample."""
+    rows = sample_rows(count, MAX_CORRELATED_ROWS)
+    text = f"Variables are clustered by their correlations in {len(rows):,} random rows."
+    return rows, [Note("approximated", text)] if len(rows) < count else []
 
 
 def _unit_rows(values: Floats) -> Floats:
@@ -64,7 +68,7 @@ def _cut(profiles: Floats, count: int | None) -> tuple[Ints, Ints]:
     return some, cuts[np.argmax([each.mean() for each in silhouettes(profiles[some], cuts)])]
 
 
-def _moved(profiles: Floats, some: Ints, start: Ints) -> Ints:
+def _spherical_kmeans(profiles: Floats, some: Ints, start: Ints) -> Ints:
     """Spherical k-means, which stops before it would empty a module."""
     labels = (profiles @ _unit_rows(sums_of(profiles[some], start)).T).argmax(axis=1) + 1
     labels[some] = start

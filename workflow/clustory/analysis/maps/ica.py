@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.decomposition import FastICA
 
-from clustory.analysis.maps import Layout, MapInputs, plane
+from clustory.analysis.maps.mapping import Layout, MapInputs, plane
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.records.base import Note
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.distance import pdist
 from sklearn.kernel_approximation import Nystroem
 
-from clustory.analysis.maps import Layout, MapInputs, plane
+from clustory.analysis.maps.mapping import Layout, MapInputs, plane
 from clustory.analysis.numerics.parallel import blocks, in_threads, sample_rows
 from clustory.analysis.pca import principal_components
 from clustory.records.base import Floats, Note

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from clustory.analysis.maps import MapInputs, neighbour_recall, recall_count
+from clustory.analysis.maps.mapping import MapInputs, neighbour_recall, recall_count
 from clustory.errors import listed
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.structure import Map, OwnMaps

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from clustory.analysis.maps import Layout, MapInputs, starting_layout
 from clustory.analysis.maps.affinities import joint_probabilities
+from clustory.analysis.maps.mapping import Layout, MapInputs, starting_layout
 from clustory.analysis.maps.repulsion import exact_repulsion, mesh_repulsion
 from clustory.analysis.numerics.compiled import kernel
 from clustory.analysis.numerics.labels import nearest_centres

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from clustory.analysis.maps import Layout, MapInputs, plane, starting_layout
+from clustory.analysis.maps.mapping import Layout, MapInputs, plane, starting_layout
 from clustory.records.base import Note
 
 MIN_ROWS = 4

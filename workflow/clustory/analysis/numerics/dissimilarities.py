@@ -1,8 +1,13 @@
-"""The distances of the setting `distance`, between two sets of rows or among one."""
+"""The distances of the setting `distance`, between two sets of rows or among one.
+
+Each line of `settings/distance_table.py` has a function of the same name here. It takes two arrays
+of observations by variables, and gives the distance from each row of one to each of the other.
+"""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from clustory.analysis.numerics.distances import on_unit_sphere
+from clustory.analysis.numerics.pairwise import on_unit_sphere
 from clustory.analysis.numerics.parallel import blocks, with_progress
 from clustory.records.base import Floats
 
@@ -24,23 +29,23 @@ def among(rows: Floats, distance: str, categories: int = 0) -> Floats:
 def between(some: Floats, others: Floats, distance: str, categories: int = 0) -> Floats:
     """The distance from each of `some` to each of `others`, both observations by variables.
 
-    For gower the variables are already divided by their ranges, the last `categories` of them are
-    codes of levels, and NaN is a missing value. A pair that shares no value gets NaN.
+    The last `categories` variables are codes of levels, which only a distance for mixed data gets.
     """
-    from scipy.spatial.distance import cdist
+    function = globals()[distance]
+    return np.asarray(function(some, others, categories) if categories else function(some, others))
 
-    if distance == "gower":
-        return _gower(some, others, categories)
-    if distance == "braycurtis":
-        totals = some.sum(axis=1)[:, None] + others.sum(axis=1)
-        return _ratio(cdist(some, others, "cityblock"), totals)
-    if distance == "jaccard":
-        some, others = (some > 0).astype(float), (others > 0).astype(float)
-        shared = some @ others.T
-        either = some.sum(axis=1)[:, None] + others.sum(axis=1) - shared
-        return _ratio(either - shared, either)
-    found = 1 - on_unit_sphere(some, distance) @ on_unit_sphere(others, distance).T
-    return np.where(found < ROUNDING, 0, found)
+
+def braycurtis(some: Floats, others: Floats) -> Floats:
+    """The absolute differences, as a share of both rows' totals."""
+    return _ratio(cdist(some, others, "cityblock"), some.sum(axis=1)[:, None] + others.sum(axis=1))
+
+
+def jaccard(some: Floats, others: Floats) -> Floats:
+    """Of the variables present in either row, the share that only one has."""
+    some, others = (some > 0).astype(float), (others > 0).astype(float)
+    shared = some @ others.T  # many times faster than `cdist`
+    either = some.sum(axis=1)[:, None] + others.sum(axis=1) - shared
+    return _ratio(either - shared, either)
 
 
 def _ratio(differences: Floats, totals: Floats) -> Floats:
@@ -48,9 +53,22 @@ def _ratio(differences: Floats, totals: Floats) -> Floats:
     return np.divide(differences, totals, out=differences, where=totals > 0)
 
 
-def _gower(some: Floats, others: Floats, categories: int) -> Floats:
-    from scipy.spatial.distance import cdist
+def cosine(some: Floats, others: Floats) -> Floats:
+    """One minus the cosine of the angle between the rows."""
+    found = 1 - on_unit_sphere(some, "cosine") @ on_unit_sphere(others, "cosine").T
+    return np.where(found < ROUNDING, 0, found)
 
+
+def correlation(some: Floats, others: Floats) -> Floats:
+    """One minus Pearson's correlation of the rows."""
+    return cosine(*(rows - rows.mean(axis=1, keepdims=True) for rows in (some, others)))
+
+
+def gower(some: Floats, others: Floats, categories: int = 0) -> Floats:
+    """The mean difference in the variables, already divided by their ranges, that both rows have.
+
+    NaN is a missing value, and a pair that shares no value gets NaN.
+    """
     is_code = np.arange(some.shape[1]) >= some.shape[1] - categories
     plain = ~(is_code | np.isnan(some).any(axis=0) | np.isnan(others).any(axis=0))
     sums = cdist(some[:, plain], others[:, plain], "cityblock")

@@ -7,10 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustory.analysis.numerics.exhaustive import read_only
-from clustory.analysis.numerics.labels import rough_kmeans
-from clustory.analysis.numerics.merging import merge_nearest
-from clustory.analysis.numerics.neighbours import nearest
+from clustory.analysis.numerics.labels import centres_of
+from clustory.analysis.numerics.neighbours import merge_nearest, nearest, read_only
 from clustory.analysis.numerics.parallel import blocks, in_threads, sample_rows
 from clustory.analysis.numerics.screening import screen
 from clustory.records.base import Floats, Ints
@@ -37,9 +35,15 @@ class Lists:
 
 def fine_cells(points: Floats, count: int, training_rows: int, steps: int, threads: int) -> Ints:
     """Each row's cell, from 0, after a few steps of k-means on a sample. Some cells may vanish."""
-    return rough_kmeans(
-        points, count, training_rows, steps, lambda x, c: nearest(x, c, 1, threads)[0][:, 0]
-    )
+
+    def cells_of(rows: Floats, centres: Floats) -> Ints:
+        return np.unique(nearest(rows, centres, 1, threads)[0][:, 0], return_inverse=True)[1]
+
+    training = points[sample_rows(len(points), training_rows)]
+    centres = training[sample_rows(len(training), count, seed=1)]
+    for _ in range(steps):
+        centres = centres_of(training, cells_of(training, centres) + 1)
+    return cells_of(points, centres)
 
 
 def divide(points: Floats, threads: int = 1) -> Lists:

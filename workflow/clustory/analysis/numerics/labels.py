@@ -1,10 +1,8 @@
 """Cluster numbers, and sums over clusters."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from clustory.analysis.numerics.parallel import blocks, in_threads, sample_rows
+from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.records.base import Floats, Ints
 
 
@@ -43,28 +41,6 @@ def sums_of(values: Floats, labels: Ints) -> Floats:
 def centres_of(points: Floats, labels: Ints) -> Floats:
     """Each cluster's mean, for labels numbered from 1."""
     return sums_of(points, labels) / sizes_of(labels)[:, None]
-
-
-def rough_kmeans(
-    points: Floats,
-    count: int,
-    training_rows: int,
-    steps: int,
-    closest: Callable[[Floats, Floats], Ints],
-) -> Ints:
-    """Each row's cluster, from 0, after a few steps of k-means on a sample. Some may vanish.
-
-    `closest` takes rows and centres, and gives each row's nearest centre.
-    """
-
-    def clusters_of(rows: Floats, centres: Floats) -> Ints:
-        return np.unique(closest(rows, centres), return_inverse=True)[1]
-
-    training = points[sample_rows(len(points), training_rows)]
-    centres = training[sample_rows(len(training), count, seed=1)]
-    for _ in range(steps):
-        centres = centres_of(training, clusters_of(training, centres) + 1)
-    return clusters_of(points, centres)
 
 
 def squared_distances_to_own(points: Floats, centres: Floats, labels: Ints) -> Floats:

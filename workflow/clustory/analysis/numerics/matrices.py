@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from clustory.analysis.numerics import sparse
 from clustory.analysis.numerics.parallel import in_threads
 from clustory.records.base import Flags, Floats, Ints
 
-Matrix = Any  # a NumPy array or a csr_array; naming the latter would cost SciPy's import
+Matrix = Any  # a NumPy array or a csr_array
 
 BLOCK_CELLS = 2**21
 # A sparse table of more rows is prepared in single precision, if that is how it was stored.
@@ -94,15 +95,15 @@ def dense_part(
     """These rows and columns as an array in row order. All of an array is not copied."""
     if not is_sparse(values):
         return np.ascontiguousarray(take(values, rows, columns), dtype)
-    from clustory.analysis.numerics.sparse import fill_dense  # numba is slow to import
-
     distinct, inverse = np.unique(columns, return_inverse=True)
     places = np.full(values.shape[1], len(distinct), np.int32)
     places[distinct] = np.arange(len(distinct))
     block = np.empty((len(rows), len(distinct)), dtype)
     held, rows = (values.data, values.indices, values.indptr), rows.astype(np.int64)
     pieces = list(blocks(*block.shape))
-    in_threads(lambda some: fill_dense(*held, rows[some], places, block[some]), pieces, threads)
+    in_threads(
+        lambda some: sparse.fill_dense(*held, rows[some], places, block[some]), pieces, threads
+    )
     return block if np.array_equal(distinct, columns) else block.take(inverse, axis=1)
 
 
@@ -117,8 +118,6 @@ def part(values: Matrix, rows: Ints, columns: Ints) -> Floats:
 def row_sums(values: Matrix) -> tuple[Floats, Ints, Ints]:
     """Each row's sum without its missing values, its number of non-zeros, and of missing values."""
     if is_sparse(values):
-        from clustory.analysis.numerics import sparse
-
         found: tuple[Floats, Ints, Ints] = sparse.row_sums(values.data, values.indptr)
         return found
     sums, (nonzero, missing) = np.zeros(len(values)), np.zeros((2, len(values)), int)
@@ -197,9 +196,7 @@ def squared_lengths(values: Floats, centre: Floats) -> Floats:
 
 
 def _sparse_summary(values: Matrix) -> Floats:
-    from clustory.analysis.numerics.sparse import column_summary
-
-    return np.asarray(column_summary(values.data, values.indices, *values.shape).T)
+    return np.asarray(sparse.column_summary(values.data, values.indices, *values.shape).T)
 
 
 def multiply_rows(values: Matrix, factors: Floats) -> None:

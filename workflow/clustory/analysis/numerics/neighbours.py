@@ -1,9 +1,13 @@
-"""Exact nearest neighbours."""
+"""Exact nearest neighbours, from a bound on the distance of every pair.
+
+scikit-learn's search takes about three times as long in 50 columns, and leaves ties to chance.
+"""
 
 import numpy as np
 
-from clustory.analysis.numerics import pruning
-from clustory.analysis.numerics.exhaustive import search_all
+from clustory.analysis.numerics.compiled import kernel
+from clustory.analysis.numerics.parallel import blocks, in_threads
+from clustory.analysis.numerics.screening import screen
 from clustory.records.base import Floats, Ints
 
 
@@ -15,8 +19,140 @@ def nearest(
     With `skip_self`, the queries are the points, and none is its own neighbour.
     """
     count = min(count, len(points) - skip_self)
-    if groups := pruning.groups_if_worthwhile(queries, points, count, threads):
-        indices, squared = pruning.search_groups(queries, groups, count, threads, skip_self)
-    else:
-        indices, squared = search_all(queries, points, count, threads, skip_self)
+    points = read_only(points)
+    screened = screen(points)
+    indices = np.zeros((len(queries), count), np.int32)
+    squared = np.full((len(queries), count), np.inf)
+
+    def search(rows: slice) -> None:
+        block = read_only(queries[rows])
+        bounds, lengths = screened.bounds(block)
+        first = rows.start if skip_self else -len(queries)
+        _select(block, points, bounds, lengths, screened.slack, first, indices[rows], squared[rows])
+
+    if count:
+        in_threads(search, blocks(len(queries), screened.block_rows), threads, "neighbours")
     return indices, np.sqrt(squared, out=squared)
+
+
+def read_only(values: Floats) -> Floats:
+    """One array type, so that the kernel is compiled once for stored and fresh arrays alike."""
+    view = np.ascontiguousarray(values, dtype=float).view()
+    view.flags.writeable = False
+    return view
+
+
+@kernel
+def _at_least(values: Floats, count: int) -> float:
+    """A threshold with `count` values, or a few more, at or under it; found by bisection."""
+    low, high = np.inf, -np.inf
+    for value in values:
+        low = min(low, value)
+        high = max(high, value if value < np.inf else high)
+    if count == 1:
+        return low
+    for _ in range(40):
+        middle = np.float32(low + (high - low) * 0.3)
+        under = 0
+        for i in range(len(values)):
+            under += values[i] <= middle
+        if under < count:
+            low = float(middle)
+        else:
+            high = float(middle)
+            if under <= count + count // 16:
+                break
+    return high
+
+
+@kernel
+def _select(
+    queries: Floats,
+    points: Floats,
+    bounds: Floats,
+    lengths: Floats,
+    slack: float,
+    first_self: int,
+    indices: Ints,
+    squared: Floats,
+) -> None:
+    total, count = len(points), indices.shape[1]
+    # The minima of interleaved lanes give a threshold in one vectorised pass.
+    lanes = min(total, max(64, 8 * count))
+    minima = np.empty(lanes, np.float32)
+    for q in range(len(queries)):
+        row, best, found = bounds[q], squared[q], indices[q]
+        if first_self >= 0:
+            row[first_self + q] = np.inf
+        minima.fill(np.inf)
+        for start in range(0, total, lanes):
+            part = row[start : start + lanes]
+            for lane in range(len(part)):
+                minima[lane] = part[lane] if part[lane] < minima[lane] else minima[lane]
+        limit = (_at_least(minima, count) + 6 * slack * lengths[q]) / (1 - 4 * slack) + 1e-30
+        held = 0
+        for lane in range(lanes):
+            if minima[lane] > limit:
+                continue
+            for other in range(lane, total, lanes):
+                if row[other] > limit:
+                    continue
+                exact = 0.0
+                for j in range(points.shape[1]):
+                    exact += (queries[q, j] - points[other, j]) ** 2
+                _insert(found, best, held, other, exact)
+                held = min(held + 1, count)
+
+
+@kernel
+def merge_nearest(
+    queries: tuple[Floats, Ints, Ints, Floats],
+    asking: Ints,
+    points: Floats,
+    rows: Ints,
+    bounds: Floats,
+    scale: float,
+) -> None:
+    """Put each point into the sorted neighbours of the queries that it is near to.
+
+    Args:
+        queries: Their values, the row that each must skip, their neighbours so far, and the squared
+            distances to those.
+        asking: Which of them to update.
+        points: The further points.
+        rows: What those are listed as. A tie goes to the lower one.
+        bounds: A `Screen`'s, as `asking` by `points`.
+        scale: That screen's.
+    """
+    values, own, indices, squared = queries
+    last, factor = indices.shape[1] - 1, scale * scale * (1 + 1e-6)
+    for at in range(len(asking)):
+        query = asking[at]
+        found, best = indices[query], squared[query]
+        limit = np.float32(best[last] * factor + 1e-30)
+        for start in range(0, len(points), 64):
+            part, hopeful = bounds[at, start : start + 64], False
+            for i in range(len(part)):
+                hopeful |= not part[i] > limit  # also if a distant query made it NaN
+            for i in range(len(part) if hopeful else 0):
+                if part[i] > limit or rows[start + i] == own[query]:
+                    continue
+                row, exact = rows[start + i], 0.0
+                for j in range(points.shape[1]):
+                    exact += (values[query, j] - points[start + i, j]) ** 2
+                _insert(found, best, last + 1, row, exact)
+                limit = np.float32(best[last] * factor + 1e-30)
+
+
+@kernel
+def _insert(found: Ints, best: Floats, held: int, row: int, squared: float) -> None:
+    """Put `row` among the first `held` neighbours, which are sorted by distance and then by row."""
+    place = held
+    while place > 0 and (
+        best[place - 1] > squared or (best[place - 1] == squared and found[place - 1] > row)
+    ):
+        if place < len(best):
+            best[place], found[place] = best[place - 1], found[place - 1]
+        place -= 1
+    if place < len(best):
+        best[place], found[place] = squared, row

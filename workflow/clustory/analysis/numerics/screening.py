@@ -13,13 +13,6 @@ from clustory.records.base import Floats
 PRODUCTS_PER_BLOCK = 2**21  # stays in the processor's cache
 
 
-def standardiser(points: Floats) -> tuple[Floats, float]:
-    """An origin among the points, and a power of two that keeps their squares within float32."""
-    origin = np.median(points[:: max(1, len(points) // 200)], axis=0)
-    reach = max(np.max(points.max(axis=0) - origin), np.max(origin - points.min(axis=0)))
-    return origin, float(2.0 ** (20 - np.frexp(reach)[1]))
-
-
 @dataclass(frozen=True)
 class Screen:
     """Points set up for rough distances by one matrix product."""
@@ -61,6 +54,8 @@ def _augmented(points: Floats, origin: Floats, scale: float, slack: float) -> Fl
 
 def screen(points: Floats) -> Screen:
     """Prepare the points for lower bounds on the distances to them."""
-    origin, scale = standardiser(points)
+    origin = np.median(points[:: max(1, len(points) // 200)], axis=0)
+    reach = max(np.max(points.max(axis=0) - origin), np.max(origin - points.min(axis=0)))
+    scale = float(2.0 ** (20 - np.frexp(reach)[1]))  # keeps the squares within float32
     slack = (points.shape[1] + 8) * float(np.finfo(np.float32).eps)
     return Screen(origin, scale, slack, _augmented(points, origin, scale, slack))

@@ -1,4 +1,7 @@
-"""Silhouettes of several partitions from one pass over the distances."""
+"""Silhouettes of several partitions from one pass over the distances.
+
+scikit-learn takes a pass for each partition, which makes the search for k many times slower.
+"""
 
 from collections.abc import Sequence
 

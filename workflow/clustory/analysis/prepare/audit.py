@@ -6,10 +6,10 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
-from clustory.analysis.prepare.transforms import LOGS, USES_TOTALS
 from clustory.errors import UserError, listed
 from clustory.records.base import Flags, Floats, Note
 from clustory.records.data import Table
+from clustory.settings.transform_table import TRANSFORMS
 
 SAMPLE_CELLS = 500_000
 LARGEST = np.float64(1e100)  # sums of squares of anything larger may overflow
@@ -51,21 +51,24 @@ def refuse_unloggable(
     ids: list[str], values: Matrix, variables: list[str], transform: str, applies: Flags
 ) -> None:
     """Stop at the first value whose log does not exist, among the variables that are flagged."""
-    if transform not in (*LOGS, *USES_TOTALS):
+    spec = TRANSFORMS[transform]
+    if not spec.logs and not spec.uses_totals:
         return
     columns = np.flatnonzero(applies)
     values, variables = matrices.take(values, columns=columns), [variables[c] for c in columns]
     entries = matrices.stored(values)
     if np.fmin.reduce(entries, axis=None, initial=0) < 0:
         value, where = _first(ids, values, variables, entries < 0)
-        what = "the log" if transform in LOGS else "the share"
+        what = "the log" if spec.logs else "the share"
         raise UserError(
             f"`transform: {transform}` cannot take {what} of a negative number, and {where} is"
             f" {value:g}. If the values are already logged or scaled, set `transform: none`."
         )
-    if transform == "log2" and ((entries == 0).any() or entries.size < np.prod(values.shape)):
+    if not np.isfinite(spec.of_zero) and (
+        (entries == 0).any() or entries.size < np.prod(values.shape)
+    ):
         raise UserError(
-            "`transform: log2` cannot take the log of zero, and the table has zeros. Set"
+            f"`transform: {transform}` cannot take the log of zero, and the table has zeros. Set"
             " `transform` to log1p or arcsinh, or if 0 means missing, add `missing_values: [0]`."
         )
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
-from clustory.analysis.prepare.donors import NEIGHBOURS, choose_donors, fill_from_donors
+from clustory.analysis.prepare.knn_impute import NEIGHBOURS, choose_donors, fill_from_donors
 from clustory.errors import UserError, listed
 from clustory.records.base import Flags, Floats, Ints, Note
 from clustory.records.data import Annotation, Table
@@ -45,7 +45,8 @@ def refuse_missing(ids: list[str], names: list[str], by_row: Ints, by_column: In
     if by_row.any():
         raise UserError(
             f"the table has {counted(by_row.sum(), 'missing value')},"
-            f" in {listed(_named(names, by_column > 0))}, for {listed(_named(ids, by_row > 0))}."
+            f" in {listed(_names_where(names, by_column > 0))},"
+            f" for {listed(_names_where(ids, by_row > 0))}."
             " Fill them in, or change `missing: error` to auto or drop."
         )
 
@@ -84,9 +85,9 @@ def usable_part(table: Table, missing: str) -> Usable:
             " Use `missing: auto`, or exclude the variables with the most missing values."
         )
     notes = [
-        *dropped(_named(names, mostly_missing), "variable", "with more than half missing"),
-        *dropped(_named(table.ids, empty), "observation", "with no values"),
-        *dropped(_named(table.ids, incomplete), "observation", "with a missing value"),
+        *drop_notes(_names_where(names, mostly_missing), "variable", "with more than half missing"),
+        *drop_notes(_names_where(table.ids, empty), "observation", "with no values"),
+        *drop_notes(_names_where(table.ids, incomplete), "observation", "with a missing value"),
     ]
     return Usable(rows, columns, categorical, notes)
 
@@ -124,26 +125,27 @@ def _medians(values: Matrix, incomplete: Flags) -> Floats:
 
 def fill(values: Matrix, filling: Filling, transform: str) -> None:
     """Fill the missing values in place. `transform` is the one that will follow."""
+    entries = matrices.stored(values)
+    if not np.isnan(entries.min(initial=0)):
+        return
     if filling.donors is not None:
         fill_from_donors(values, filling.donors, long_tailed=transform != "none")
-    entries = matrices.stored(values)
     is_missing = np.isnan(entries)
-    if is_missing.any():
-        entries[is_missing] = filling.constants[matrices.locate(values, is_missing)[1]]
+    entries[is_missing] = filling.constants[matrices.locate(values, is_missing)[1]]
 
 
-def filled(names: list[str], counts: Ints, with_what: str) -> list[Note]:
+def fill_notes(names: list[str], counts: Ints, with_what: str) -> list[Note]:
     """A note on how many values of each variable were filled, if any were."""
     items = [f"{names[column]} ({counts[column]:,})" for column in np.flatnonzero(counts)]
     text = f"Filled {counted(counts.sum(), 'missing value')} with {with_what}: {listed(items)}."
     return [Note("filled", text, items)] if items else []
 
 
-def dropped(names: list[str], noun: str, why: str) -> list[Note]:
+def drop_notes(names: list[str], noun: str, why: str) -> list[Note]:
     """A note that names what was dropped, if anything was."""
     which = f"{counted(len(names), noun)} {why}".strip()
     return [Note("dropped", f"Dropped {which}: {listed(names)}.", names, which)] if names else []
 
 
-def _named(names: list[str], flags: Flags) -> list[str]:
+def _names_where(names: list[str], flags: Flags) -> list[str]:
     return [names[position] for position in np.flatnonzero(flags)]

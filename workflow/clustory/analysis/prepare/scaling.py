@@ -10,6 +10,7 @@ from clustory.errors import UserError, listed
 from clustory.records.base import Flags, Floats, Ints, Note
 from clustory.records.data import Annotation, Table
 from clustory.records.prepared import OneHot
+from clustory.settings.distance_table import DISTANCES
 from clustory.wording import counted
 
 ROUNDING = 4 * np.finfo(np.float64).eps
@@ -109,17 +110,17 @@ def fit_categories(
     for column in columns:
         encoding = fit_one_hot(column, rows, scale)
         if encoding is None:
-            notes += filling.dropped([column.name], "categorical column", "with a single level")
+            notes += filling.drop_notes([column.name], "categorical column", "with a single level")
             continue
         encodings.append(encoding if weight is None else replace(encoding, weight=weight))
-        if distance == "gower":  # which compares the levels themselves, and skips missing ones
+        if DISTANCES[distance].mixed:  # it compares the levels themselves, and skips missing ones
             continue
         as_one = weight is None and scale not in ("none", "center")
         weighted = ", which together weigh as much as one" if as_one else ""
         text = f"Encoded {column.name} as {len(encoding.levels):,} one-hot variables{weighted}."
         notes.append(Note("adjusted", text, [column.name]))
         unknown = np.array([(column.values[rows] < 0).sum()])
-        notes += filling.filled([column.name], unknown, "the share of each level")
+        notes += filling.fill_notes([column.name], unknown, "the share of each level")
     return encodings, notes
 
 

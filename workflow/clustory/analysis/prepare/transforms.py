@@ -1,21 +1,33 @@
 """The transforms: each is fitted once, and can be applied again to new rows."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.numerics.parallel import sample_rows
-from clustory.analysis.prepare import vst
-from clustory.errors import UserError
+from clustory.analysis.prepare.vst import fit_stabiliser, stabilise
+from clustory.errors import UserError, listed, nearest
 from clustory.limits import MAX_DENSIFIED_CELLS
 from clustory.records.base import Flags, Floats
 from clustory.records.prepared import Transform
+from clustory.settings.transform_table import TRANSFORMS
 
-TO_ONE_TOTAL = ("logcpm", "lognorm", "hellinger", "proportions")
-LEAVES_NO_ZEROS = ("clr", "vst")
-USES_TOTALS = (*TO_ONE_TOTAL, *LEAVES_NO_ZEROS)  # each needs all of a row's variables
-LOGS = ("log1p", "log2", "logcpm", "lognorm", *LEAVES_NO_ZEROS)
 COFACTOR_ROWS = 20_000
+
+
+def flag_variables(wanted: Sequence[str], variables: list[str]) -> Flags:
+    """Which variables `transform_only` names; all, if it names none."""
+    named = set(wanted)
+    if unknown := sorted(named - set(variables)):
+        guess = nearest(unknown[0], variables)
+        raise UserError(
+            f"`transform_only` names {listed(unknown)}, but the table's variables are"
+            f" {listed(variables)}." + (f" Did you mean '{guess}'?" if guess else "")
+        )
+    return np.array([not named or name in named for name in variables], dtype=bool)
 
 
 def totals_of(values: Matrix) -> Floats:
@@ -25,26 +37,17 @@ def totals_of(values: Matrix) -> Floats:
 
 def fit_transform(values: Matrix, name: str, applies: Flags) -> Transform:
     """`values` has no missing value, and `applies` flags the variables to transform."""
-    total = {"logcpm": 1e6, "hellinger": 1.0, "proportions": 1.0}.get(name, 0.0)
-    if name == "lognorm" and values.shape[1]:
-        total = float(np.median(totals_of(values)))
-    scales = cofactors(values) if name == "arcsinh" else np.ones(len(applies))
-    pseudocount = _pseudocount(values) if name == "clr" else 0.0
-    stabiliser = vst.fit_stabiliser(values) if name == "vst" else None
-    return Transform(name, applies, total, scales, pseudocount, stabiliser)
-
-
-def _pseudocount(values: Floats) -> float:
-    """Nothing if there is no zero, 1 for counts, and otherwise half of the least amount."""
-    if values.all():
-        return 0.0
-    least = float(values.min(where=values > 0, initial=np.inf))
-    return 1.0 if least >= 1 else least / 2
+    spec = TRANSFORMS[name]
+    total = float(np.median(totals_of(values))) if spec.total == "median" else spec.total or 0.0
+    scales = cofactors(values) if spec.cofactors else np.ones(len(applies))
+    fitted = Transform(name, applies, total, scales)
+    fit_rest = globals().get(f"fit_{name}")
+    return fit_rest(values, fitted) if fit_rest else fitted
 
 
 def working_copy(values: Matrix, name: str, is_copy: bool = False, threads: int = 1) -> Matrix:
     """A copy that this transform can be applied to. It is sparse if it can stay so."""
-    if name not in LEAVES_NO_ZEROS or not matrices.is_sparse(values):
+    if TRANSFORMS[name].keeps_zeros or not matrices.is_sparse(values):
         return matrices.writable(values, is_copy, threads)
     if np.prod(values.shape) > MAX_DENSIFIED_CELLS:
         raise UserError(
@@ -72,27 +75,49 @@ def cofactors(values: Matrix) -> Floats:
 
 def apply_transform(values: Matrix, transform: Transform) -> None:
     """Transform `values` in place."""
-    if transform.name == "none":
-        return
-    if transform.stabiliser:
-        vst.stabilise(values, transform.stabiliser)
-        return
-    if transform.name == "clr":
-        # Only a new row can have a zero that no pseudocount covers, and it gets no values.
-        values += transform.pseudocount
-        values[values == 0] = np.nan
-        np.log(values, out=values)
-        values -= values.mean(axis=1, keepdims=True)
-        return
-    if transform.name in TO_ONE_TOTAL:
+    spec = TRANSFORMS[transform.name]
+    if spec.whole_rows:
+        globals()[transform.name](values, transform)
+    if spec.total is not None:
         totals = totals_of(values)
         matrices.multiply_rows(values, transform.total / np.where(totals > 0, totals, 1))
-    if transform.name == "proportions":
+    if spec.function is None:
         return
-    entries = matrices.stored(values)
-    of_entry = values.indices if matrices.is_sparse(values) else slice(None)
-    where = True if transform.applies.all() else transform.applies[of_entry]
-    if transform.name == "arcsinh":
-        np.divide(entries, transform.cofactors[of_entry], out=entries, where=where)
-    functions = {"arcsinh": np.arcsinh, "log2": np.log2, "hellinger": np.sqrt}
-    functions.get(transform.name, np.log1p)(entries, out=entries, where=where)
+    entries, is_sparse = matrices.stored(values), matrices.is_sparse(values)
+    for some in matrices.blocks(len(entries), 1 if is_sparse else values.shape[1]):
+        block, columns = entries[some], values.indices[some] if is_sparse else slice(None)
+        chosen = slice(None) if transform.applies.all() else transform.applies[columns]
+        if spec.cofactors:
+            block[..., chosen] /= transform.cofactors[columns][chosen]
+        block[..., chosen] = spec.function(block[..., chosen])
+
+
+# A transform of whole rows is a function of its name, which changes an array in place. If it has
+# more to learn from the table, `fit_` and its name does that.
+
+
+def fit_clr(values: Floats, fitted: Transform) -> Transform:
+    """The pseudocount: none if there is no zero, 1 for counts, else half of the least amount."""
+    if values.all():
+        return fitted
+    least = float(values.min(where=values > 0, initial=np.inf))
+    return replace(fitted, pseudocount=1.0 if least >= 1 else least / 2)
+
+
+def clr(values: Floats, fitted: Transform) -> None:
+    """Centred log-ratios. A new row with a zero that no pseudocount covers gets no values."""
+    values += fitted.pseudocount
+    values[values == 0] = np.nan
+    np.log(values, out=values)
+    values -= values.mean(axis=1, keepdims=True)
+
+
+def fit_vst(values: Floats, fitted: Transform) -> Transform:
+    """The size factors' reference, and the dispersion's trend."""
+    return replace(fitted, stabiliser=fit_stabiliser(values))
+
+
+def vst(values: Floats, fitted: Transform) -> None:
+    """Counts on a scale of stable variance."""
+    assert fitted.stabiliser
+    stabilise(values, fitted.stabiliser)

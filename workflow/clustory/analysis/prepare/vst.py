@@ -1,6 +1,8 @@
 """The variance-stabilising transform of negative binomial counts (Anders and Huber 2010)."""
 
 import numpy as np
+from scipy.optimize import nnls
+from scipy.special import gammaln
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.parallel import sample_rows
@@ -62,7 +64,6 @@ def _size_factors(counts: Floats, reference: Floats, total: float) -> Floats:
 
 def _dispersions(counts: Floats, expected: Floats) -> Floats:
     """Each variable's, by the Cox-Reid adjusted likelihood, on a grid."""
-    from scipy.special import gammaln
 
     def likelihood(dispersion: float) -> Floats:
         size, growth = 1 / dispersion, np.log1p(dispersion * expected)
@@ -75,8 +76,6 @@ def _dispersions(counts: Floats, expected: Floats) -> Floats:
 
 def _trend(means: Floats, dispersions: Floats) -> tuple[float, float]:
     """dispersion = a + b / mean, by a gamma regression that leaves out those far above it."""
-    from scipy.optimize import nnls
-
     columns = np.column_stack([np.ones(len(means)), 1 / means])
     coefficients = np.array([dispersions.mean(), 0])
     for _ in range(TREND_STEPS):

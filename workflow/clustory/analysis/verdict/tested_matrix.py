@@ -8,17 +8,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustory.analysis.numerics.distances import on_unit_sphere
+from clustory.analysis.numerics.pairwise import on_unit_sphere
 from clustory.analysis.pca import leading_scores
-from clustory.analysis.prepare import removal
+from clustory.analysis.prepare import batch_effects
 from clustory.analysis.verdict.copula_null import rating_columns
 from clustory.analysis.verdict.grading import judge
 from clustory.analysis.verdict.tested_rows import MAX_TESTED_VARIABLES, TESTED_COMPONENTS
 from clustory.analysis.verdict.ties import jitter_ties
-from clustory.limits import ANGULAR, OF_AMOUNTS
 from clustory.records.base import Flags, Floats, Note
 from clustory.records.prepared import Prepared
 from clustory.records.verdict import Verdict
+from clustory.settings.distance_table import ANGULAR, DISTANCES
 from clustory.wording import counted
 
 # Directions whose mean is shorter surround the origin, where the angles part even one population.
@@ -63,11 +63,11 @@ def _tested_matrix(prepared: Prepared) -> tuple[Floats, str]:
     measured = len(steps.kept)
     is_narrow = measured <= MAX_TESTED_VARIABLES
     is_linear = measured > 0 and steps.scale != "rows"
-    redone = is_linear and prepared.removed and (is_narrow or steps.distance in OF_AMOUNTS)
+    redone = is_linear and prepared.removed and (is_narrow or DISTANCES[steps.distance].amounts)
     if redone:
-        design = removal.design_of(prepared.removed, steps.effects)
+        design = batch_effects.design_of(prepared.removed, steps.effects)
         matrix = matrix.copy()
-        removal.subtract(matrix[:, :measured], design, -prepared.removed_slopes)
+        batch_effects.subtract(matrix[:, :measured], design, -prepared.removed_slopes)
         unit = ROUNDING * np.ptp(matrix, axis=0)
         matrix = np.round(matrix / np.where(unit, unit, 1)) * np.where(unit, unit, 1)
     if steps.distance == "braycurtis":
@@ -78,7 +78,7 @@ def _tested_matrix(prepared: Prepared) -> tuple[Floats, str]:
         values = matrix[:, :measured]
         if is_narrow:
             values[:] = jitter_ties(values, np.random.default_rng(0)) + values.mean(axis=0)
-        removal.take_out(values, design)
+        batch_effects.take_out(values, design)
     if steps.distance in ANGULAR and not (
         is_narrow and rating_columns(matrix, prepared.one_hot).any()
     ):

@@ -25,7 +25,7 @@ from clustory.figures.view import View
 from clustory.records.answers import Partition
 from clustory.records.base import Ints
 from clustory.records.structure import Tree
-from clustory.wording import distance_name
+from clustory.settings.distance_table import distance_name
 
 MAX_CUTS = 6
 

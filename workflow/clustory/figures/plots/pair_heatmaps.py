@@ -11,7 +11,7 @@ from clustory.figures.style import TINY
 from clustory.figures.text import widest
 from clustory.figures.tracks import TRACK_HEIGHT, IdLabels, draw_tracks, name_rows, row_names
 from clustory.figures.view import View
-from clustory.wording import distance_name
+from clustory.settings.distance_table import distance_name
 
 MAX_SHOWN_ROWS, MAX_ANNOTATION_TRACKS, MAX_SIDE = 600, 4, 5.5
 

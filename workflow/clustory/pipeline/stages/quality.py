@@ -9,7 +9,7 @@ from clustory.records.structure import Pca
 
 def quality(table: Table) -> Quality:
     """Measure each observation's quality."""
-    from clustory.analysis.prepare.quality import measure_quality
+    from clustory.analysis.prepare.quality_metrics import measure_quality
 
     return measure_quality(table)
 

@@ -19,7 +19,7 @@ def pca(prepared: Prepared, components: int, threads: int) -> Pca:
 
 def variable_tree(prepared: Prepared, pca: Pca, modules: Modules) -> VariableTree:
     """Build the tree of the heatmaps' variables."""
-    from clustory.analysis.hierarchy.variables import cluster_variables
+    from clustory.analysis.hierarchy.variable_tree import cluster_variables
 
     return cluster_variables(prepared.matrix, pca, modules.labels)
 
@@ -27,7 +27,7 @@ def variable_tree(prepared: Prepared, pca: Pca, modules: Modules) -> VariableTre
 def tree(prepared: Prepared, pca: Pca, variant: str, tree_distance: Distance, threads: int) -> Tree:
     """Build a tree."""
     from clustory.analysis.hierarchy import build_tree, tree_from_distances
-    from clustory.analysis.numerics.distances import check_directions
+    from clustory.analysis.numerics.pairwise import check_directions
 
     if tree_distance.metric is None:
         return tree_from_distances(np.array(prepared.distances), variant, pca.distance)

@@ -24,7 +24,7 @@ def subset(
     threads: int,
 ) -> Table:
     """Keep a subset of the table."""
-    from clustory.analysis.subset import by_id, keep_subset
+    from clustory.analysis.row_filter import by_id, keep_subset
     from clustory.reading.metadata import gather_annotations
 
     if parent_table and selection.reads_as_parent:

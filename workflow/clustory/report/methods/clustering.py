@@ -7,8 +7,9 @@ from clustory.records.answers import DecidingRule, Partition
 from clustory.records.structure import Tree
 from clustory.report.methods.text import KMEANS_PLUS_PLUS, SILHOUETTE, WARD, Methods
 from clustory.report.notes import space_of
+from clustory.settings.distance_table import distance_name
 from clustory.settings.methods import PARTITIONS
-from clustory.wording import counted, distance_name, joined
+from clustory.wording import counted, joined
 
 DECISIONS: dict[DecidingRule, str] = {
     "score": "The score decided, with a preference for k-means among nearly equal partitions.",

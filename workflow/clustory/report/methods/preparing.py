@@ -5,6 +5,7 @@ from clustory.figures.view import View
 from clustory.records.prepared import Prepared
 from clustory.report import distances
 from clustory.report.methods.text import Methods
+from clustory.settings.transform_table import TRANSFORMS
 from clustory.wording import counted, joined
 
 MAX_NAMED_VARIABLES = 10
@@ -13,17 +14,6 @@ FILLINGS = {
     "neighbours": "the median of the most similar observations",
     "low": "their variable's lowest value (halved, if it was then logged)",
     "pairwise": "their variable's median, except in the distances, which skipped them",
-}
-TRANSFORMS = {
-    "log1p": "log(1 + x)",
-    "log2": "log2(x)",
-    "logcpm": "log(1 + counts per million)",
-    "lognorm": "log(1 + x), after scaling each observation to the median total",
-    "vst": "a scale of stable variance, from a negative binomial fit of dispersion to mean",
-    "clr": "centred log-ratios",
-    "hellinger": "the square root of their share of the observation's total",
-    "proportions": "their share of the observation's total",
-    "arcsinh": "arcsinh(x / c), where c is the variable's typical size",
 }
 SCALINGS = {
     "zscore": "Each {variable} was centred and scaled to unit variance.",
@@ -55,7 +45,7 @@ def transformation(prepared: Prepared) -> str:
     named = joined(some) if len(some) <= MAX_NAMED_VARIABLES else listed(some, MAX_NAMED_VARIABLES)
     which = "Values" if fitted.applies.all() else f"The values of {named}"
     added = f", after adding {fitted.pseudocount:g}" if fitted.pseudocount else ""
-    return f"{which} were transformed to {TRANSFORMS[fitted.name]}{added}."
+    return f"{which} were transformed to {TRANSFORMS[fitted.name].description}{added}."
 
 
 def describe_preparing(methods: Methods, results: View) -> None:

@@ -4,8 +4,10 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
-from clustory.analysis.prepare import filling, removal
+from clustory.analysis.prepare import batch_effects, filling
+from clustory.limits import most_variables
 from clustory.records.base import Flags, Floats, Ints, Note
+from clustory.records.data import Table
 from clustory.wording import counted
 
 
@@ -22,12 +24,12 @@ def choose_variables(
     With a `design`, they are judged by what is left of them when its effects are removed.
     """
     constant = [names[column] for column in np.flatnonzero(~usable)]
-    notes = filling.dropped(constant, "constant variable", "")
+    notes = filling.drop_notes(constant, "constant variable", "")
     if design is not None:
-        variances, has_any = removal.variances_left(values, design)
+        variances, has_any = batch_effects.variances_left(values, design)
         explained = usable & ~has_any & (np.subtract(*matrices.extremes(values)) != 0)
         gone = [names[column] for column in np.flatnonzero(explained)]
-        notes += filling.dropped(gone, "variable", "of which `remove` leaves nothing")
+        notes += filling.drop_notes(gone, "variable", "of which `remove` leaves nothing")
         usable = usable & ~explained
     kept = np.flatnonzero(usable)
     if top >= len(kept):
@@ -37,3 +39,16 @@ def choose_variables(
     ranked = kept[np.argsort(-variances[kept], kind="stable")]
     notes.append(Note("dropped", text, [names[column] for column in np.sort(ranked[top:])], which))
     return np.sort(ranked[:top]), True, notes
+
+
+def dense_bytes(table: Table, top_variables: int | str | None) -> int:
+    """The size of the prepared matrix, at most."""
+    width = len(table.variables)
+    if matrices.is_sparse(table.values):  # many genes are never seen, and will be dropped
+        seen = np.zeros(width, dtype=bool)
+        values: Matrix = table.values
+        for block in matrices.blocks(values.nnz, 1):
+            seen[values.indices[block]] = True
+        width = int(seen.sum())
+    levels = sum(len(column.levels or []) for column in table.categorical)
+    return 8 * len(table.ids) * (most_variables(width, top_variables) + levels)

@@ -4,11 +4,10 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
-from clustory.analysis.prepare import choosing, transforms
+from clustory.analysis.prepare import auto_settings, transforms
 from clustory.errors import UserError, listed
-from clustory.limits import ANGULAR, OF_AMOUNTS
 from clustory.records.base import Choice, Flags, Floats
-from clustory.wording import distance_name
+from clustory.settings.distance_table import DISTANCES, distance_name, takes_values_as_measured
 
 # Whole numbers are sequencing reads if their median total is this high. Their depth matters if
 # the highest total is this many times the lowest.
@@ -18,18 +17,22 @@ ZEROS_OF_ABUNDANCES = 1 / 3
 
 def choose_missing(distance: str, unknown: int) -> Choice | None:
     """None leaves the choice to the values, here and below. `unknown` counts the missing ones."""
-    if distance == "gower" and unknown:
-        return Choice("missing", "pairwise", "Gower's distance skips what either of a pair lacks")
+    if DISTANCES[distance].mixed and unknown:
+        return Choice(
+            "missing",
+            "pairwise",
+            f"{distance_name(distance)}'s distance skips what either of a pair lacks",
+        )
     return None
 
 
 def choose_transform(distance: str, values: Matrix) -> Choice | None:
     """`values` are the table's own."""
-    if distance == "braycurtis" and _are_reads_at_several_depths(values):
+    if (for_reads := DISTANCES[distance].for_reads) and _are_reads_at_several_depths(values):
         reason = "the values look like reads, whose unequal totals would decide the distances"
-        return Choice("transform", "proportions", reason)
+        return Choice("transform", for_reads, reason)
     if distance == "euclidean" or (
-        distance in ANGULAR and values.shape[1] >= choosing.WIDE_VARIABLES
+        DISTANCES[distance].angular and values.shape[1] >= auto_settings.WIDE_VARIABLES
     ):
         return None
     reason = f"the {distance_name(distance)} distance is defined on the values as they are"
@@ -38,14 +41,14 @@ def choose_transform(distance: str, values: Matrix) -> Choice | None:
 
 def _are_reads_at_several_depths(values: Matrix) -> bool:
     totals = transforms.totals_of(values)
-    if (choosing.sample_of(values) % 1 > 0).any() or np.median(totals) < MIN_READS:
+    if (auto_settings.sample_of(values) % 1 > 0).any() or np.median(totals) < MIN_READS:
         return False
     return bool(totals.max() > UNEQUAL_DEPTH * totals[totals > 0].min())
 
 
 def choose_top_variables(distance: str) -> Choice | None:
     """Rare variables count in some distances, and variances in different units cannot be ranked."""
-    if distance == "euclidean" or distance in ANGULAR:
+    if not takes_values_as_measured(distance):
         return None
     reason = f"the {distance_name(distance)} distance is defined on all variables"
     return Choice("top_variables", None, reason)
@@ -54,12 +57,12 @@ def choose_top_variables(distance: str) -> Choice | None:
 def choose_scale(distance: str, matrix: Floats, for_euclidean: Choice) -> Choice:
     """`matrix` holds the kept variables, and `for_euclidean` is what they would otherwise get."""
     name = distance_name(distance)
-    if distance in OF_AMOUNTS:
+    if DISTANCES[distance].amounts:
         return Choice("scale", "none", f"the {name} distance needs amounts, with 0 for absent")
-    if distance == "gower" and matrix.size:
-        reason = "Gower's distance divides each variable by its range, whatever its scale"
+    if DISTANCES[distance].mixed and matrix.size:
+        reason = f"{name}'s distance divides each variable by its range, whatever its scale"
         return Choice("scale", "zscore", reason)
-    if distance in ANGULAR and matrix.size:
+    if DISTANCES[distance].angular and matrix.size:
         are_abundances = matrix.min() == 0 and (matrix == 0).mean() > ZEROS_OF_ABUNDANCES
         if for_euclidean.value == "center" or are_abundances:
             reason = f"the variables share a unit, and centring would change the {name} distance"
@@ -69,21 +72,20 @@ def choose_scale(distance: str, matrix: Floats, for_euclidean: Choice) -> Choice
 
 def constants_that_count(distance: str, low: Floats) -> Flags:
     """Which variables, if constant at `low`, would still change the distances."""
-    if distance in ("euclidean", "gower"):
-        return np.zeros(len(low), bool)
-    return np.asarray((low != 0) | (distance == "correlation"))
+    which = DISTANCES[distance].constants
+    return np.asarray(low != 0) if which == "nonzero" else np.full(len(low), which == "all")
 
 
 def refuse_unsuitable(
     distance: str, values: Matrix, names: list[str], categorical: list[str]
 ) -> None:
     """Stop if the distance is not defined on these transformed values, or on categories."""
-    if categorical and distance not in ("euclidean", "gower", "jaccard"):
+    if categorical and not DISTANCES[distance].categories:
         raise UserError(
             f"the {distance_name(distance)} distance is not defined on categories, such as"
             f" {listed(categorical)}. Set `distance: gower`, or list them under `annotations`."
         )
-    if distance in OF_AMOUNTS and (negative := matrices.extremes(values)[0] < 0).any():
+    if DISTANCES[distance].amounts and (negative := matrices.extremes(values)[0] < 0).any():
         raise UserError(
             f"the {distance_name(distance)} distance needs amounts of 0 or more, and"
             f" {listed([names[column] for column in np.flatnonzero(negative)])} would give it"

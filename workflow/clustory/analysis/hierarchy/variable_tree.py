@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustory.analysis.hierarchy import tree_from_distances
-from clustory.analysis.numerics.distances import on_unit_sphere, pairwise
-from clustory.analysis.numerics.parallel import sample_rows
+from clustory.analysis.hierarchy.modules import correlated_rows
+from clustory.analysis.hierarchy.tree import tree_from_distances
+from clustory.analysis.numerics.pairwise import on_unit_sphere, pairwise
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.structure import Pca, Tree, VariableTree
 
 MAX_VARIABLES = 1000
-CORRELATED_ROWS = 3000
 LEADING_COMPONENTS = 10
 APART = 4.0  # added to distances between modules; one minus a correlation is at most 2
 
@@ -30,17 +29,13 @@ def cluster_variables(matrix: Floats, pca: Pca, modules: Ints) -> VariableTree:
             " variance in the leading components, and each says how it fits them into its rows."
         )
         notes.append(Note("adjusted", text))
-    rows = sample_rows(len(matrix), CORRELATED_ROWS)
-    if len(rows) < len(matrix):
-        text = f"Variables are clustered by their correlations in {len(rows):,} random rows."
-        notes.append(Note("approximated", text))
-
+    rows, sampled = correlated_rows(len(matrix))
     profiles = on_unit_sphere(matrix[np.ix_(rows, chosen)].T, "correlation")
     if len(chosen) > 1:
         tree = _tree_by_module(profiles, modules[chosen])
     else:
         tree = Tree("average", "correlation", np.empty((0, 4)), chosen, chosen[:0], [])
-    return VariableTree(chosen, tree, modules[chosen], notes)
+    return VariableTree(chosen, tree, modules[chosen], notes + sampled)
 
 
 def _tree_by_module(profiles: Floats, modules: Ints) -> Tree:

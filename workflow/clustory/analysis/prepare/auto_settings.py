@@ -1,11 +1,11 @@
 """What each `auto` comes to, judged from a sample of the table's values."""
 
 import numpy as np
+from scipy.stats import median_abs_deviation, spearmanr
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.numerics.parallel import sample_rows
-from clustory.analysis.numerics.ranks import MAD_TO_SD
 from clustory.limits import AUTO_TOP_VARIABLES
 from clustory.records.base import Choice, Flags, Floats, Ints
 
@@ -25,9 +25,10 @@ MIN_ROWS_FOR_SKEW, MIN_VALUES_FOR_SKEW = 20, 6
 ONE_UNIT_SPREAD, ONE_UNIT_SHARE = 3, 0.1
 MIN_VARIABLES_OF_ONE_UNIT = 10  # fewer can have like spreads by chance
 MISSING_WHEN_LOW = -0.3  # the rank correlation of the variables' levels with their missing shares
-# A failed observation's total is under this share of the median, and this many robust deviations
-# below it on a log scale. If more than a tenth are so low, they are a batch and not failures.
-FAILED_TOTAL, FAILED_DEVIATIONS, MAX_FAILED = 0.1, 3.5, 0.1
+# A failed observation's total is this many times under the median, and an outlier as well. If more
+# than a tenth are so low, they are a batch and not failures.
+FAILED_RATIO, MAX_FAILED = 10, 0.1
+OUTLIER_DEVIATIONS = 3.5  # Iglewicz and Hoaglin's modified z-score
 
 
 def sample_of(values: Matrix) -> Floats:
@@ -125,14 +126,17 @@ def _skewed(sample: Floats) -> Flags:
     return skewed
 
 
+def low_fence(logs: Floats, ratio: float) -> float:
+    """The value under which one is `ratio` times below the median, and an outlier in `logs`."""
+    spread = median_abs_deviation(logs, scale="normal")
+    return float(np.exp(np.median(logs) - max(np.log(ratio), OUTLIER_DEVIATIONS * spread)))
+
+
 def choose_min_total(totals: Floats) -> Choice:
     """A total that only failed observations fall under, or None."""
     logs = np.log(totals[totals > 0])
     if len(logs) > 3:
-        middle = np.median(logs)
-        deviation = MAD_TO_SD * np.median(np.abs(logs - middle))
-        limit = np.exp(middle + min(np.log(FAILED_TOTAL), -FAILED_DEVIATIONS * deviation))
-        limit = float(f"{limit:.3g}")
+        limit = float(f"{low_fence(logs, FAILED_RATIO):.3g}")
         if 0 < (logs < np.log(limit)).sum() <= max(1, MAX_FAILED * len(logs)):
             return Choice("min_total", limit, "a few totals are far below all the others")
     return Choice("min_total", None, "no small set of totals lies far below the others")
@@ -174,11 +178,5 @@ def choose_category_weight() -> Choice:
 
 
 def _rank_correlation(a: Floats | Ints, b: Floats | Ints) -> float:
-    """Spearman's, and 0 if either is constant. SciPy's would cost this stage its import."""
-    ranks = []
-    for values in (a, b):
-        _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
-        if len(counts) < 2:
-            return 0.0
-        ranks.append((np.cumsum(counts) - counts / 2)[inverse])
-    return float(np.corrcoef(ranks[0], ranks[1])[0, 1])
+    """Spearman's, and 0 if either is constant."""
+    return float(spearmanr(a, b).statistic) if np.ptp(a) and np.ptp(b) else 0.0

@@ -1,24 +1,22 @@
 """Each observation's total, number detected and share missing, and who falls short."""
 
 import numpy as np
+from scipy.stats import rankdata
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
-from clustory.analysis.numerics.ranks import MAD_TO_SD, mean_ranks
+from clustory.analysis.prepare.auto_settings import FAILED_RATIO, WIDE_VARIABLES, low_fence
 from clustory.errors import listed
-from clustory.records.base import Flags, Floats, Ints, Note
+from clustory.records.base import Floats, Ints, Note
 from clustory.records.data import Table
 from clustory.records.quality import Doubt, Quality
 from clustory.wording import counted
 
-# Nobody measures so many variables by hand, so one instrument gave them, in one unit.
-WIDE_COLUMNS = 50
-# Fewer variables are also comparable if they are counts, which go higher than ratings do.
+# Fewer than WIDE_VARIABLES are also comparable if they are counts, which go higher than ratings do.
 MIN_COUNT_COLUMNS, HIGHEST_RATING = 10, 20
 MAX_CORRELATED_ROWS, MAX_CORRELATED_COLUMNS, MIN_SHARED_VALUES = 200, 5000, 3
 # A doubtful observation is this many times worse than the median one, and an outlier as well.
-TOTAL_RATIO, DETECTED_RATIO, CORRELATION_RATIO = 10, 2, 4
-OUTLIER_DEVIATIONS = 3.5  # Iglewicz and Hoaglin's modified z-score
+DETECTED_RATIO, CORRELATION_RATIO = 2, 4
 POOR_CORRELATION = 0.8  # above this, an observation is like the others however alike they are
 
 
@@ -30,7 +28,7 @@ def measure_quality(table: Table) -> Quality:
     lowest = np.fmin.reduce(matrices.stored(values), axis=None, initial=0)
     unknown = sum((column.values < 0 for column in table.categorical), np.zeros(height, int))
     missing_share = (missing + unknown) / max(1, width + len(table.categorical))
-    comparable = width >= WIDE_COLUMNS or (
+    comparable = width >= WIDE_VARIABLES or (
         width >= MIN_COUNT_COLUMNS and lowest >= 0 and _are_counts(values)
     )
     correlations, best = None, np.full(height, np.nan)
@@ -70,11 +68,8 @@ def _correlations(values: Floats, comparable: bool) -> Floats:
 
 def _ranks_by_row(values: Floats) -> Floats:
     """Between 0 and 1, and NaN where a value is missing."""
-    ranks = np.full(values.shape, np.nan)
-    for row, ranked in zip(values, ranks, strict=True):
-        if (known := ~np.isnan(row)).any():
-            ranked[known] = mean_ranks(row[known]) / (known.sum() + 1)
-    return ranks
+    known = (~np.isnan(values)).sum(axis=1, keepdims=True)
+    return np.asarray(rankdata(values.astype(float), axis=1, nan_policy="omit") / (known + 1))
 
 
 def _far_below(values: Floats | Ints, ratio: float) -> list[int]:
@@ -82,18 +77,14 @@ def _far_below(values: Floats | Ints, ratio: float) -> list[int]:
     usable = values > 0
     if usable.sum() * 2 <= len(values):
         return []
-    logs = np.log(values[usable])
-    middle = np.median(logs)
-    spread = MAD_TO_SD * np.median(np.abs(logs - middle))
-    low: Flags = values < np.exp(middle - max(np.log(ratio), OUTLIER_DEVIATIONS * spread))
-    return np.flatnonzero(low).tolist()
+    return np.flatnonzero(values < low_fence(np.log(values[usable]), ratio)).tolist()
 
 
 def _low_totals(total: Floats) -> dict[int, str]:
     usual = np.median(total)
     return {
         row: f"its total is {100 * total[row] / usual:.2g}% of the median"
-        for row in _far_below(total, TOTAL_RATIO)
+        for row in _far_below(total, FAILED_RATIO)
     }
 
 

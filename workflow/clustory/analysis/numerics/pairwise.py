@@ -1,10 +1,12 @@
 """All pairwise distances, as SciPy's condensed vector."""
 
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.errors import UserError, listed
 from clustory.records.base import Floats
+from clustory.settings.distance_table import ANGULAR
 
 PRODUCT_COLUMNS = 16  # with fewer, differences are as quick as matrix products
 # A distance from a product is inaccurate if its square is under this share of the points' own.
@@ -23,7 +25,7 @@ def check_directions(
     points: Floats, metric: str, ids: list[str], setting: str = "hierarchy.metric"
 ) -> None:
     """Refuse a row with no direction, which has no angle to any other. `setting` gave `metric`."""
-    if metric not in ("correlation", "cosine"):
+    if metric not in ANGULAR:
         return
     flat = np.ptp(points, axis=1) == 0 if metric == "correlation" else ~points.any(axis=1)
     if flat.any():
@@ -37,48 +39,36 @@ def check_directions(
 
 def pairwise(points: Floats, metric: str, p: float | None = None, threads: int = 1) -> Floats:
     """The distance between each pair of rows. `p` is the power of the minkowski metric."""
-    count = len(points)
-    angular = metric in ("correlation", "cosine")
-    if angular:
-        points = on_unit_sphere(points, metric)
-    by_products = (angular or metric == "euclidean") and points.shape[1] > PRODUCT_COLUMNS
-    centred = points - points.mean(axis=0) if by_products else points
+    if metric in ANGULAR:
+        condensed = pairwise(on_unit_sphere(points, metric), "euclidean", threads=threads)
+        condensed *= condensed
+        condensed /= 2
+        return condensed
+    if metric == "euclidean" and points.shape[1] > PRODUCT_COLUMNS:
+        return _euclidean_by_products(points, threads)
+    power = {"euclidean": 2, "manhattan": 1}.get(metric, p)
+    return np.asarray(pdist(points, "minkowski", p=power))
+
+
+def _euclidean_by_products(points: Floats, threads: int) -> Floats:
+    """Several times faster than `pdist`, and without scikit-learn's square matrix."""
+    count, centred = len(points), points - points.mean(axis=0)
     lengths = np.einsum("ij,ij->i", centred, centred)
     condensed = np.empty(count * (count - 1) // 2)
 
     def fill(rows: slice) -> None:
-        if by_products:
-            block = _by_products(points, centred, lengths, rows)
-        else:
-            block = _by_differences(points[rows], points[rows.start :], metric, p)
+        squared = (-2 * centred[rows]) @ centred[rows.start :].T
+        squared += lengths[rows.start :]
+        squared += lengths[rows, None]
         for offset, row in enumerate(range(rows.start, rows.stop)):
-            start = row * count - row * (row + 1) // 2
-            line = block[offset, offset + 1 :]
-            condensed[start : start + len(line)] = line**2 / 2 if angular else line
+            line, start = squared[offset, offset + 1 :], row * count - row * (row + 1) // 2
+            close = np.flatnonzero(line < CANCELLATION * lengths[row])
+            differences = points[row + 1 + close] - points[row]
+            line[close] = np.einsum("ij,ij->i", differences, differences)
+            np.sqrt(line, out=condensed[start : start + len(line)])
 
     in_threads(fill, blocks(count, 256), threads, "distances")
     return condensed
-
-
-def _by_products(points: Floats, centred: Floats, lengths: Floats, rows: slice) -> Floats:
-    later = slice(rows.start, None)
-    squared = (-2 * centred[rows]) @ centred[later].T
-    squared += lengths[later]
-    squared += lengths[rows, None]
-    close = squared < CANCELLATION * lengths[rows, None]
-    for offset in np.flatnonzero(close.any(axis=1)):
-        others = np.flatnonzero(close[offset])
-        offsets = points[rows.start + others] - points[rows.start + offset]
-        squared[offset, others] = np.einsum("ij,ij->i", offsets, offsets)
-    return np.sqrt(squared, out=squared)
-
-
-def _by_differences(some: Floats, others: Floats, metric: str, p: float | None) -> Floats:
-    from scipy.spatial.distance import cdist
-
-    power = {"manhattan": 1, "minkowski": p}.get(metric, 2)
-    parts = [cdist(some, others[rows], "minkowski", p=power) for rows in blocks(len(others), 512)]
-    return np.hstack(parts)
 
 
 def of_subset(condensed: Floats, count: int, rows: np.ndarray) -> Floats:

@@ -18,7 +18,7 @@ MIN_LEFT = 1e-10  # of a variable's variance; any less is rounding
 COSTLY_SHARE = 0.1  # of the degrees of freedom
 
 
-def named(wanted: Sequence[str], annotations: Sequence[Annotation]) -> list[Annotation]:
+def find_annotations(wanted: Sequence[str], annotations: Sequence[Annotation]) -> list[Annotation]:
     """The annotations that `remove` names, in any letter case."""
     exact = {each.name: each for each in annotations}
     folded = {each.name.casefold(): each for each in reversed(annotations)}

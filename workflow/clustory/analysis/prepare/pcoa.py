@@ -3,24 +3,32 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.distance import squareform
 
 from clustory.analysis import coordinates
-from clustory.analysis.numerics import dissimilarities
-from clustory.analysis.numerics.distances import check_directions
+from clustory.analysis.numerics import dissimilarities, matrices
+from clustory.analysis.numerics.matrices import Matrix
+from clustory.analysis.numerics.pairwise import check_directions
 from clustory.analysis.numerics.parallel import blocks
-from clustory.analysis.prepare import removal, scaling
+from clustory.analysis.prepare import batch_effects, scaling
 from clustory.errors import UserError, listed
 from clustory.records.base import Flags, Floats, Ints, Note
 from clustory.records.data import Annotation, Table
 from clustory.records.prepared import Coordinates, Filling, Preparation, Prepared, Transform
-from clustory.wording import counted, distance_name
+from clustory.settings.distance_table import DISTANCES, distance_name
+from clustory.wording import counted
 
 POOR_FIT = 0.5  # a negative eigenvalue of this size, against the first, makes the note a warning
 NOT_PRESENT = {"0", "-", "f", "n", "no", "false", "none", "absent", "neg", "negative"}
 REACH = 1.1  # a new row may be so much further from its nearest than any old row is
 
 
-def _comparable(
+def skipped_values(original: Matrix, missing: str) -> Flags | None:
+    """Which values the distances skip, if they skip any."""
+    return np.isnan(matrices.dense(original)) if missing == "pairwise" else None
+
+
+def _rows_to_compare(
     matrix: Floats, absent: Flags | None, table: Table, rows: Ints, steps: Preparation
 ) -> Floats:
     """A copy of the prepared measurements with NaN where they are `absent`, then the categories.
@@ -32,7 +40,7 @@ def _comparable(
     by_name = {column.name: column for column in table.categorical}
     for encoding in steps.encodings:
         column = by_name[encoding.name]
-        if steps.distance == "jaccard":
+        if not DISTANCES[steps.distance].mixed:
             levels = [level for level in encoding.levels if level.casefold() not in NOT_PRESENT]
             columns.append(np.nan_to_num(scaling.indicators(column, rows, levels)))
             continue
@@ -42,7 +50,7 @@ def _comparable(
     return np.hstack(columns)
 
 
-def locate(
+def add_coordinates(
     prepared: Prepared, absent: Flags | None, table: Table, design: Floats | None
 ) -> Prepared:
     """Add the distances between the prepared rows, and their principal coordinates.
@@ -54,10 +62,10 @@ def locate(
         design: The effects to remove from the distances, as observations by columns.
     """
     steps, distance = prepared.preparation, prepared.preparation.distance
-    rows = _comparable(prepared.matrix, absent, table, prepared.rows, steps)
+    rows = _rows_to_compare(prepared.matrix, absent, table, prepared.rows, steps)
     ranges: Floats = np.ones(rows.shape[1])
     check_directions(rows, distance, prepared.ids, "`distance`")
-    if distance == "gower":
+    if DISTANCES[distance].mixed:
         ranges = np.nanmax(rows, axis=0) - np.nanmin(rows, axis=0)
         rows /= ranges
     square = dissimilarities.among(rows, distance, _categories(steps))
@@ -70,27 +78,25 @@ def locate(
         )
         prepared = replace(prepared, notes=[*prepared.notes, Note("warning", text, names)])
     if design is not None:  # so that the heatmaps and markers show what the distances now hold
-        slopes = removal.take_out(prepared.matrix[:, : len(steps.kept)], design)
+        slopes = batch_effects.take_out(prepared.matrix[:, : len(steps.kept)], design)
         prepared = replace(prepared, removed_slopes=slopes)
-    return _located(prepared, square, rows, ranges, design)
+    return _with_coordinates(prepared, square, rows, ranges, design)
 
 
 def _categories(steps: Preparation) -> int:
     """How many of the compared columns are codes of levels."""
-    return len(steps.encodings) if steps.distance == "gower" else 0
+    return len(steps.encodings) if DISTANCES[steps.distance].mixed else 0
 
 
-def _located(
+def _with_coordinates(
     prepared: Prepared, square: Floats, rows: Floats, ranges: Floats, design: Floats | None
 ) -> Prepared:
-    from scipy.spatial.distance import squareform
-
     count = len(square)
     mean_squares = np.einsum("ij,ij->j", square, square) / count
     reach = REACH * float(square.min(axis=1, where=square > 0, initial=square.max()).max())
     products, weighted = coordinates.inner_products(square), None
     if design is not None:
-        weighted = removal.fit_slopes(products, design)
+        weighted = batch_effects.fit_slopes(products, design)
         square = coordinates.regress_out(products, design)
     points, eigenvalues = coordinates.principal_coordinates(products)
     # Copies must stay copies, which the eigenvectors' last bits would undo.
@@ -128,8 +134,8 @@ def place(
 ) -> Floats:
     """New rows in the principal coordinates, from their distances to the old (Gower 1968).
 
-    `rows` are those of `table` as the prepared matrix, and the rest is as for `locate`. A row that
-    is far from all old ones gets NaN, since the coordinates cannot show in what it differs.
+    `rows` are those of `table` as the prepared matrix, and the rest is as for `add_coordinates`. A
+    row that is far from all old ones gets NaN, since the coordinates cannot show how it differs.
     """
     found = steps.coordinates
     assert found
@@ -137,7 +143,7 @@ def place(
     # An axis that is small beside the negative ones would magnify a new row's misfit, so on such
     # an axis the row stays near to its nearest old row. An old row gets exactly its own place.
     trust = positive / (positive - min(0, found.eigenvalues[-1]))
-    rows = _comparable(rows, absent, table, np.arange(len(rows)), steps)
+    rows = _rows_to_compare(rows, absent, table, np.arange(len(rows)), steps)
     placed = np.empty((len(rows), len(positive)))
     for some in blocks(len(rows), dissimilarities.BLOCK_ROWS):
         apart = dissimilarities.between(
@@ -178,9 +184,11 @@ def of_given_distances(table: Table, removed: list[Annotation], missing: str) ->
             "`distance: precomputed` needs a matrix of distances, and this table was read as"
             " observations by variables. Read it with read_distances()."
         )
-    rows, notes = removal.rows_with_values(removed, np.arange(len(table.ids)), table.ids, missing)
+    rows, notes = batch_effects.rows_with_values(
+        removed, np.arange(len(table.ids)), table.ids, missing
+    )
     ids, removed = [table.ids[row] for row in rows], [column.at(rows) for column in removed]
-    effects, design, doubts = removal.fit_design(removed, ids)
+    effects, design, doubts = batch_effects.fit_design(removed, ids)
     matrix, one_hot, nothing = np.empty((len(rows), 0)), np.empty(0, bool), np.empty(0)
     steps = Preparation(
         "error",
@@ -192,4 +200,4 @@ def of_given_distances(table: Table, removed: list[Annotation], missing: str) ->
         distance="precomputed",
     )
     prepared = Prepared(ids, [], matrix, rows, one_hot, steps, notes + doubts, removed=removed)
-    return _located(prepared, table.distances[np.ix_(rows, rows)], matrix, nothing, design)
+    return _with_coordinates(prepared, table.distances[np.ix_(rows, rows)], matrix, nothing, design)

@@ -35,24 +35,22 @@ def fill_from_donors(values: Matrix, donors: Floats, long_tailed: bool) -> None:
     entries = matrices.stored(values)
     is_missing = np.isnan(entries)
     rows, columns = matrices.locate(values, is_missing)
-    if not len(rows):
-        return
     scales = cofactors(donors) if long_tailed else None
 
-    def evened(block: Floats) -> np.ma.MaskedArray:
+    def even_out(block: Floats) -> np.ma.MaskedArray:
         return np.ma.masked_invalid(block if scales is None else np.arcsinh(block / scales))
 
-    centre, spread = evened(donors).mean(axis=0), evened(donors).std(axis=0)
+    centre, spread = even_out(donors).mean(axis=0), even_out(donors).std(axis=0)
 
-    def scored(block: Floats) -> tuple[Floats, Floats]:
-        scores = (evened(block) - centre) / spread  # a division by zero is masked too
+    def z_scores(block: Floats) -> tuple[Floats, Floats]:
+        scores = (even_out(block) - centre) / spread  # a division by zero is masked too
         return scores.filled(0), (~np.ma.getmaskarray(scores)).astype(np.float64)
 
-    theirs, they_have = scored(donors)
+    theirs, they_have = z_scores(donors)
     incomplete, place = np.unique(rows, return_inverse=True)
     fills = np.full(len(rows), np.nan)
     for some in matrices.blocks(len(incomplete), max(donors.shape)):
-        ours, we_have = scored(matrices.dense(values[incomplete[some]]))
+        ours, we_have = z_scores(matrices.dense(values[incomplete[some]]))
         squares = ours**2 @ they_have.T - 2 * ours @ theirs.T + we_have @ (theirs**2).T
         shared = we_have @ they_have.T
         distances = np.divide(squares, shared, out=np.full_like(shared, np.inf), where=shared > 0)

@@ -1,0 +1,94 @@
+"""A fitted preparation, repeated on new rows or traced back to the table."""
+
+import numpy as np
+
+from clustory.analysis.numerics import matrices
+from clustory.analysis.prepare import audit, batch_effects, filling, pcoa, scaling, transforms
+from clustory.errors import UserError, listed, nearest
+from clustory.limits import NO_NEW_ROWS
+from clustory.records.base import Floats, Ints
+from clustory.records.data import Table
+from clustory.records.prepared import Preparation, Prepared
+from clustory.settings.transform_table import TRANSFORMS
+from clustory.wording import counted
+
+
+def apply_preparation(table: Table, preparation: Preparation) -> Floats:
+    """New rows in the units of `Prepared.points`. A row that cannot be prepared is all NaN."""
+    if preparation.distance == "precomputed":
+        raise UserError(NO_NEW_ROWS)
+    fills, fitted, inputs = preparation.filling, preparation.fitted_transform, preparation.inputs
+    assert fills and fitted
+    columns = _positions(inputs, table.variables)
+    names = [encoding.name for encoding in preparation.encodings]
+    present = [column.name for column in table.categorical]
+    categorical = [table.categorical[position] for position in _positions(names, present)]
+    original = matrices.take(table.values, columns=columns)
+    if not TRANSFORMS[fitted.name].keeps_zeros:
+        original = matrices.dense(original)
+    audit.refuse_unusable(table, original, inputs)
+    audit.refuse_unloggable(table.ids, original, inputs, fitted.name, fitted.applies)
+
+    rows = np.arange(len(table.ids))
+    by_row, by_column = filling.count_missing(original, categorical, rows)
+    if preparation.missing == "error":
+        filling.refuse_missing(table.ids, inputs + names, by_row, by_column)
+    unfit = by_row > 0 if preparation.missing == "drop" else by_row == len(by_column)
+    if TRANSFORMS[fitted.name].uses_totals and inputs:
+        unfit |= transforms.totals_of(original) == 0
+    if preparation.min_total:
+        unfit |= transforms.totals_of(original) < preparation.min_total
+
+    values = matrices.writable(original)
+    filling.fill(values, fills, fitted.name)
+    transforms.apply_transform(values, fitted)
+    matrix = matrices.dense_part(values, rows, preparation.kept)
+    design = batch_effects.design_of_new_rows(table, preparation.effects)
+    if design is not None and preparation.slopes is not None:
+        batch_effects.subtract(matrix, design, preparation.slopes)
+    scaling.apply_scale(matrix, preparation.scale, preparation.centre, preparation.spread)
+    matrix = scaling.with_categories(matrix, table, rows, preparation.encodings)
+    unfit |= np.isnan(matrix.sum(axis=1))
+    if preparation.coordinates:
+        absent = pcoa.skipped_values(
+            matrices.take(original, columns=preparation.kept), preparation.missing
+        )
+        matrix = pcoa.place(matrix, absent, table, preparation, design)
+    matrix[unfit] = np.nan
+    return matrix
+
+
+def original_values(
+    table: Table, prepared: Prepared, variables: Ints | slice, rows: Ints | None = None
+) -> Floats:
+    """Part of the prepared matrix as it was in the table: NaN if missing, 0 or 1 for a level."""
+    wanted = np.arange(len(prepared.variables))[variables]
+    table_rows = prepared.rows if rows is None else prepared.rows[rows]
+    block = np.empty((len(table_rows), len(wanted)), order="F")
+    start = len(prepared.columns)
+    measured = wanted < start
+    columns = prepared.columns[wanted[measured]]
+    block[:, measured] = matrices.part(table.values, table_rows, columns)
+
+    by_name = {column.name: column for column in table.categorical}
+    for encoding in prepared.preparation.encodings:
+        inside = (wanted >= start) & (wanted < start + len(encoding.levels))
+        if inside.any():
+            levels = scaling.indicators(by_name[encoding.name], table_rows, encoding.levels)
+            block[:, inside] = levels[:, wanted[inside] - start]
+        start += len(encoding.levels)
+    return block
+
+
+def _positions(needed: list[str], present: list[str]) -> Ints:
+    """Where a table of new rows has the variables that are needed."""
+    position = {name: index for index, name in enumerate(present)}
+    absent = [name for name in needed if name not in position]
+    if absent:
+        guess = nearest(absent[0], set(present) - set(needed))
+        raise UserError(
+            f"the new table lacks {counted(len(absent), 'variable')} that the clusters"
+            f" were made from: {listed(absent)}. Add {'it' if len(absent) == 1 else 'them'}"
+            + (f", or rename {guess} to {absent[0]}." if guess else ".")
+        )
+    return np.array([position[name] for name in needed], dtype=np.intp)
