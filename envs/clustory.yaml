@@ -10,7 +10,7 @@ dependencies:
   - h5py >=3.12
   - jinja2 >=3.1
   - markupsafe >=2.1
-  - matplotlib-base <3.12,>=3.11.2
+  - matplotlib-base >=3.11.2
   - numba >=0.61
   - numpy >=2.1
   - pandas >=2.3
@@ -23,6 +23,7 @@ dependencies:
   - pyyaml >=6
   - scikit-learn >=1.7
   - scipy >=1.15
+  - seaborn >=0.13.2
   - threadpoolctl >=3.5
   - umap-learn >=0.5.9
   - xlsxwriter >=3.2

@@ -79,7 +79,7 @@ def test_the_levels_switch_the_colours_the_tooltip_and_the_download(visit, saved
     page.fill("#search", "r10")
     for label, partition in [("Coarse", coarse), ("Reported", results.selected), ("Fine", fine)]:
         page.click(f"#levels button:text('{label}')")
-        colours = results.coloured(partition).colours
+        colours = results.colours_of(partition).colours
         assert plotted(page, "points.marker.color") == [colours[n - 1] for n in partition.labels]
         assert downloaded_rows(page) == [["r10", str(partition.labels[10])]]
     page.select_option("#choose-colour", label="v0")

@@ -41,7 +41,7 @@ def words_in(figure):
 
 def text_faults(figure):
     """Texts that overlap each other, run off the figure or are too small to read."""
-    with style.styled():
+    with style.house_style():
         for legend in figure.legends:
             legend.draw(figure.canvas.get_renderer())  # puts its texts in place
         texts = shown_texts(figure)

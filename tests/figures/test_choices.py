@@ -64,7 +64,7 @@ def test_a_heatmap_shows_the_chosen_variables_by_name_and_only_the_chosen_tracks
     figure = draw("heatmap_tree", view)
     _, tracks, body, _ = figure.axes
     assert [label.get_text() for label in body.get_yticklabels()] == names
-    assert (body.images[0].get_array() == view.prepared.matrix[:, 75:5:-1].T).all()
+    assert (body.collections[0].get_array() == view.prepared.matrix[:, 75:5:-1].T).all()
     assert [label.get_text() for label in tracks.get_yticklabels()] == ["dose"]
     assert "70 of the 80 variables" in words_in(figure)
     assert not draw("heatmap_kmeans", view_with(heatmap={"tracks": []})).legends

@@ -2,23 +2,24 @@
 
 import io
 import pickle
+import re
 import subprocess
 import sys
-from contextlib import nullcontext
+import zlib
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
 import pytest
-from matplotlib.backends import _backend_pdf_ps
-from matplotlib.font_manager import FontProperties, findfont, get_font
-from matplotlib.ft2font import FT2Font, LoadFlags
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.text import Text
 from PIL import Image
-from scipy.ndimage import uniform_filter
 
 from clustory.figures import style
 from clustory.figures.catalogue import FIGURES, figures_for
 from clustory.figures.drawing import draw, save
+from clustory.figures.small_fonts import small_fonts
 from clustory.records.assessment import Assigned
 from clustory.records.data import Annotation
 from clustory.settings import Dataset
@@ -33,35 +34,81 @@ def files(figure, folder):
     return [path.read_bytes() for path in paths]
 
 
-@pytest.mark.parametrize("name, rows", [("heatmap_tree", 60), ("overview", 4000)])
-def test_the_png_is_matplotlibs_own_but_for_a_pixels_shift(made_up, tmp_path, name, rows):
-    figure = draw(name, made_up(rows=rows))
-    ours = Image.open(io.BytesIO(files(figure, tmp_path)[0]))
-    theirs = Image.open(io.BytesIO(figure._repr_png_()[0]))
-    assert ours.size == theirs.size and ours.info["dpi"] == theirs.info["dpi"]
-    ours, theirs = np.asarray(ours, int), np.asarray(theirs, int)
-    assert (ours == theirs).mean() > 0.97
-    # A letter between two pixels is spread over both, so compare the ink in small squares.
-    assert np.abs(uniform_filter(ours - theirs, (9, 9, 1))).max() < 50
+def fonts_in(pdf):
+    """The fonts that the pages use, those that are embedded, and how each is encoded."""
+    inflate = zlib.decompressobj
+    streams = re.findall(rb"FlateDecode[^>]*>>\nstream\n(.*?)endstream", pdf, re.S)
+    pages = b"".join(inflate().decompress(each) for each in streams)
+    used = set(re.findall(rb"/(F[\d.]+) [\d.]+ Tf", pages))
+    listed = set(re.findall(rb"/(F[\d.]+) \d+ 0 R", pdf))
+    codes = re.findall(rb"\((\0?[A-Za-z])\)", pages)  # matplotlib places each letter on its own
+    bytes_per_letter = set(map(len, codes))
+    return used, listed, bytes_per_letter
 
 
-@pytest.mark.parametrize("name", ["heatmap_tree", "wcss"])
-def test_remembered_layouts_change_no_file(made_up, tmp_path, monkeypatch, name):
-    remembered = [files(draw(name, made_up()), tmp_path)[0::2] for _ in range(2)]
-    monkeypatch.setattr(style, "remembering", nullcontext)
-    assert remembered == [files(draw(name, made_up()), tmp_path)[0::2]] * 2
+@pytest.mark.parametrize(("fonttype", "width", "subtype"), [(3, 1, b"/Type3"), (42, 2, b"/Type0")])
+def test_pages_of_one_pdf_are_written_for_the_fonts_that_it_embeds(
+    made_up, tmp_path, fonttype, width, subtype
+):
+    with matplotlib.rc_context({"pdf.fonttype": fonttype}), PdfPages(tmp_path / "a.pdf") as pages:
+        for name in ("scree", "heatmap_tree", "agreement"):
+            pages.savefig(draw(name, made_up()))
+    pdf = (tmp_path / "a.pdf").read_bytes()
+    used, listed, bytes_per_letter = fonts_in(pdf)
+    assert b"/Count 3" in pdf and used and used <= listed
+    assert bytes_per_letter == {width} and set(re.findall(rb"/Type[03]", pdf)) == {subtype}
 
 
-def test_a_cut_font_keeps_each_outline():
-    file = findfont(FontProperties(family=[style.BUNDLED_FONT]))
-    whole = get_font(file)
-    wanted = {whole.get_char_index(ord(letter)) for letter in "aé−Ж"}
-    with style.styled(), _backend_pdf_ps.get_glyphs_subset(file, wanted) as cut:
-        part = FT2Font(_backend_pdf_ps.font_as_file(cut.font))
-    for glyph in wanted:
-        whole.load_glyph(glyph, LoadFlags.NO_SCALE)
-        part.load_glyph(cut.glyph_index_map[glyph], LoadFlags.NO_SCALE)
-        assert len(part.get_path()[0]) and np.array_equal(part.get_path()[0], whole.get_path()[0])
+@pytest.mark.parametrize("kind", ["png", "jpg", "tiff", "webp"])
+@pytest.mark.parametrize("options", [{}, {"dpi": 100}, {"bbox_inches": "tight"}])
+def test_plain_savefig_gives_the_picture_of_our_file(made_up, tmp_path, kind, options):
+    figure = draw("crosstab", made_up())
+    save(figure, [tmp_path / "ours.png"])
+    figure.savefig(tmp_path / f"theirs.{kind}", **options)
+
+    def thumbnail(name):
+        grey = Image.open(tmp_path / name).convert("L")
+        inked = grey.crop(grey.point(lambda shade: shade < 200).getbbox())
+        return np.asarray(inked.resize((30, 30)), float)
+
+    assert np.abs(thumbnail("ours.png") - thumbnail(f"theirs.{kind}")).mean() < 3
+
+
+@pytest.mark.parametrize(
+    ("kind", "end"), [("pdf", b"%%EOF"), ("eps", b"showpage"), ("svg", b"</svg>")]
+)
+def test_plain_savefig_writes_whole_vector_files(made_up, kind, end):
+    draw("agreement", made_up()).savefig(file := io.BytesIO(), format=kind)
+    assert file.getvalue().rstrip().endswith(end)
+
+
+def test_threads_get_the_same_files_and_leave_the_settings_alone(made_up, tmp_path):
+    def made(job):
+        (folder := tmp_path / str(job)).mkdir()
+        return files(draw(["scree", "agreement"][job % 2], made_up()), folder)
+
+    alone = [made(0), made(1)]
+    with matplotlib.rc_context({"font.size": 30}), ThreadPoolExecutor(2) as pool:
+        before = dict(matplotlib.rcParams.copy())
+        assert list(pool.map(made, range(2, 8))) == alone * 3
+        assert dict(matplotlib.rcParams.copy()) == before
+
+
+def test_small_fonts_change_neither_the_picture_nor_the_figure(made_up):
+    figure = draw("heatmap_tree", made_up(name="é{}"))
+    whole = np.asarray(Image.open(io.BytesIO(figure._repr_png_()[0])), float)
+    with small_fonts(figure):
+        cut = {
+            text.get_text() for text in figure.findobj(Text) if text.get_fontproperties().get_file()
+        }
+        small = np.asarray(Image.open(io.BytesIO(figure._repr_png_()[0])), float)
+    assert "Cluster" in cut and "év0" not in cut and np.abs(whole - small).mean() < 0.05
+    assert not any(text.get_fontproperties().get_file() for text in figure.findobj(Text))
+
+
+def test_a_large_heatmap_is_light_in_every_format(made_up, tmp_path):
+    figure = draw("heatmap_scaled", made_up(rows=5000, columns=400))
+    assert max(map(len, files(figure, tmp_path))) < 700_000
 
 
 def test_every_figure_has_a_caption_in_two_parts():
@@ -90,18 +137,26 @@ def test_the_callers_settings_neither_change_nor_matter(made_up, tmp_path):
         assert dict(matplotlib.rcParams.copy()) == before
 
 
-def test_drawing_needs_no_pyplot_and_the_catalogue_no_matplotlib(made_up):
+def test_drawing_leaves_pyplot_alone_and_the_catalogue_needs_no_matplotlib(made_up, monkeypatch):
     records = {name: each for name, each in vars(made_up()).items() if name != "_fetch"}
     script = """
 import io, pickle, sys
 import clustory.figures.catalogue, clustory.figures.view
+assert all(entry.caption() for entry in clustory.figures.catalogue.FIGURES.values())
 assert "matplotlib" not in sys.modules
+import matplotlib
+settings = dict(matplotlib.rcParams.copy()) | {"backend": None}
 from clustory.figures.drawing import draw
 records = pickle.load(sys.stdin.buffer)
-draw("biplot", clustory.figures.view.View(records.get, records["settings"])).savefig(io.BytesIO())
-assert "matplotlib.pyplot" not in sys.modules
+view = clustory.figures.view.View(records.get, records["settings"])
+for name in ("biplot", "agreement", "verdict", "stability"):
+    draw(name, view).savefig(io.BytesIO())
+import matplotlib.pyplot
+assert not matplotlib.pyplot.get_fignums() and matplotlib.get_backend(auto_select=False) is None
+assert dict(matplotlib.rcParams.copy()) | {"backend": None} == settings
 """
     path = f"import sys; sys.path[:] = {sys.path!r}"
+    monkeypatch.delenv("MPLBACKEND", raising=False)
     subprocess.run([sys.executable, "-c", path + script], input=pickle.dumps(records), check=True)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from clustory.figures.averaging import HEATMAP_COLUMNS, columns_of, evenly, means_of_runs
+from clustory.figures.averaging import HEATMAP_COLUMNS, columns_of, even_sample, means_of_runs
 from clustory.figures.branches import top_branches
 from clustory.figures.plots.dendrogram import cut_height
 from clustory.records.answers import Partition
@@ -59,5 +59,5 @@ def test_each_column_stands_under_its_own_observations(rows):
 
 
 def test_a_sample_sees_every_part_of_a_cycle():
-    assert set(evenly(1_000_000, 2000) % 20) == set(range(20))
-    assert evenly(5, 400).tolist() == [0, 1, 2, 3, 4]
+    assert set(even_sample(1_000_000, 2000) % 20) == set(range(20))
+    assert even_sample(5, 400).tolist() == [0, 1, 2, 3, 4]

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clustory.figures import formats
-from clustory.figures.text import short_names, shortened, widest, width_of, wrapped
+from clustory.figures import number_formats
+from clustory.figures.fitting_text import short_names, shorten, widest, width_of, wrap
 
 BAMS = [f"aligned/SRR10395{n:02}_Aligned.sortedByCoord.out.bam" for n in range(8)]
 
@@ -36,28 +36,33 @@ def test_different_names_get_different_labels_that_fit(parts):
 
 
 def test_one_long_text_keeps_both_ends():
-    shown = shortened(f"patient {'very ' * 300}long", 1.2)
+    shown = shorten(f"patient {'very ' * 300}long", 1.2)
     assert shown.startswith("patient") and shown.endswith("long") and 0.9 < width_of(shown) <= 1.2
 
 
 def test_lines_never_break_inside_an_equation():
-    assert wrapped("Ward linkage, k = 12", 0.1) == "Ward\nlinkage,\nk = 12"
+    assert wrap("Ward linkage, k = 12", 0.1) == "Ward\nlinkage,\nk = 12"
 
 
 def test_ticks_are_short_yet_distinct():
-    assert formats.tick_labels([-0.5, 1e-17, 0.5]) == ["−0.5", "0", "0.5"]
-    assert formats.tick_labels([0, 20_000, 40_000]) == ["0", "20k", "40k"]
-    assert len(set(formats.tick_labels([1e9, 1e9 + 1, 1e9 + 2]))) == 3
+    assert number_formats.tick_labels([-0.5, 1e-17, 0.5]) == ["−0.5", "0", "0.5"]
+    assert number_formats.tick_labels([0, 20_000, 40_000]) == ["0", "20k", "40k"]
+    assert len(set(number_formats.tick_labels([1e9, 1e9 + 1, 1e9 + 2]))) == 3
 
 
 @pytest.mark.parametrize(
     ("low", "high", "ends"), [(51.50065, 51.5031, ("51.50065", "≥ 51.5031")), (0, 1, ("0", "≥ 1"))]
 )
 def test_the_ends_of_a_scale_differ(low, high, ends):
-    assert formats.scale_ends(low, high, (False, True)) == ends
+    assert number_formats.scale_ends(low, high, (False, True)) == ends
 
 
 def test_numbers_are_never_rounded_into_a_falsehood():
-    assert [formats.percent(s) for s in (0, 0.001, 0.999, 1)] == ["0%", "<1%", ">99%", "100%"]
-    assert [formats.number(v) for v in (999.7, 1e-12, np.nan)] == ["1,000", "1e−12", "–"]
-    assert formats.score(-0.001) == "0.00"
+    assert [number_formats.percent(s) for s in (0, 0.001, 0.999, 1)] == [
+        "0%",
+        "<1%",
+        ">99%",
+        "100%",
+    ]
+    assert [number_formats.number(v) for v in (999.7, 1e-12, np.nan)] == ["1,000", "1e−12", "–"]
+    assert number_formats.score(-0.001) == "0.00"

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.collections import QuadMesh
+from matplotlib.colors import to_hex
 
 from clustory.analysis.prepare.quality_metrics import measure_quality
 from clustory.figures.drawing import draw
@@ -48,6 +50,26 @@ def test_an_empty_panel_says_why(made_up):
     assert "not measured" in labels_in(draw("shapes", view))
 
 
+def test_each_bar_spans_the_middle_of_its_own_clusters_silhouettes(made_up):
+    view, values = made_up(), np.random.default_rng(1).uniform(size=60)
+    values[view.selected.labels == 2] = np.nan
+    view.description = replace(view.description, silhouette=values)
+    ax = draw("stability", view).axes[2]
+    medians, *bars, _ = ax.lines
+    for bar, median, cluster in zip(bars, medians.get_xdata(), (1, 3), strict=True):
+        low, middle, high = np.percentile(values[view.selected.labels == cluster], [10, 50, 90])
+        np.testing.assert_allclose(bar.get_xydata(), [[low, cluster], [high, cluster]])
+        assert to_hex(bar.get_color()) == view.clusters.colours[cluster - 1]
+        assert median == pytest.approx(middle)
+    assert [(text.get_text(), text.get_position()[1]) for text in ax.texts] == [("untested", 2)]
+
+
+def test_white_lines_part_the_clusters_also_where_columns_are_means(made_up):
+    _, body, _ = draw("heatmap_kmeans", made_up(rows=1200)).axes
+    lines = [line[0, 0] for line in body.collections[1].get_segments()]
+    assert np.divide(lines, body.get_xlim()[1]) == pytest.approx([1 / 3, 2 / 3])
+
+
 def test_the_chart_of_k_marks_the_reported_fits_own_silhouette(made_up):
     view = made_up()
     view.k_search = replace(
@@ -83,7 +105,7 @@ def test_a_heatmap_is_ordered_by_the_recommended_clusters_even_if_they_are_not_k
 def test_a_heatmap_counts_the_variables_that_it_shows(made_up, name, count):
     figure = draw(name, made_up(rows=100, columns=1200))
     assert f"{count} of the 1,200 variables analysed" in words_in(figure)
-    assert any(len(image.get_array()) == 250 for ax in figure.axes for image in ax.images)
+    assert any(len(mesh.get_array()) == 250 for mesh in figure.findobj(QuadMesh))
 
 
 @pytest.mark.parametrize("rows", [12, 150], ids=["all named", "too many to name"])
@@ -100,7 +122,7 @@ def test_doubtful_samples_are_marked_and_named_even_if_they_were_not_analysed(
 
     measures, pairs = draw("quality", view), draw("correlations", view)
     assert measures.axes[1].lines[0].get_xydata().tolist() == [[0.5, view.quality.detected[0]]]
-    last = pairs.axes[1].images[0].get_array()[-1]
+    last = pairs.axes[1].collections[0].get_array()[-1]
     np.testing.assert_array_equal(np.sort(last), np.sort(view.quality.correlations[0]))
     for figure in (measures, pairs):
         assert {"failed", "Doubtful: failed.", "(not analysed)"} <= set(labels_in(figure))

@@ -77,7 +77,7 @@ def test_the_figure_of_distances_shows_them_in_the_trees_order(plots):
     found = analyse(plots, distance="cosine", scale="none")
     order = found._run.of_stage("trees")[0].order
     expected = squareform(pdist(plots.filter(like="species"), "cosine"))[np.ix_(order, order)]
-    assert np.allclose(found.figure("distances").axes[1].images[0].get_array(), expected)
+    assert np.allclose(found.figure("distances").axes[1].collections[0].get_array(), expected)
 
 
 def test_the_removal_is_shown_before_and_after_with_its_share(plots):

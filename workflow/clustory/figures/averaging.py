@@ -11,7 +11,7 @@ MAX_VALUES_READ = 16_000_000
 COLUMNS_AT_ONCE = 20
 
 
-def evenly(count: int, most: int) -> Ints:
+def even_sample(count: int, most: int) -> Ints:
     """One at random from each of so many runs. A fixed step would miss what repeats in a cycle."""
     starts = _starts(count, min(count, most))
     return np.random.default_rng(0).integers(starts, np.append(starts[1:], count))
@@ -29,14 +29,10 @@ def _starts(items: int, runs: int) -> Ints:
 
 def means_of_runs(values: Floats, runs: int) -> Floats:
     """The means of adjacent rows, leaving out what is missing."""
-    means = []
-    for run in np.split(values, _starts(len(values), runs)[1:]):
-        mean = run.mean(axis=0)
-        if np.isnan(mean).any():
-            with np.errstate(invalid="ignore"):
-                mean = np.nansum(run, axis=0) / (~np.isnan(run)).sum(axis=0)
-        means.append(mean)
-    return np.stack(means)
+    starts, known = _starts(len(values), runs), ~np.isnan(values)
+    sums = np.add.reduceat(np.where(known, values, 0), starts, dtype=float)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(sums / np.add.reduceat(known, starts, dtype=np.int32))
 
 
 def columns_of(
@@ -45,7 +41,7 @@ def columns_of(
     """Variables by columns, for observations in this order, and a sentence on what that took."""
     if len(order) < 2 * HEATMAP_COLUMNS:
         return fetch(order).T, []
-    read = order[evenly(len(order), min(MAX_VALUES_READ // variables, 100 * HEATMAP_COLUMNS))]
+    read = order[even_sample(len(order), min(MAX_VALUES_READ // variables, 100 * HEATMAP_COLUMNS))]
     batches = np.split(read, _starts(len(read), HEATMAP_COLUMNS // COLUMNS_AT_ONCE)[1:])
     values = np.vstack([means_of_runs(fetch(batch), COLUMNS_AT_ONCE) for batch in batches])
     source = f", from an even sample of {len(read):,}" if len(read) < len(order) else ""

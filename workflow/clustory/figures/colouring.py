@@ -5,6 +5,7 @@ They repeat only when a scheme is used up.
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
@@ -18,7 +19,6 @@ from clustory.figures.palette import (
     Categories,
     Colouring,
     Numbers,
-    Ramp,
     ramp_for,
     schemes,
 )
@@ -102,8 +102,7 @@ def colour_annotations(
     for each in annotations:
         if each.levels is None:
             values = np.asarray(each.values, float)
-            ends = ramp_for(values)
-            ramp = Ramp(next(scales), ends.low, ends.high, ends.clipped)
+            ramp = replace(ramp_for(values), stops=next(scales))
             coloured[each.name] = Numbers(each.name, values, ramp)
         else:
             coloured[each.name] = _by_level(each, each.levels, own, scheme)

@@ -1,6 +1,8 @@
 """From a figure's name to its files."""
 
-import importlib
+import io
+from contextlib import nullcontext
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +11,15 @@ from matplotlib.figure import Figure
 
 from clustory.figures.catalogue import FIGURES
 from clustory.figures.layout import MARGIN, explain_empty_figure, grow
-from clustory.figures.pixels import as_png
-from clustory.figures.style import DPI, StyledFigure, styled
+from clustory.figures.palette import schemes
+from clustory.figures.small_fonts import small_fonts
+from clustory.figures.style import DPI, StyledFigure, house_style
 from clustory.figures.view import View
 from clustory.files import atomic_write
 
 # Without dates, so that the same figure gives the same bytes.
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 2}},
     "pdf": {"metadata": {"CreationDate": None}},
     "svg": {"metadata": {"Date": None}},
 }
@@ -30,11 +34,25 @@ class _MeasuringCanvas(FigureCanvasAgg):
         return self._measuring
 
 
+def preload() -> None:
+    """Load what all figures share, such as before a fork: the plots, the colours and the fonts."""
+    for entry in FIGURES.values():
+        import_module(entry.import_path)
+    schemes()
+    with house_style():
+        figure = StyledFigure(figsize=(1, 1))
+        for weight in ("normal", "bold"):
+            figure.text(0, 0, "a", weight=weight)
+    with small_fonts(figure):
+        figure.savefig(io.BytesIO(), format="pdf")
+
+
 def draw(name: str, view: View) -> Figure:
     """The figure of this name in the catalogue, complete and ready to restyle or save."""
-    plot = getattr(importlib.import_module(FIGURES[name].import_path), name)
-    with styled():
-        figure = StyledFigure(figsize=(view.settings.width_mm / 25.4, MARGIN))
+    plot = getattr(import_module(FIGURES[name].import_path), name)
+    with house_style():
+        # seaborn and textalloc render the figure that they add to, unless it is invisible.
+        figure = StyledFigure(figsize=(view.settings.width_mm / 25.4, MARGIN), visible=False)
         _MeasuringCanvas(figure)
         if FIGURES[name].shows_variables and not view.prepared.variables:
             explain_empty_figure(figure, "A matrix of distances has no variables to show here.")
@@ -42,6 +60,7 @@ def draw(name: str, view: View) -> Figure:
             plot(figure, view)
         grow(figure, MARGIN)
         figure.finish_texts()
+        figure.set_visible(True)
         FigureCanvasAgg(figure)
     return figure
 
@@ -54,8 +73,5 @@ def save(figure: Figure, paths: list[Path]) -> None:
                 axis.set_label_coords(0, 0)
     for path in paths:
         kind = path.suffix.removeprefix(".")
-        with atomic_write(path) as partial:
-            if kind == "png":
-                partial.write_bytes(as_png(figure))
-            else:
-                figure.savefig(partial, format=kind, **SAVE_OPTIONS[kind])
+        with atomic_write(path) as partial, small_fonts(figure) if kind == "pdf" else nullcontext():
+            figure.savefig(partial, format=kind, **SAVE_OPTIONS[kind])

@@ -1,5 +1,6 @@
 """Legends and colour bars, each a row at the bottom of a figure."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from clustory.figures.formats import scale_ends
+from clustory.figures.fitting_text import short_names, shorten, width_of
 from clustory.figures.layout import add_text, from_corner, grow, usable_width
+from clustory.figures.number_formats import scale_ends
 from clustory.figures.palette import GREY, Categories, Colouring, Ramp
 from clustory.figures.style import BODY, SMALL
-from clustory.figures.text import short_names, shortened, width_of
 
 MAX_LEGEND_ENTRIES = 64
 MAX_ENTRY_WIDTH = 2.3
@@ -29,19 +30,19 @@ def swatch(colour: str, opacity: float = 1) -> Patch:
 
 
 def colour_scale(ramp: Ramp) -> dict[str, Any]:
-    """The ramp as the `cmap` and `norm` that matplotlib's drawing methods take."""
+    """The ramp as the arguments that matplotlib and seaborn take."""
     colours = ListedColormap(ramp.shades / 255).with_extremes(bad=GREY)
-    return {"cmap": colours, "norm": Normalize(ramp.low, ramp.high)}
+    return {"cmap": colours, "vmin": ramp.low, "vmax": ramp.high}
 
 
-def add_legend(figure: Figure, entries: list[tuple[str, Artist]], title: str = "") -> None:
+def add_legend(figure: Figure, entries: Iterable[tuple[str, Artist]], title: str = "") -> None:
     """Names, each with its swatch, line or marker, in as many columns as fit."""
-    handles = [handle for _, handle in entries]
+    labels, handles = zip(*entries, strict=True)
     has_lines = any(isinstance(each, Line2D) and each.get_linestyle() != "None" for each in handles)
     handle_ems = 2.0 if has_lines else 0.9
     title, left = _place_title(figure, title)
     room, beside = usable_width(figure) - left, (handle_ems + 0.4) * EM
-    names = short_names([name for name, _ in entries], min(MAX_ENTRY_WIDTH, room - beside))
+    names = short_names(list(labels), min(MAX_ENTRY_WIDTH, room - beside))
     widths = [width_of(name) + beside + 1.2 * EM for name in names]
     fitting = (
         count
@@ -65,9 +66,7 @@ def add_legend(figure: Figure, entries: list[tuple[str, Artist]], title: str = "
     _draw_title(figure, title, height - 0.045 - EM / 2)
 
 
-def add_colour_bar(
-    figure: Figure, scale: ScalarMappable, ramp: Ramp, title: str, missing: bool = False
-) -> None:
+def add_colour_bar(figure: Figure, ramp: Ramp, title: str, missing: bool = False) -> None:
     """The colour bar of an image or of points. `missing` says that some values are NaN."""
     low, high = scale_ends(ramp.low, ramp.high, ramp.clipped)
     title, left = _place_title(figure, title, max(BAR_WIDTH, width_of(low + high)) + 0.8)
@@ -77,6 +76,7 @@ def add_colour_bar(
     x, y = from_corner(figure, left + width_of(low) / 2, 0.15)
     ax = figure.add_axes((x, y, width, BAR_HEIGHT / figure.get_figheight()))
     steps = np.linspace(ramp.low, ramp.high, BAR_STEPS + 1)
+    scale = ScalarMappable(Normalize(ramp.low, ramp.high), colour_scale(ramp)["cmap"])
     bar = figure.colorbar(scale, cax=ax, orientation="horizontal", boundaries=steps)
     bar.set_ticks([ramp.low, ramp.high], labels=[low, high])
     bar.outline.set(visible=False)
@@ -90,12 +90,11 @@ def add_colour_bar(
 def add_key(figure: Figure, colouring: Colouring, opacity: float = 1) -> None:
     """A legend for categories, or a colour bar for numbers, under the colouring's title."""
     if not isinstance(colouring, Categories):
-        scale = ScalarMappable(**colour_scale(colouring.ramp))
         missing = bool(np.isnan(colouring.values).any())
-        add_colour_bar(figure, scale, colouring.ramp, colouring.title, missing)
+        add_colour_bar(figure, colouring.ramp, colouring.title, missing)
         return
     shown = zip(colouring.names[:MAX_LEGEND_ENTRIES], colouring.colours, strict=False)
-    entries: list[tuple[str, Artist]] = [(name, swatch(colour, opacity)) for name, colour in shown]
+    entries = [(name, swatch(colour, opacity)) for name, colour in shown]
     if rest := len(colouring.names) - len(entries):
         entries.append((f"+ {rest:,}", swatch("white")))
     add_legend(figure, entries, colouring.title)
@@ -103,7 +102,7 @@ def add_key(figure: Figure, colouring: Colouring, opacity: float = 1) -> None:
 
 def _place_title(figure: Figure, title: str, needed: float = 2.2) -> tuple[str, float]:
     """The title to put beside a key, and where the key starts. A long one gets its own row."""
-    title = shortened(title, usable_width(figure), BODY)
+    title = shorten(title, usable_width(figure), BODY)
     if width_of(title, BODY) > min(usable_width(figure) - needed, usable_width(figure) / 2):
         add_text(figure, title, BODY)
         return "", 0

@@ -15,10 +15,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator, Formatter
 from matplotlib.transforms import Affine2D, Bbox
 
-from clustory.figures.formats import tick_labels
+from clustory.figures.fitting_text import wrap
+from clustory.figures.number_formats import tick_labels
 from clustory.figures.palette import INK, MUTED
 from clustory.figures.style import BODY, HEADING, SMALL
-from clustory.figures.text import wrapped
 from clustory.records.base import Floats
 
 MARGIN, PAD = 0.08, 0.06  # round the figure, and round a panel
@@ -66,7 +66,7 @@ def from_corner(figure: Figure, x: float, y: float) -> tuple[float, float]:
 
 def add_text(figure: Figure, text: str, size: float, colour: str = INK, bold: bool = False) -> None:
     """A row of text, wrapped to the figure's width."""
-    text = wrapped(text, usable_width(figure), size, bold)
+    text = wrap(text, usable_width(figure), size, bold)
     height = (text.count("\n") + 1) * size * LINE_SPACING / 72 + 0.07
     grow(figure, height)
     figure.text(
@@ -98,7 +98,7 @@ def explain_empty_figure(figure: Figure, reason: str) -> None:
 
 def explain_empty_panel(ax: Axes, reason: str) -> None:
     """Say in the middle of a panel, once it is laid out, why there is nothing in it."""
-    text = wrapped(reason, size_of(ax)[0] - 0.05)
+    text = wrap(reason, size_of(ax)[0] - 0.05)
     centred: dict[str, Any] = {"ha": "center", "va": "center", "transform": ax.transAxes}
     ax.text(0.5, 0.5, text, size=SMALL, color=MUTED, bbox=TEXT_AREA, **centred)
 
@@ -150,15 +150,15 @@ def _make_room_for_labels(axes: list[Axes], across: int, pad: float) -> None:
     outer = np.array([cast(Bbox, ax.get_tightbbox(for_layout_only=True)).extents for ax in axes])
     room = np.zeros((-(-len(axes) // across), across, 4))
     room.reshape(-1, 4)[: len(axes)] = np.abs(outer - inner) + pad * figure.dpi
-    columns = _shrunk(inner[:across, 0::2], room.max(axis=0)[:, 0::2])
-    rows = _shrunk(inner[::across, 1::2][::-1], room.max(axis=1)[::-1, 1::2])[::-1]
+    columns = _shrink(inner[:across, 0::2], room.max(axis=0)[:, 0::2])
+    rows = _shrink(inner[::across, 1::2][::-1], room.max(axis=1)[::-1, 1::2])[::-1]
     for place, ax in enumerate(axes):
         corners = np.c_[columns[place % across], rows[place // across]]
         ax.set_position(Bbox(corners).transformed(figure.transFigure.inverted()))
         ax.set_in_layout(False)
 
 
-def _shrunk(spans: Floats, room: Floats) -> Floats:
+def _shrink(spans: Floats, room: Floats) -> Floats:
     """Adjacent spans (start, end), with this room before and after each, in the same total."""
     lengths = spans[:, 1] - spans[:, 0]
     lengths *= max(1 - room.sum() / lengths.sum(), 0.1)
@@ -171,10 +171,10 @@ def _fit_labels(ax: Axes) -> None:
     width, height = size_of(ax)
     room = width - (AXIS_WIDTH if len(ax.yaxis.get_majorticklocs()) else AXIS_WIDTH / 2)
     if title := ax.get_title("left"):
-        ax.set_title(wrapped(title, room, HEADING, bold=True))
+        ax.set_title(wrap(title, room, HEADING, bold=True))
     for axis, length in ((ax.xaxis, room), (ax.yaxis, max(height - AXIS_HEIGHT / 2, 1.3))):
         size = axis.label.get_fontproperties().get_size_in_points()
-        axis.label.set_text(wrapped(axis.label.get_text(), length, size))
+        axis.label.set_text(wrap(axis.label.get_text(), length, size))
     _space_ticks(ax.xaxis, min(int((width - AXIS_WIDTH) / 0.42), 8))
     _space_ticks(ax.yaxis, min(int((height - AXIS_HEIGHT) / 0.33), 6))
 
@@ -200,7 +200,7 @@ def whole_number_ticks(axis: Axis) -> None:
     axis.get_major_locator().set_params(integer=True, min_n_ticks=1)  # type: ignore[call-arg]
 
 
-def padded(values: Any, share: float = 0.05) -> tuple[float, float]:
+def limits_round(values: Any, share: float = 0.05) -> tuple[float, float]:
     """Axis limits with room round the values, also if they are all the same."""
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     room = (high - low) * share or abs(high) * 0.1 or 1

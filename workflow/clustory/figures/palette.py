@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from clustory.figures.averaging import evenly
+from clustory.figures.averaging import even_sample
 from clustory.records.base import Floats, Ints
 
 INK, MUTED, GREY, FAINT, WHITE = "#1d2733", "#5c6773", "#bcc2c9", "#e8ebee", "#ffffff"
@@ -20,14 +20,8 @@ LEVEL_START = (
 COLOURS_IN_A_SCHEME = 150
 
 SEQUENTIAL = (
-    "#440154",
-    "#46327e",
-    "#365c8d",
-    "#277f8e",
-    "#1fa187",
-    "#4ac16d",
-    "#a0da39",
-    "#fde725",
+    *("#440154", "#46327e", "#365c8d", "#277f8e"),
+    *("#1fa187", "#4ac16d", "#a0da39", "#fde725"),
 )
 DIVERGING = ("#2166ac", "#67a9cf", "#d1e5f0", "#f9f9f9", "#fddbc7", "#ef8a62", "#b2182b")
 STRENGTH = ("#f7fafc", "#c6dbef", "#6baed6", "#2171b5", "#08306b")
@@ -151,7 +145,7 @@ def ramp_for(values: Floats, centred: bool = False) -> Ramp:
     if known.size == 0:
         return Ramp(SEQUENTIAL, 0, 1)
     least, most = float(known.min()), float(known.max())
-    sample = known[evenly(known.size, 50_000)]
+    sample = known[even_sample(known.size, 50_000)]
     if centred:
         bulk, extreme = float(np.quantile(np.abs(sample), 0.98, method="lower")), max(most, -least)
         reach = float(f"{bulk:.2g}") or extreme or 1

@@ -12,11 +12,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.text import Text
 
 from clustory.analysis.numerics.parallel import sample_rows
+from clustory.figures.fitting_text import short_names
 from clustory.figures.keys import colour_scale
 from clustory.figures.layout import size_of
 from clustory.figures.palette import CLUSTER_START, GREY, INK, WHITE, Categories, Colouring
 from clustory.figures.style import SMALL
-from clustory.figures.text import short_names
 from clustory.records.base import Floats, Ints
 
 MAX_VECTOR_POINTS = 500  # more are pixels in a PDF or SVG, which keeps the file light
@@ -97,38 +97,22 @@ def number_clusters(ax: Axes, points: Floats, clusters: Categories) -> None:
         return  # The colours are enough, and a number would hide points that count.
     rows = sample_rows(len(points), 50_000)
     places, codes = ax.transData.transform(points[rows]), clusters.codes[rows]
-    if not all(name.isdecimal() and len(name) < 5 for name in clusters.names):
-        _name_clusters(ax, places, codes, clusters)
-        return
-    placed: list[tuple[Floats, float, str]] = []
-    for code in np.unique(codes)[:MAX_NUMBERED_CLUSTERS].tolist():
-        text = ax.text(0, 0, clusters.names[code], size=6, weight="bold", ha="center", va="center")
-        # Each circle holds its text as measured in this font, so texts are apart if circles are.
-        radius = max(np.hypot(*text.get_window_extent().size) / 2, 0.065 * ax.figure.dpi)
-        place = _beside_members(places[codes == code], radius)
-        place = place.clip(*ax.bbox.padded(-radius).get_points())
-        if all(np.linalg.norm(place - other) > radius + reach for other, reach, _ in placed):
-            placed.append((place, radius, clusters.colours[code]))
-            text.set_position(tuple(ax.transData.inverted().transform(place)))
-        else:
-            text.remove()
-    centres, radii, colours = zip(*placed, strict=True)
-    x, y = ax.transData.inverted().transform(centres).T
-    areas = (2 * 72 * np.array(radii) / ax.figure.dpi) ** 2
-    ax.scatter(x, y, s=areas, c=WHITE, edgecolors=colours, linewidths=0.7)
-
-
-def _name_clusters(ax: Axes, places: Floats, codes: Ints, clusters: Categories) -> None:
     names = short_names(clusters.names, 0.35 * size_of(ax)[0])
-    boxes: list[tuple[Floats, Floats]] = []
+    numbers = all(name.isdecimal() and len(name) < 5 for name in clusters.names)
+    shape, weight = ("circle,pad=0.25", "bold") if numbers else ("round,pad=0.2", "normal")
+    low, high = ax.bbox.get_points()
+    placed: list[tuple[Floats, Floats]] = []
     for code in np.unique(codes)[:MAX_NUMBERED_CLUSTERS].tolist():
-        frame = {"boxstyle": "round,pad=0.2", "fc": WHITE, "ec": clusters.colours[code], "lw": 0.7}
-        text = ax.text(0, 0, names[code], size=6, ha="center", va="center", bbox=frame)
-        half = np.array(text.get_window_extent().size) / 2 + 0.025 * ax.figure.dpi
-        low, high = ax.bbox.get_points()
-        place = _beside_members(places[codes == code], half[1] * 2).clip(low + half, high - half)
-        if all((np.abs(place - other) > half + reach).any() for other, reach in boxes):
-            boxes.append((place, half))
+        frame = {"boxstyle": shape, "fc": WHITE, "ec": clusters.colours[code], "lw": 0.7}
+        text = ax.text(
+            0, 0, names[code], size=6, weight=weight, ha="center", va="center", bbox=frame
+        )
+        half = np.array(text.get_window_extent().size) / 2 + 0.02 * ax.figure.dpi
+        half = np.full(2, half.max()) if numbers else half
+        place = _beside_members(places[codes == code], half[1] * (1 if numbers else 2))
+        place = place.clip(low + half, high - half)
+        if all((np.abs(place - other) > half + reach).any() for other, reach in placed):
+            placed.append((place, half))
             text.set_position(tuple(ax.transData.inverted().transform(place)))
         else:
             text.remove()
@@ -153,8 +137,6 @@ def name_points(ax: Axes, points: Floats, names: list[str], avoid: Floats | None
     width = size_of(ax)[0]
     avoid = points if avoid is None else avoid
     radii: Any = np.full(len(avoid), 0.015 * ax.figure.dpi)
-    # textalloc would first draw the whole figure to lay it out, which is already done.
-    vars(ax.figure)["draw_without_rendering"] = lambda: None
     *_, texts, _ = textalloc.allocate(
         ax,
         points[:, 0],
@@ -173,7 +155,6 @@ def name_points(ax: Axes, points: Floats, names: list[str], avoid: Floats | None
         draw_all=False,
         va="center",
     )
-    del vars(ax.figure)["draw_without_rendering"]
     leaders, dpi = [], ax.figure.dpi
     for place, text in zip(ax.transData.transform(points), texts, strict=True):
         if isinstance(text, Text):

@@ -1,19 +1,21 @@
 """The look that all figures share, whatever the caller's own matplotlib settings."""
 
 import io
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.text import Text
 
 from clustory.figures.palette import FAINT, INK, MUTED
-from clustory.figures.remembering import remembering
 
 DPI = 200
 TINY, SMALL, BODY, HEADING = 5.5, 6.5, 7.5, 8.5  # text sizes, in points
@@ -79,6 +81,9 @@ STYLE = {
     "svg.hashsalt": "clustory",
 }
 
+# Matplotlib's settings belong to the process, so threads take turns to have ours.
+_STYLE_LOCK = threading.RLock()
+
 
 @cache
 def font_families() -> list[str]:
@@ -88,18 +93,11 @@ def font_families() -> list[str]:
     return [*preferred, BUNDLED_FONT, *(name for name in OTHER_SCRIPTS if name in installed)]
 
 
-@cache
-def _settings(*families: str) -> dict[Any, Any]:
-    """All of matplotlib's, validated once."""
-    with matplotlib.style.context(["default", {**STYLE, "font.family": list(families)}]):
-        return {name: value for name, value in dict.items(matplotlib.rcParams) if name != "backend"}
-
-
 @contextmanager
-def styled() -> Iterator[None]:
+def house_style() -> Iterator[None]:
     """Our settings in place of the caller's, which come back afterwards."""
-    with matplotlib.rc_context(), remembering(), warnings.catch_warnings():
-        dict.update(matplotlib.rcParams, _settings(*font_families()))
+    ours: list[Any] = ["default", {**STYLE, "font.family": font_families()}]
+    with _STYLE_LOCK, matplotlib.style.context(ours), warnings.catch_warnings():
         # A character that no font has is drawn as a box, with a warning for every use.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
@@ -115,15 +113,27 @@ class StyledFigure(Figure):
             # Dollar signs in the data stay as they are, but text set later may be mathematics.
             text.set_parse_math("$" not in text.get_text())
 
-    def savefig(self, *args: Any, **kwargs: Any) -> None:
+    def savefig(self, fname: Any, **kwargs: Any) -> None:
         """As matplotlib's, which reads some settings only when it writes the file."""
-        with styled():
-            matplotlib.rcParams["text.parse_math"] = True  # for new ticks, as on a log axis
-            if not _in_bundled_font("".join(text.get_text() for text in self.findobj(Text))):
-                # Type 42 declares every font to be TrueType. Most CJK fonts are not, and strict
-                # PDF readers then refuse them.
-                matplotlib.rcParams["pdf.fonttype"] = 3
-            super().savefig(*args, **kwargs)
+        with _STYLE_LOCK:
+            # By name, as reading every value would make matplotlib choose a backend.
+            settings: Any = matplotlib.rcParams
+            callers = {name: settings[name] for name in settings if name.startswith("pdf.")}
+            with house_style():
+                settings["text.parse_math"] = True  # for new ticks, as on a log axis
+                if isinstance(fname, PdfPages):
+                    # It embeds the fonts when it is closed, by the caller's settings, so its
+                    # pages must be written by the same.
+                    settings.update(callers)
+                elif not self._is_in_bundled_font():
+                    # Type 42 declares every font to be TrueType. Most CJK fonts are not, and
+                    # strict PDF readers then refuse them.
+                    settings["pdf.fonttype"] = 3
+                super().savefig(fname, **kwargs)
+
+    def _is_in_bundled_font(self) -> bool:
+        written = "".join(text.get_text() for text in self.findobj(Text))
+        return has_characters(findfont(FontProperties(family=[BUNDLED_FONT])), written)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         png = io.BytesIO()
@@ -131,6 +141,7 @@ class StyledFigure(Figure):
         return png.getvalue(), {"width": round(self.get_figwidth() * 110)}
 
 
-def _in_bundled_font(text: str) -> bool:
-    font = get_font(findfont(FontProperties(family=[BUNDLED_FONT])))
-    return all(font.get_char_index(ord(character)) for character in set(text) - {"\n"})
+def has_characters(font: str | Path, text: str) -> bool:
+    """Whether the font in this file can write all of the text."""
+    loaded = get_font(font)
+    return all(loaded.get_char_index(ord(character)) for character in set(text) - {"\n"})

@@ -1,17 +1,19 @@
 """What runs along observations that stand in a row: strips of colour, and their ids."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from clustory.figures.averaging import evenly
+from clustory.figures.averaging import even_sample
+from clustory.figures.fitting_text import short_names, widest
 from clustory.figures.layout import usable_width
 from clustory.figures.palette import INK, WHITE, Colouring
 from clustory.figures.style import SMALL, TINY
-from clustory.figures.text import short_names, widest
-from clustory.records.base import Ints
+from clustory.records.base import Flags, Ints
 
 TRACK_HEIGHT = 0.12
 MAX_TRACK_COLUMNS = 2000
@@ -23,20 +25,26 @@ def row_names(figure: Figure, names: list[str]) -> list[str]:
     return short_names(names, min(1.5, 0.3 * usable_width(figure)))
 
 
-def name_rows(ax: Axes, names: list[str]) -> None:
-    """Take the frame and the ticks off an image, and name its rows on the right."""
-    ax.spines[:].set_visible(False)
+def name_rows(ax: Axes, names: list[str], rows: Ints | None = None, size: float = SMALL) -> None:
+    """Name these rows of a heatmap on its right, or else all. Row i lies from i to i + 1."""
     ax.tick_params(length=0, pad=3, labelcolor=INK, labelleft=False, labelright=True)
-    ax.set_yticks(range(len(names)), names)
-    ax.set_xticks([])
+    places = np.arange(len(names)) if rows is None else rows
+    ax.set_yticks(places + 0.5, names, size=size)
+
+
+def embolden(axis: Axis, bold: Flags) -> None:
+    """Set these ids along an axis in bold, if it shows ids."""
+    for label in compress(axis.get_ticklabels(), bold):
+        label.set_fontweight("bold")
 
 
 def draw_tracks(ax: Axes, tracks: list[Colouring], names: list[str], order: Ints) -> None:
     """A strip for each colouring, in which observation `order[i]` lies from i to i + 1."""
-    rows = order[evenly(len(order), MAX_TRACK_COLUMNS)]
+    rows = order[even_sample(len(order), MAX_TRACK_COLUMNS)]
     strips = np.stack([track.paint(rows) for track in tracks])
-    ax.imshow(strips, extent=(0, len(order), len(tracks) - 0.5, -0.5))
-    ax.hlines(np.arange(1, len(tracks)) - 0.5, 0, len(order), WHITE, linewidth=1)
+    ax.imshow(strips, extent=(0, len(order), len(tracks), 0))
+    ax.set(xticks=[], frame_on=False)
+    ax.hlines(np.arange(1, len(tracks)), 0, len(order), WHITE, linewidth=1)
     name_rows(ax, names)
 
 
@@ -50,7 +58,7 @@ class IdLabels:
     upright: bool = False
 
     @classmethod
-    def fitting(cls, ids: list[str], order: Ints, width: float) -> "IdLabels":
+    def fit(cls, ids: list[str], order: Ints, width: float) -> "IdLabels":
         """For the observations in this order, across an axis `width` inches long."""
         step = width / len(order)
         if step < TINY / 72 * 1.05:

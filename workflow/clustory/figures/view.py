@@ -11,7 +11,7 @@ import numpy as np
 from clustory.analysis.numerics.labels import sizes_of
 from clustory.errors import UserError, listed, nearest
 from clustory.figures.colouring import colour_annotations, colour_partitions, colours_except
-from clustory.figures.formats import with_share
+from clustory.figures.number_formats import with_share
 from clustory.figures.palette import GREY, Categories, Colouring, schemes
 from clustory.records.answers import Partition
 from clustory.records.associations import LEVEL
@@ -112,6 +112,10 @@ class View(Records):
         testable = (sizes_of(partition.labels) > 1) & (partition.k > 1)
         return np.where(testable, self.stability.jaccard[partition.name], np.nan)
 
+    def clusters_left_out(self, shown: int) -> str:
+        """A footnote for a figure that has room for only so many clusters, or an empty one."""
+        return f"The {shown} largest of {self.selected.k:,} clusters." * (shown < self.selected.k)
+
     def markers(self, most: int) -> list[int]:
         """Each cluster's most telling variable, then each one's second, and so on up to `most`."""
         by_rank = self.description.profiles.markers[:, :most].T.ravel()
@@ -126,9 +130,9 @@ class View(Records):
     def clusters(self) -> Categories:
         """The recommended clusters' colours."""
         title = self.clusterings.annotation or "Cluster"
-        return replace(self.coloured(self.selected), title=title)
+        return replace(self.colours_of(self.selected), title=title)
 
-    def coloured(self, partition: Partition) -> Categories:
+    def colours_of(self, partition: Partition) -> Categories:
         """A partition's colours, which are the same in every figure and in the page."""
         return self._partition_colours[partition.name]
 
@@ -159,12 +163,12 @@ class View(Records):
         for level, partition in self.clusterings.other_levels.items():
             found.setdefault(partition.name, self._level_colours(level))
         for partition in partitions:
-            found.setdefault(partition.name, self.coloured(partition))
+            found.setdefault(partition.name, self.colours_of(partition))
         return list(found.values())[1:]
 
     def _level_colours(self, level: str) -> Categories:
         partition = self.clusterings.levels[level]
-        return replace(self.coloured(partition), title=f"{level.capitalize()}, k = {partition.k}")
+        return replace(self.colours_of(partition), title=f"{level.capitalize()}, k = {partition.k}")
 
     @cached_property
     def _partition_colours(self) -> dict[str, Categories]:

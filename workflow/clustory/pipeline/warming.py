@@ -1,6 +1,5 @@
 """What to load ahead of the work, in the order in which a run needs it."""
 
-import io
 import sys
 from collections.abc import Callable
 from functools import cache, partial
@@ -42,15 +41,9 @@ def _start_numba() -> None:
 
 @cache
 def _load_fonts() -> None:
-    from clustory.figures.palette import schemes
-    from clustory.figures.style import StyledFigure, styled
+    from clustory.figures.drawing import preload
 
-    schemes()
-    with styled():
-        figure = StyledFigure(figsize=(1, 1))
-        figure.text(0, 0, "a")
-        figure.text(0, 0, "a", weight="bold")
-    figure.savefig(io.BytesIO(), format="pdf")
+    preload()
 
 
 def _compile_templates() -> None:

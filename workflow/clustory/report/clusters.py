@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustory.analysis.numerics.labels import cross_table
-from clustory.figures.formats import percent
+from clustory.figures.number_formats import percent
 from clustory.figures.view import SHAKY, STABLE, View
 from clustory.records.assessment import Profiles
 from clustory.records.associations import Association
@@ -95,7 +95,7 @@ def links_to_clusters(results: View) -> list[Association]:
     return [found[each.name] for each in results.ranked_annotations if each.name in found]
 
 
-def called(clusters: list[Cluster]) -> str:
+def name_clusters(clusters: list[Cluster]) -> str:
     """Their numbers or names for a sentence, as in `1, 3 to 7 and “B cells”`."""
     runs: list[list[Cluster]] = []
     for each in clusters:

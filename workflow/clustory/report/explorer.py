@@ -8,7 +8,8 @@ import numpy as np
 
 from clustory.analysis.assessment.marker_values import MarkerValues
 from clustory.analysis.numerics.parallel import sample_rows
-from clustory.figures.formats import scale_ends
+from clustory.figures.fitting_text import short_names
+from clustory.figures.number_formats import scale_ends
 from clustory.figures.palette import ALERT, GREY, SEQUENTIAL, Categories, Colouring, Ramp, ramp_for
 from clustory.figures.view import View
 from clustory.pipeline.csv_files import NEEDS_APOSTROPHE
@@ -40,8 +41,8 @@ def explorer_data(results: View) -> dict[str, Any]:
             "title": each.title,
             "axes": results.axes_of(each),
             "caution": each.caution,
-            "x": _packed(each.points[rows, 0], "<f4"),
-            "y": _packed(each.points[rows, 1], "<f4"),
+            "x": _pack(each.points[rows, 0], "<f4"),
+            "y": _pack(each.points[rows, 1], "<f4"),
         }
         for each in results.shown_maps
     ]
@@ -49,7 +50,7 @@ def explorer_data(results: View) -> dict[str, Any]:
         "total": len(ids),
         "totalVariables": len(results.description.profiles.variables),
         "ids": [ids[row] for row in rows.tolist()],
-        "shortIds": _short_ids(ids) if len(ids) <= MAX_NAMED_POINTS else None,
+        "shortIds": short_names(ids, NAME_ROOM) if len(ids) <= MAX_NAMED_POINTS else None,
         "maps": maps,
         "mainMap": [each.name for each in results.shown_maps].index(results.main_map.name),
         "levels": [
@@ -77,7 +78,7 @@ def _partitions(results: View, rows: Ints) -> list[dict[str, Any]]:
     """Each once, the levels first."""
     in_order = [*_levels(results).values(), *results.partitions]
     found = [
-        _categories(results.coloured(each), rows) | {"name": name}
+        _categories(results.colours_of(each), rows) | {"name": name}
         for name, each in {each.name: each for each in in_order}.items()
     ]
     if results.clusterings.is_named:
@@ -103,24 +104,18 @@ def _rows_to_show(results: View, variables: int) -> Ints:
     ).astype(int)
 
 
-def _short_ids(ids: list[str]) -> list[str]:
-    from clustory.figures.text import short_names  # loads matplotlib, which few pages need
-
-    return short_names(ids, NAME_ROOM)
-
-
 def _mean_bytes(texts: list[str]) -> float:
     return float(np.mean([len(text.encode()) for text in texts[:: len(texts) // 1000 + 1]])) + 6
 
 
-def _packed(values: Any, dtype: str) -> dict[str, str]:
+def _pack(values: Any, dtype: str) -> dict[str, str]:
     return {"type": dtype[1:], "base64": base64.b64encode(values.astype(dtype).tobytes()).decode()}
 
 
 def _categories(colouring: Categories, rows: Ints) -> dict[str, Any]:
     return {
         "title": colouring.title,
-        "codes": _packed(colouring.codes[rows], "<u2"),
+        "codes": _pack(colouring.codes[rows], "<u2"),
         "levels": colouring.names,
         "entryOfLevel": list(range(len(colouring.names))),
         "legend": list(zip(colouring.names, colouring.colours, strict=True)),
@@ -137,7 +132,7 @@ def _numbers(title: str, values: Floats, ramp: Ramp) -> dict[str, Any]:
     single = digits == SINGLE_PRECISION_DIGITS and sizes.min(initial=1) > np.finfo("f4").tiny
     return {
         "title": title,
-        "values": _packed(values, "<f4" if single else "<f8"),
+        "values": _pack(values, "<f4" if single else "<f8"),
         "digits": digits,
         "meanDigits": min(max(3, shared + 2), 15),
         "stops": ramp.stops,
@@ -145,10 +140,6 @@ def _numbers(title: str, values: Floats, ramp: Ramp) -> dict[str, Any]:
         "high": ramp.high,
         "ends": scale_ends(ramp.low, ramp.high, ramp.clipped),
     }
-
-
-def _scores(title: str, values: Floats, ramp: Ramp) -> dict[str, Any]:
-    return _numbers(title, values.round(2), ramp)
 
 
 def _annotation(annotation: Annotation, colouring: Colouring, rows: Ints) -> dict[str, Any]:
@@ -160,7 +151,7 @@ def _annotation(annotation: Annotation, colouring: Colouring, rows: Ints) -> dic
         annotation.values[rows], return_index=True, return_inverse=True
     )
     return _categories(colouring, rows) | {
-        "codes": _packed(codes, "<u2"),
+        "codes": _pack(codes, "<u2"),
         "levels": [names[level] for level in levels.tolist()],
         "entryOfLevel": colouring.codes[rows[first]].tolist(),
     }
@@ -183,11 +174,11 @@ def _trust(results: View, rows: Ints) -> list[dict[str, Any]]:
     unit, described = Ramp(SEQUENTIAL, 0, 1), results.description
     outliers = Categories("Outlier", described.outlier.astype(int), ["no", "yes"], [GREY, ALERT])
     return [
-        _scores("Confidence", results.stability.confidence[rows], unit),
-        _scores("Silhouette", described.silhouette[rows], ramp_for(described.silhouette)),
+        _numbers("Confidence", results.stability.confidence[rows].round(2), unit),
+        _numbers("Silhouette", described.silhouette[rows].round(2), ramp_for(described.silhouette)),
         _categories(outliers, rows),
         *(
-            _scores(f"Neighbour recall: {each.title}", each.recall[rows], unit)
+            _numbers(f"Neighbour recall: {each.title}", each.recall[rows].round(2), unit)
             for each in results.shown_maps
         ),
     ]

@@ -5,22 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustory.errors import listed
-from clustory.figures.formats import p_equals, percent, score
+from clustory.figures.number_formats import p_equals, percent, score
 from clustory.figures.view import View
+from clustory.records.associations import LEVEL
 from clustory.records.verdict import Verdict
-from clustory.report import distances
+from clustory.report import distance_sentences
 from clustory.report.clusters import (
     CLOSE_EFFECT,
     MAX_NUMBERS_LISTED,
     NOTABLE_EFFECT,
     Cluster,
-    called,
     links_to_clusters,
+    name_clusters,
 )
 from clustory.report.gaps import against_gaps
-from clustory.report.labels import found_by_clustering, judged
-from clustory.report.methods.preparing import transformation
+from clustory.report.methods.on_the_data import transformation
 from clustory.report.notes import all_notes
+from clustory.report.own_labels import found_by_clustering, judgement_sentences
 from clustory.wording import counted, joined
 
 HEADLINES = {
@@ -36,7 +37,6 @@ COMEBACKS = {
     "untested": ("is too small to test{}", "are too small to test{}"),
 }
 NO_BREAK = "\N{NO-BREAK SPACE}"
-SIGNIFICANT = 0.05
 MAX_CHANGES, MAX_NAMES_LISTED = 3, 5
 
 
@@ -59,17 +59,18 @@ class Findings:
 
 def findings(results: View, clusters: list[Cluster]) -> Findings:
     """The sentences of the first screen."""
-    found = results.verdict
+    found, own_labels = results.verdict, results.clusterings.annotation
+    comebacks = found_by_clustering(clusters) if own_labels else trust(clusters, found.verdict)
     return Findings(
         headline=HEADLINES[found.verdict],
         verdict=_verdict(found),
         clusters=" ".join(filter(None, [_clusters(results, clusters), _levels(results)])),
-        labels=judged(results, clusters),
-        trust=" ".join(filter(None, [_comebacks(results, clusters), _outliers(clusters)])),
+        labels=judgement_sentences(results, clusters),
+        trust=" ".join(filter(None, [comebacks, _outliers(clusters)])),
         quality=_quality(results),
         annotations=" ".join(filter(None, [_annotations(results), *_beyond_clusters(results)])),
-        basis=distances.distance_and_removal(results),
-        assigned=_assigned(results),
+        basis=distance_sentences.distance_and_removal(results),
+        assigned=_new_rows(results),
         data=_data(results),
         warnings=_warnings(results),
     )
@@ -95,7 +96,7 @@ def _verdict(verdict: Verdict) -> str:
 def _clusters(results: View, clusters: list[Cluster]) -> str:
     chosen, verdict = results.selected, results.verdict
     if results.clusterings.used:
-        return _picked(results)
+        return _users_choice(results)
     if chosen.k == 1:
         return f"The recommended partition ({chosen.title}) leaves all observations together."
     if verdict.verdict == "no clear gaps":
@@ -104,7 +105,7 @@ def _clusters(results: View, clusters: list[Cluster]) -> str:
     return f"{sentence} {against_gaps(results, clusters)}".strip()
 
 
-def _picked(results: View) -> str:
+def _users_choice(results: View) -> str:
     found, chosen = results.clusterings, results.selected
     best = found.recommended
     own = f"the workflow would have taken {counted(best.k, 'cluster')} ({best.title})"
@@ -116,12 +117,6 @@ def _picked(results: View) -> str:
     if chosen is found.recommended:
         return f"{sentence} The workflow would have taken the same."
     return f"{sentence} Otherwise {own}."
-
-
-def _comebacks(results: View, clusters: list[Cluster]) -> str:
-    if results.clusterings.annotation:
-        return found_by_clustering(clusters)
-    return trust(clusters, results.verdict.verdict)
 
 
 def _levels(results: View) -> str:
@@ -137,7 +132,7 @@ def _subject(some: list[Cluster], total: int) -> str:
         return "Both clusters" if total == 2 else "All clusters"
     if len(some) > MAX_NUMBERS_LISTED:
         return f"{len(some):,} of the {total:,} clusters"
-    return f"Cluster{'s' * (len(some) > 1)} {called(some)}"
+    return f"Cluster{'s' * (len(some) > 1)} {name_clusters(some)}"
 
 
 def trust(clusters: list[Cluster], verdict: str) -> str:
@@ -201,8 +196,8 @@ def _annotations(results: View) -> str:
     best = links[0]
     groups = "labels" if results.clusterings.annotation else "clusters"
     name, strength = f"“{best.annotation}”", f"(strength {score(best.effect)} out of 1)"
-    if best.p_adjusted >= SIGNIFICANT:
-        if best.effect >= CLOSE_EFFECT and best.p < SIGNIFICANT:
+    if best.p_adjusted >= LEVEL:
+        if best.effect >= CLOSE_EFFECT and best.p < LEVEL:
             return (
                 f"The {groups} match {name} {strength}. Taken alone, that is beyond chance"
                 f" ({p_equals(best.p)}), but not once the other annotations tried are allowed for"
@@ -222,7 +217,7 @@ def _annotations(results: View) -> str:
     others = [
         f"“{link.annotation}” ({score(link.effect)})"
         for link in links[1:]
-        if link.p_adjusted < SIGNIFICANT and link.effect >= NOTABLE_EFFECT
+        if link.p_adjusted < LEVEL and link.effect >= NOTABLE_EFFECT
     ]
     if len(others) > 3:
         others[3:] = [f"{len(others) - 3} more"]
@@ -238,10 +233,13 @@ def _annotations(results: View) -> str:
 def _beyond_clusters(results: View) -> list[str]:
     """Who picks a distance expects its PERMANOVA. Other runs have it further down."""
     with_shares = results.pca.of_distances and results.permanova
-    return [distances.drivers(results), distances.shares(results) if with_shares else ""]
+    return [
+        distance_sentences.drivers(results),
+        distance_sentences.shares(results) if with_shares else "",
+    ]
 
 
-def _assigned(results: View) -> str:
+def _new_rows(results: View) -> str:
     if results.assigned is None:
         return ""
     total, placed = len(results.assigned.labels), np.count_nonzero(results.assigned.labels)

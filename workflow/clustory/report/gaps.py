@@ -4,7 +4,7 @@ import numpy as np
 
 from clustory.analysis.numerics.labels import cross_table
 from clustory.figures.view import View
-from clustory.report.clusters import MAX_NUMBERS_LISTED, Cluster, called
+from clustory.report.clusters import MAX_NUMBERS_LISTED, Cluster, name_clusters
 
 # A cluster lies in each group that holds this share of it, so that a few strays do not count.
 MIN_SHARE = 0.2
@@ -27,22 +27,22 @@ def against_gaps(results: View, clusters: list[Cluster]) -> str:
     inside = [np.flatnonzero(members & may_touch).tolist() for members in lies_in.T]
     together = sorted({tuple(places) for places in inside if len(places) > 1})
     divided = np.flatnonzero((lies_in | holds_most).sum(axis=1) > 1).tolist()
-    sentences = [_not_separated(together, clusters), _divided(divided, clusters)]
+    sentences = [_no_gap_between(together, clusters), _gaps_inside(divided, clusters)]
     return " ".join(filter(None, sentences))
 
 
-def _not_separated(sets: list[tuple[int, ...]], clusters: list[Cluster]) -> str:
+def _no_gap_between(sets: list[tuple[int, ...]], clusters: list[Cluster]) -> str:
     if not sets:
         return ""
     if sum(map(len, sets)) > MAX_NUMBERS_LISTED:
         count = len({place for places in sets for place in places})
         return f"For {count:,} of them, no gap was found to some other cluster."
-    named = [called([clusters[place] for place in places]) for places in sets]
+    named = [name_clusters([clusters[place] for place in places]) for places in sets]
     return f"No gap was found between clusters {', or between '.join(named)}."
 
 
-def _divided(places: list[int], clusters: list[Cluster]) -> str:
+def _gaps_inside(places: list[int], clusters: list[Cluster]) -> str:
     if len(places) > MAX_NUMBERS_LISTED:
         return f"Gaps divide {len(places):,} of them further."
-    named = called([clusters[place] for place in places])
+    named = name_clusters([clusters[place] for place in places])
     return f"Gaps divide cluster{'s' * (len(places) > 1)} {named} further." if places else ""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clustory.figures.formats import percent
+from clustory.figures.number_formats import percent
 from clustory.figures.view import View
 from clustory.records.base import Choice, Note
 from clustory.wording import as_yaml, counted, joined

@@ -4,15 +4,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from clustory.errors import UserError
-from clustory.figures.catalogue import FIGURES
 from clustory.figures.view import View
 from clustory.records.provenance import Relatives
-from clustory.report import distances, findings, labels, listings
+from clustory.report import distance_sentences, findings, listings, own_labels
 from clustory.report.clusters import describe_clusters
 from clustory.report.explorer import explorer_data
 from clustory.report.members import listed_members
 from clustory.report.methods import write_methods
-from clustory.report.methods.preparing import variables_analysed
+from clustory.report.methods.on_the_data import variables_analysed
 from clustory.report.notes import HEADINGS, all_notes
 from clustory.report.pictures import load_pictures
 from clustory.report.templating import render
@@ -32,26 +31,20 @@ def report_page(name: str, results: View, figures: list[Path], relatives: Relati
         checksums=provenance.inputs.items(),
         findings=findings.findings(results, clusters),
         about_components=findings.components(results),
-        about_shares=distances.shares(results),
+        about_shares=distance_sentences.shares(results),
         clusters=clusters,
         analysed=variables_analysed(results.prepared),
         members=listed_members(results),
         notes={kind: [note for note in notes if note.kind == kind] for kind in HEADINGS},
         note_headings=HEADINGS,
         listings=listings,
-        labels=labels,
+        labels=own_labels,
         titles={partition.name: partition.title for partition in results.partitions},
         methods=write_methods(results),
-        pictures=load_pictures(
-            [file for file in figures if _shows_something(file, results)], results.settings.formats
-        ),
+        pictures=load_pictures(figures, results),
         explorer=explorer_data(results),
         plotly=_plotly_script(),
     )
-
-
-def _shows_something(figure: Path, results: View) -> bool:
-    return bool(results.prepared.variables) or not FIGURES[figure.stem].shows_variables
 
 
 def _plotly_script() -> Path:

@@ -2,14 +2,15 @@
 
 import base64
 import io
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from markupsafe import Markup
 from PIL import Image
 
-from clustory.figures.catalogue import FIGURES
+from clustory.figures.catalogue import FIGURES, Section
+from clustory.figures.view import View
 
 MAX_PICTURE_BYTES = 3_600_000  # for all of a page's figures together
 LIGHT_BYTES = 150_000  # a PNG this small is flat colour, which JPEG would only make larger
@@ -30,22 +31,30 @@ class Picture:
     height: int
 
 
-def load_pictures(files: list[Path], formats: Collection[str]) -> dict[str, Picture]:
-    """The PNGs as they are, except that the heaviest become JPEGs until all fit.
+def load_pictures(files: list[Path], results: View) -> dict[Section, list[Picture]]:
+    """Of these PNG files, those that the page shows, by section and in the catalogue's order.
 
-    Args:
-        files: The figures' PNG files.
-        formats: The formats in which the figures were saved, such as `pdf`.
+    They stay as they are, except that the heaviest become JPEGs until all fit.
     """
-    suffix = next((each for each in ("pdf", "svg") if each in formats), "png")
-    contents = {file.stem: ("png", file.read_bytes()) for file in files}
+    suffix = next((each for each in ("pdf", "svg") if each in results.settings.formats), "png")
+    drawn = {file.stem: file for file in files}
+    contents = {
+        name: ("png", drawn[name].read_bytes())
+        for name, entry in FIGURES.items()
+        if name in drawn
+        and (results.prepared.variables or not entry.shows_variables)
+        and entry.on_page_if(results)
+    }
     for name in sorted(contents, key=lambda name: -len(contents[name][1])):
         total = sum(len(content) for _, content in contents.values())
         if total > MAX_PICTURE_BYTES and len(contents[name][1]) > LIGHT_BYTES:
             lighter = _as_jpeg(contents[name][1])
             if len(lighter) < len(contents[name][1]):
                 contents[name] = "jpeg", lighter
-    return {name: _picture(name, suffix, *content) for name, content in contents.items()}
+    sections: dict[Section, list[Picture]] = {section: [] for section in get_args(Section)}
+    for name, content in contents.items():
+        sections[FIGURES[name].section].append(_picture(name, suffix, *content))
+    return sections
 
 
 def _as_jpeg(png: bytes) -> bytes:

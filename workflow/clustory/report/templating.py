@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from clustory.figures import formats
+from clustory.figures import number_formats
 from clustory.figures.palette import ink_on, rgb
 from clustory.wording import counted
 
@@ -20,7 +20,7 @@ def with_code(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
-def inlined(file: str | Path) -> Markup:
+def inline(file: str | Path) -> Markup:
     """One of our own files, unescaped."""
     return Markup((TEMPLATES / file).read_text(encoding="utf-8"))
 
@@ -41,12 +41,12 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     jinja.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    jinja.globals["inlined"] = inlined
+    jinja.globals["inline"] = inline
     jinja.filters |= {
-        "number": formats.number,
-        "score": formats.score,
-        "percent": formats.percent,
-        "p_value": formats.p_value,
+        "number": number_formats.number,
+        "score": number_formats.score,
+        "percent": number_formats.percent,
+        "p_value": number_formats.p_value,
         "count": "{:,}".format,
         "counted": counted,
         "with_code": with_code,

@@ -4,15 +4,15 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from clustory.analysis.numerics.labels import cross_table
-from clustory.figures.formats import score
-from clustory.figures.grid import add_grid
+from clustory.figures.cells import Side, add_grid
 from clustory.figures.layout import add_footnote, add_heading, explain_empty_figure
+from clustory.figures.number_formats import score
 from clustory.figures.palette import STRENGTH, Ramp
 from clustory.figures.view import View
+from clustory.records.associations import LEVEL
 
 MAX_COMPARED = 24
 MAX_CROSSED_CLUSTERS = 60
-SIGNIFICANT = 0.05
 UNIT = Ramp(STRENGTH, 0, 1)
 
 
@@ -37,16 +37,15 @@ def agreement(figure: Figure, view: View) -> None:
         if pair.a in place and pair.b in place:
             a, b = place[pair.a], place[pair.b]
             index[a, b] = index[b, a] = pair.adjusted_rand
-    labels = [titles.get(name, name) for name in names]
+    side = Side([titles.get(name, name) for name in names])
     annotated = not set(names).issubset(titles)
     add_heading(figure, "Agreement between partitions" + " and annotations" * annotated)
     if not names:
         explain_empty_figure(figure, "There is nothing to compare.")
         return
     ramp = Ramp(STRENGTH, 0, 1, clipped=(True, False))
-    add_grid(
-        figure, index, ramp, "Adjusted Rand index", labels, labels, lambda *at: score(index[at])
-    )
+    texts = [list(map(score, row)) for row in index]
+    add_grid(figure, index, ramp, "Adjusted Rand index", side, side, texts)
     if len(compared) > len(names):
         add_footnote(
             figure, f"{len(names)} of {len(compared):,} are shown. All are in agreement.csv."
@@ -65,28 +64,16 @@ def crosstab(figure: Figure, view: View) -> None:
     kmeans = view.main_kmeans
     cut = min(view.cuts_of(view.trees[0]), key=lambda each: abs(each.k - kmeans.k))
     counts = cross_table(kmeans.labels, cut.labels)
-    shares = (counts / counts.sum(axis=1, keepdims=True))[
-        :MAX_CROSSED_CLUSTERS, :MAX_CROSSED_CLUSTERS
-    ]
-    counts = counts[:MAX_CROSSED_CLUSTERS, :MAX_CROSSED_CLUSTERS]
+    shown = slice(MAX_CROSSED_CLUSTERS)
     # Each column goes under the row that holds most of it, so that agreement is a diagonal.
-    order = np.argsort(counts.argmax(axis=0), kind="stable")
-    down, across = view.coloured(kmeans), view.coloured(cut)
+    order = np.argsort(counts[shown, shown].argmax(axis=0), kind="stable")
+    shares = (counts / counts.sum(axis=1, keepdims=True))[shown, order]
+    texts = [[f"{count:,}" if count else "" for count in row] for row in counts[shown, order]]
+    down, across = view.colours_of(kmeans), view.colours_of(cut)
+    rows = Side(down.names[shown], kmeans.title, down.colours[shown])
+    columns = Side([across.names[n] for n in order], cut.title, [across.colours[n] for n in order])
     add_heading(figure, "k-means against the tree's cut")
-    add_grid(
-        figure,
-        shares[:, order],
-        UNIT,
-        "Share of the row",
-        down.names[:MAX_CROSSED_CLUSTERS],
-        [across.names[column] for column in order],
-        lambda row, column: f"{counts[row, order[column]]:,}" if counts[row, order[column]] else "",
-        labels=(kmeans.title, cut.title),
-        swatches=(
-            down.colours[:MAX_CROSSED_CLUSTERS],
-            [across.colours[column] for column in order],
-        ),
-    )
+    add_grid(figure, shares, UNIT, "Share of the row", rows, columns, texts)
     if max(kmeans.k, cut.k) > MAX_CROSSED_CLUSTERS:
         add_footnote(figure, f"The {MAX_CROSSED_CLUSTERS} largest clusters of each are shown.")
 
@@ -117,16 +104,11 @@ def associations(figure: Figure, view: View) -> None:
     targets += [name for name in tested_with if name not in titles]
     cells = [[found.get((name, target)) for target in targets] for name in names]
     effects = np.array([[cell.effect if cell else np.nan for cell in row] for row in cells])
-
-    def text(row: int, column: int) -> str:
-        cell = cells[row][column]
-        return score(cell.effect) + "*" * (cell.p_adjusted < SIGNIFICANT) if cell else ""
-
-    columns = [titles.get(target, target) for target in targets]
-    add_grid(figure, effects, UNIT, "Effect size", names, columns, text)
-    rest = (
-        f" {len(names)} of {len(tested):,} annotations are shown."
-        if len(tested) > len(names)
-        else ""
-    )
-    add_footnote(figure, f"* Adjusted p under {SIGNIFICANT}.{rest}")
+    texts = [
+        [score(cell.effect) + "*" * (cell.p_adjusted < LEVEL) if cell else "" for cell in row]
+        for row in cells
+    ]
+    columns = Side([titles.get(target, target) for target in targets])
+    add_grid(figure, effects, UNIT, "Effect size", Side(names), columns, texts)
+    rest = f"{len(names)} of {len(tested):,} annotations are shown." * (len(tested) > len(names))
+    add_footnote(figure, f"* Adjusted p under {LEVEL}.", rest)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import compress
 
 import numpy as np
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from clustory.figures.fitting_text import short_names, shorten
 from clustory.figures.layout import (
     add_footnote,
     explain_empty_panel,
@@ -16,13 +19,13 @@ from clustory.figures.layout import (
     usable_width,
     whole_number_ticks,
 )
-from clustory.figures.palette import FAINT, INK, MUTED, Categories
+from clustory.figures.palette import FAINT, INK, MUTED, WHITE, Categories
 from clustory.figures.style import BODY, SMALL
-from clustory.figures.text import short_names, shortened
 from clustory.figures.view import SHAKY, STABLE, View
-from clustory.records.base import Floats
+from clustory.records.base import Floats, Ints
 
 MAX_CLUSTER_BARS = 60
+BAR = 0.68  # of a row's height
 
 
 def stability(figure: Figure, view: View) -> None:
@@ -36,28 +39,25 @@ def stability(figure: Figure, view: View) -> None:
     Stable does not mean real: slices of a single cloud can come back every time.
     """
     colours, described = view.clusters.colours[:MAX_CLUSTER_BARS], view.description
-    members = [np.flatnonzero(view.selected.labels == n + 1) for n in range(len(colours))]
+    labels, confidence = view.selected.labels, view.stability.confidence
     jaccard = view.jaccard_of(view.selected)[: len(colours)]
-    confidence = _ranges([view.stability.confidence[each] for each in members])
-    silhouettes = _ranges([described.silhouette[each] for each in members])
-    flagged = np.array([described.outlier[each].sum() for each in members], float)
+    flagged = np.bincount(labels, described.outlier)[1 : len(colours) + 1].astype(float)
     lowest = min(float(np.nan_to_num(described.silhouette).min()), 0)
 
     with _panels_by_cluster(figure, view.clusters, 4, narrow_across=2) as axes:
         axes[0].set(title="Stability", xlabel="Bootstrap Jaccard", xlim=(0, 1))
-        _draw_bars(axes[0], 0 * jaccard, jaccard, colours)
+        _draw_bars(axes[0], jaccard, colours)
         _mark(axes[0], SHAKY, STABLE)
+        _draw_ranges(axes[1], confidence, labels, colours, "untested")
         axes[1].set(title="Confidence", xlabel="Of its members", xlim=(0, 1))
-        _draw_ranges(axes[1], confidence, colours)
+        reason = "one cluster" if len(colours) == 1 else "untested"
+        _draw_ranges(axes[2], described.silhouette, labels, colours, reason)
         axes[2].set(title="Separation", xlabel="Members' silhouettes", xlim=(lowest, 1))
-        _draw_ranges(axes[2], silhouettes, colours)
         _mark(axes[2], 0)
         axes[3].set(title="Outliers", xlabel="Members flagged", xlim=from_zero([*flagged, 4]))
-        _draw_bars(axes[3], 0 * flagged, flagged, colours)
+        _draw_bars(axes[3], flagged, colours)
         whole_number_ticks(axes[3].xaxis)
     _explain_missing(axes[0], jaccard, "untested")
-    _explain_missing(axes[1], confidence[:, 1], "untested")
-    _explain_missing(axes[2], silhouettes[:, 1], "one cluster" if len(colours) == 1 else "untested")
     if not flagged.any():
         explain_empty_panel(axes[3], "None flagged")
     if view.clusterings.annotation:
@@ -66,7 +66,7 @@ def stability(figure: Figure, view: View) -> None:
             "For your own labels, stability is how well the best of the methods finds each in the"
             " resamples. Confidence is how often a member's nearest neighbour has its label.",
         )
-    _declare_rest(figure, view)
+    add_footnote(figure, view.clusters_left_out(MAX_CLUSTER_BARS))
 
 
 def shapes(figure: Figure, view: View) -> None:
@@ -87,7 +87,7 @@ def shapes(figure: Figure, view: View) -> None:
     with _panels_by_cluster(figure, view.clusters, 3, narrow_across=1) as axes:
         for ax, (title, label, values) in zip(axes, measures, strict=True):
             ax.set(title=title, xlabel=label, xlim=from_zero(values))
-            _draw_bars(ax, 0 * values, values, colours)
+            _draw_bars(ax, values, colours)
         whole_number_ticks(axes[0].xaxis)
         if np.isfinite(elongation).any():
             _mark(axes[2], 1)
@@ -96,7 +96,7 @@ def shapes(figure: Figure, view: View) -> None:
     if np.isnan(elongation).any():
         _explain_missing(axes[2], elongation, "not measured")
         add_footnote(figure, "Elongation is not measured in a small cluster, or in one variable.")
-    _declare_rest(figure, view)
+    add_footnote(figure, view.clusters_left_out(MAX_CLUSTER_BARS))
 
 
 @contextmanager
@@ -107,7 +107,7 @@ def _panels_by_cluster(
     names = short_names(described.names[:MAX_CLUSTER_BARS], 0.18 * usable_width(figure), BODY)
     clusters = len(names)
     across = narrow_across if is_narrow(figure) else count
-    height = max(clusters * float(np.clip(2.4 / clusters, 0.11, 0.24)), 0.45) + 0.7
+    height = max(clusters * _row_height(clusters), 0.45) + 0.7
     numbers = np.arange(1, clusters + 1)
     with panels(figure, height * count / across, count, across) as axes:
         for place, ax in enumerate(axes):
@@ -116,26 +116,41 @@ def _panels_by_cluster(
             ax.spines["left"].set_visible(False)
             if place % across == 0:
                 ax.set_yticks(numbers, names)
-                ax.set_ylabel(shortened(described.title, 0.7 * height, BODY))
+                ax.set_ylabel(shorten(described.title, 0.7 * height, BODY))
                 ax.tick_params("y", length=0, pad=5, labelcolor=INK)
         yield axes
 
 
-def _ranges(members: list[Floats]) -> Floats:
-    """Each cluster's 10th, 50th and 90th percentile."""
-    known = [values[np.isfinite(values)] for values in members]
-    return np.array([np.quantile(v, [0.1, 0.5, 0.9]) if len(v) else [np.nan] * 3 for v in known])
+def _draw_bars(ax: Axes, lengths: Floats, colours: list[str]) -> None:
+    ax.barh(np.arange(len(lengths)) + 1, np.nan_to_num(lengths), BAR, color=colours)
 
 
-def _draw_bars(ax: Axes, starts: Floats, ends: Floats, colours: list[str]) -> None:
-    starts, ends = np.nan_to_num([starts, ends])
-    ax.barh(np.arange(len(ends)) + 1, ends - starts, 0.68, starts, color=colours)
+def _draw_ranges(ax: Axes, values: Floats, labels: Ints, colours: list[str], reason: str) -> None:
+    """A bar over the middle 80% of each cluster's values, with a dot at the median."""
+    shown = np.isfinite(values) & (labels <= len(colours))
+    counts = np.bincount(labels[shown], minlength=len(colours) + 1)[1:]
+    _explain_missing(ax, np.where(counts, 0, np.nan), reason)
+    if not shown.any():
+        return
+    thickness = 72 * BAR * _row_height(len(colours))
+    sns.pointplot(
+        x=values[shown],
+        y=labels[shown],
+        orient="y",
+        native_scale=True,
+        estimator="median",
+        errorbar=("pi", 80),
+        err_kws={"linewidth": thickness, "solid_capstyle": "butt"},
+        ax=ax,
+    )
+    medians, *bars = ax.lines
+    medians.set(ls="", ms=4, mfc=WHITE, mec=INK, mew=0.4, zorder=3, clip_on=False, in_layout=False)
+    for bar, colour in zip(bars, compress(colours, counts), strict=True):
+        bar.set_color(colour)
 
 
-def _draw_ranges(ax: Axes, ranges: Floats, colours: list[str]) -> None:
-    _draw_bars(ax, ranges[:, 0], ranges[:, 2], colours)
-    rows = np.arange(1, len(ranges) + 1)
-    ax.plot(ranges[:, 1], rows, "o", mfc="white", mec=INK, mew=0.4, clip_on=False, in_layout=False)
+def _row_height(clusters: int) -> float:
+    return float(np.clip(2.4 / clusters, 0.11, 0.24))
 
 
 def _mark(ax: Axes, *values: float) -> None:
@@ -145,18 +160,6 @@ def _mark(ax: Axes, *values: float) -> None:
 
 def _explain_missing(ax: Axes, values: Floats, reason: str) -> None:
     """Give the reason in place of each bar that has no value."""
+    beside = ax.get_yaxis_transform()
     for row in np.flatnonzero(np.isnan(values)).tolist():
-        ax.text(
-            0.02,
-            row + 1,
-            reason,
-            size=SMALL,
-            c=MUTED,
-            va="center",
-            transform=ax.get_yaxis_transform(),
-        )
-
-
-def _declare_rest(figure: Figure, view: View) -> None:
-    if view.selected.k > MAX_CLUSTER_BARS:
-        add_footnote(figure, f"The {MAX_CLUSTER_BARS} largest of {view.selected.k:,} clusters.")
+        ax.text(0.02, row + 1, reason, size=SMALL, c=MUTED, va="center", transform=beside)

@@ -1,16 +1,15 @@
-"""The principal components: their variance, the observations' scores, and the biplot."""
+"""The principal components: their variance, and the observations and variables along them."""
 
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.errors import UserError
-from clustory.figures.formats import number, with_share
 from clustory.figures.keys import add_key, add_legend, swatch
 from clustory.figures.layout import (
     AXIS_HEIGHT,
@@ -22,6 +21,7 @@ from clustory.figures.layout import (
     usable_width,
     whole_number_ticks,
 )
+from clustory.figures.number_formats import number, with_share
 from clustory.figures.palette import ACCENT, ALERT, GREY, INK, MUTED, WHITE, Categories
 from clustory.figures.points import (
     MARKERS,
@@ -38,11 +38,28 @@ from clustory.records.structure import Pca
 from clustory.settings.figures import PcaScores
 from clustory.wording import counted
 
-MAX_ARROWS = 12
+MAX_ARROWS, MAX_REMOVED_SHOWN = 12, 2
 FADED = 0.45  # the opacity of points that are the background to something else
 ARROW: dict[str, Any] = {"color": INK, "units": "inches", "width": 0.01, "headwidth": 4.5}
 
 Pair = tuple[int, int]  # two components, from 0
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The points that a panel has to hold, with its title and its axes' labels."""
+
+    title: str
+    labels: list[str]  # only one if there is only one component
+    points: Floats
+
+    @classmethod
+    def of(
+        cls, title: str, axis: str, scores: Floats, shares: Floats, pair: Pair = (0, 1)
+    ) -> "Plane":
+        """Two columns of scores. `axis` is `PC` or the like, and `shares` are of the variance."""
+        labels = [with_share(f"{axis}{n + 1}", shares[n]) for n in pair if n < len(shares)]
+        return cls(title, labels, _two_columns(scores, pair))
 
 
 def scree(figure: Figure, view: View) -> None:
@@ -73,7 +90,7 @@ def scree(figure: Figure, view: View) -> None:
             ax.set(xlim=(0.3, len(numbers) + 0.7), xlabel=pca.noun.capitalize())
             ax.grid(axis="y")
             whole_number_ticks(ax.xaxis)
-    entries: list[tuple[str, Artist]] = [
+    entries = [
         ("Above noise", swatch(ACCENT)),
         ("Not above noise", swatch(GREY)),
         ("Broken stick" if pca.of_distances else "Shuffled data", shuffled),
@@ -99,23 +116,19 @@ def pca_scores(figure: Figure, view: View) -> None:
     pairs = [_chosen_components(pca, chosen.components)]
     if chosen == PcaScores() and len(pca.variance) > 2 and not named and not is_narrow(figure):
         pairs.append((2, 3) if len(pca.variance) > 3 else (0, 2))
-    planes = [plane_of(pca.scores, pair) for pair in pairs]
-    titles = [
-        f"Scores on {pca.noun}s {a + 1} and {b + 1}"
-        if len(pca.variance) > 1
-        else f"Scores on the only {pca.noun}"
-        for a, b in pairs
-    ]
-    axes = _add_planes(figure, pca, pairs, planes, titles)
-    for ax, points in zip(axes, planes, strict=True):
-        draw_points(ax, points, colouring, shapes)
-    unnamed = name_points(axes[0], planes[0], view.prepared.ids) if named else ""
+    only = f"Scores on the only {pca.noun}" * (len(pca.variance) == 1)
+    titles = {(a, b): only or f"Scores on {pca.noun}s {a + 1} and {b + 1}" for a, b in pairs}
+    planes = [Plane.of(titles[pair], pca.axis, pca.scores, pca.proportion, pair) for pair in pairs]
+    axes = _add_planes(figure, planes)
+    for ax, plane in zip(axes, planes, strict=True):
+        draw_points(ax, plane.points, colouring, shapes)
+    unnamed = name_points(axes[0], planes[0].points, view.prepared.ids) if named else ""
     if not named and colouring is view.clusters:
-        number_clusters(axes[0], planes[0], view.clusters)
+        number_clusters(axes[0], planes[0].points, view.clusters)
     add_key(figure, colouring)
     if shapes:
         markers = [Line2D([], [], ls="", marker=marker, c=MUTED, mew=0) for marker in MARKERS]
-        add_legend(figure, list(zip(shapes.names, markers, strict=False)), shapes.title)
+        add_legend(figure, zip(shapes.names, markers, strict=False), shapes.title)
     add_footnote(figure, unnamed)
 
 
@@ -148,15 +161,16 @@ def biplot(figure: Figure, view: View) -> None:
     A short arrow is a variable that this plane shows poorly, not one that doesn't matter.
     """
     pca = view.pca
-    points, loadings = plane_of(pca.scores), plane_of(pca.loadings)
+    title = f"Variables and observations in the first two {pca.noun}s"
+    plane = Plane.of(title, pca.axis, pca.scores, pca.proportion)
+    points, loadings = plane.points, _two_columns(pca.loadings)
     lengths = np.linalg.norm(loadings, axis=1)
     longest = np.argsort(-lengths, kind="stable")[:MAX_ARROWS]
     reach = np.quantile(np.linalg.norm(points, axis=1), 0.95, method="higher")
     stretch = float(reach / lengths.max()) or 1
     tips = loadings[longest] * stretch
     extent = np.vstack([points.min(axis=0), points.max(axis=0), tips * 1.3])
-    title = f"Variables and observations in the first two {pca.noun}s"
-    (ax,) = _add_planes(figure, pca, [(0, 1)], [extent], [title])
+    (ax,) = _add_planes(figure, [replace(plane, points=extent)])
     draw_points(ax, points, view.clusters, opacity=FADED)
     ax.quiver(*0 * tips.T, *tips.T, angles="xy", scale_units="xy", scale=1, **ARROW)
     shafts = np.linspace(0 * tips, tips, 40).reshape(-1, 2)
@@ -182,13 +196,14 @@ def assigned(figure: Figure, view: View) -> None:
     assert new is not None
     placed = np.flatnonzero(np.isfinite(new.scores[:, 0]))  # a row with no values has no place
     rows = placed[sample_rows(len(placed), MAX_VECTOR_POINTS)]
-    old_points, true_points = plane_of(pca.scores), plane_of(new.scores)[rows]
+    plane = Plane.of("New observations, placed among the old", pca.axis, pca.scores, pca.proportion)
+    old_points, true_points = plane.points, _two_columns(new.scores)[rows]
     low, high = old_points.min(axis=0), old_points.max(axis=0)
     # One far row must not squeeze all the others into a corner.
     room = 0.3 * (high - low).max()
     points = true_points.clip(low - room, high + room)
-    extent, title = np.vstack([low, high, points]), "New observations, placed among the old"
-    (ax,) = _add_planes(figure, pca, [(0, 1)], [extent], [title])
+    extent = np.vstack([low, high, points])
+    (ax,) = _add_planes(figure, [replace(plane, points=extent)])
     draw_points(ax, old_points, clusters, opacity=FADED)
     fills = [[WHITE, *clusters.colours][label] for label in new.labels[rows]]
     size = 6.5 if len(rows) < 200 else 3.6
@@ -204,35 +219,60 @@ def assigned(figure: Figure, view: View) -> None:
     add_footnote(figure, *remarks)
 
 
-def plane_of(scores: Floats, pair: Pair = (0, 1)) -> Floats:
+def removal(figure: Figure, view: View) -> None:
+    """A pair of panels for each removed annotation, then for the best linked other, or clusters.
+
+    The same observations without the removal and with it, each time along their own two leading
+    axes. The colours of what was removed should mix on the right, and those of what you study stay
+    apart.
+
+    The removal evens out means, so some mixing is certain. It cannot tell a batch from a real
+    difference between batches, and it leaves differences in spread.
+    """
+    before, pca = view.removal, view.pca
+    assert before is not None
+    names = [each.name for each in view.prepared.removed]
+    removed = [each for each in view.annotations.columns if each.name in names]
+    others = [each for each in view.shown_annotations if each.name not in names]
+    colourings = view.annotation_colours(removed[:MAX_REMOVED_SHOWN] + others[:1])
+    planes = [
+        Plane.of(f"{when} the removal", pca.axis, each.scores, each.proportion)
+        for when, each in (("Before", before), ("After", pca))
+    ]
+    for colouring in colourings if others else [*colourings, view.clusters]:
+        for ax, plane in zip(_add_planes(figure, planes, shape=0.7), planes, strict=True):
+            draw_points(ax, plane.points, colouring)
+        add_key(figure, colouring)
+    if len(removed) > MAX_REMOVED_SHOWN:
+        add_footnote(figure, f"{MAX_REMOVED_SHOWN} of the {len(removed)} removed are shown.")
+
+
+def _two_columns(scores: Floats, pair: Pair = (0, 1)) -> Floats:
     """Two components. If there is only one, the points lie on a line."""
     across, up = pair
     return np.c_[scores[:, across], scores[:, up] if up < scores.shape[1] else 0 * scores[:, 0]]
 
 
-def _add_planes(
-    figure: Figure, pca: Pca, pairs: list[Pair], extents: list[Floats], titles: list[str]
-) -> list[Axes]:
-    """Labelled, empty panels side by side, each round the points of its extent.
+def _add_planes(figure: Figure, planes: list[Plane], shape: float = 0.9) -> list[Axes]:
+    """Labelled, empty panels side by side, each `shape` times as high as it is wide.
 
-    A single panel takes about the shape of its points.
+    A single panel takes about the shape of its points instead.
     """
-    width = usable_width(figure) / len(pairs) - AXIS_WIDTH
-    height = 0.9 * width
-    if len(pairs) == 1:
-        across, up = np.ptp(extents[0], axis=0)
+    width = usable_width(figure) / len(planes) - AXIS_WIDTH
+    height = shape * width
+    if len(planes) == 1:
+        across, up = np.ptp(planes[0].points, axis=0)
         natural, tallest = up / across if across else 1, max(0.62 * width, min(width, 3.5))
         width = min(width, max(tallest / max(natural, 0.01), 4.5))
         height = float(np.clip(width * natural, 2, tallest))
-    total = (width + AXIS_WIDTH) * len(pairs)
-    with panels(figure, height + AXIS_HEIGHT, len(pairs), width=total) as axes:
-        for ax, pair, extent, title in zip(axes, pairs, extents, titles, strict=True):
-            set_plane(ax, extent, height / width)
-            ax.set_title(title)
-            for axis, n in zip((ax.xaxis, ax.yaxis), pair, strict=True):
-                if n < len(pca.variance):
-                    axis.set_label_text(with_share(f"{pca.axis}{n + 1}", pca.proportion[n]))
-                else:
-                    axis.set_ticks([])
-                    ax.spines["left"].set_visible(False)
+    total = (width + AXIS_WIDTH) * len(planes)
+    with panels(figure, height + AXIS_HEIGHT, len(planes), width=total) as axes:
+        for ax, plane in zip(axes, planes, strict=True):
+            set_plane(ax, np.nan_to_num(plane.points), height / width)
+            ax.set(title=plane.title, xlabel=plane.labels[0])
+            if len(plane.labels) == 2:
+                ax.set_ylabel(plane.labels[1])
+            else:
+                ax.set_yticks([])
+                ax.spines["left"].set_visible(False)
     return axes

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from clustory.figures.branches import MAX_DRAWN_MERGES, top_branches
+from clustory.figures.fitting_text import widest
 from clustory.figures.keys import add_key
 from clustory.figures.layout import (
     AXIS_WIDTH,
@@ -19,7 +20,6 @@ from clustory.figures.layout import (
 )
 from clustory.figures.palette import INK, MUTED, Categories
 from clustory.figures.style import SMALL
-from clustory.figures.text import widest
 from clustory.figures.tracks import TRACK_HEIGHT, IdLabels, draw_tracks, row_names
 from clustory.figures.view import View
 from clustory.records.answers import Partition
@@ -57,9 +57,9 @@ def cut_height(tree: Tree, cut: Partition) -> float | None:
 
 def _add_tree(figure: Figure, view: View, tree: Tree) -> None:
     cuts = view.cuts_of(tree)[:MAX_CUTS]
-    clusters, names = view.coloured(cuts[0]), row_names(figure, [cut.title for cut in cuts])
+    clusters, names = view.colours_of(cuts[0]), row_names(figure, [cut.title for cut in cuts])
     width = usable_width(figure) - AXIS_WIDTH - widest(names)
-    ids = IdLabels.fitting(view.prepared.ids, tree.order, width)
+    ids = IdLabels.fit(view.prepared.ids, tree.order, width)
     heights = [2.3 if len(view.trees) == 1 else 1.7, TRACK_HEIGHT * len(cuts)]
     add_heading(
         figure, f"{tree.linkage.capitalize()} linkage, {distance_name(tree.metric)} distance"
@@ -70,7 +70,7 @@ def _add_tree(figure: Figure, view: View, tree: Tree) -> None:
         ax.set_ylabel("Height of the merge")
         ax.spines["bottom"].set_visible(False)
         _draw_branches(ax, tree, clusters)
-        draw_tracks(strips, [view.coloured(cut) for cut in cuts], names, tree.order)
+        draw_tracks(strips, [view.colours_of(cut) for cut in cuts], names, tree.order)
         ids.draw(strips)
     _mark_cuts(ax, tree, cuts)
     add_key(figure, clusters)
@@ -100,9 +100,12 @@ def _mark_cuts(ax: Axes, tree: Tree, cuts: list[Partition]) -> None:
         y = max(height, line / 2)
         if all(abs(y - other) > line for other in labelled):
             labelled.append(y)
-            beside: dict[str, Any] = {
-                "xytext": (3, 0),
-                "textcoords": "offset points",
-                "va": "center",
-            }
-            ax.annotate(f"cut into {cut.k:,}", (len(tree.order), y), size=SMALL, c=MUTED, **beside)
+            beside: dict[str, Any] = {"xytext": (3, 0), "textcoords": "offset points"}
+            ax.annotate(
+                f"cut into {cut.k:,}",
+                (len(tree.order), y),
+                size=SMALL,
+                c=MUTED,
+                va="center",
+                **beside,
+            )

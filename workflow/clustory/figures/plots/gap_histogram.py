@@ -1,19 +1,19 @@
 """The evidence behind the verdict."""
 
 import numpy as np
+import seaborn as sns
 from matplotlib.figure import Figure
 
-from clustory.figures.formats import p_equals
 from clustory.figures.keys import add_legend
 from clustory.figures.layout import (
     add_footnote,
     add_heading,
     explain_empty_figure,
-    from_zero,
-    padded,
+    limits_round,
     panels,
     whole_number_ticks,
 )
+from clustory.figures.number_formats import p_equals
 from clustory.figures.palette import ACCENT, ALERT, GREY, WHITE
 from clustory.figures.view import View
 from clustory.records.verdict import Verdict
@@ -39,13 +39,12 @@ def verdict(figure: Figure, view: View) -> None:
     positions = evidence.positions
     # A long tail would squeeze the gap into one bar.
     inner = np.quantile(positions, [0.005, 0.995]) if len(positions) > 200 else positions
-    limits = padded([*inner, *evidence.ends, evidence.valley], 0.08)
+    limits = limits_round([*inner, *evidence.ends, evidence.valley], 0.08)
     bins = int(np.clip(2 * np.sqrt(len(positions)), 16, 70))
-    counts, edges = np.histogram(positions, np.linspace(*limits, bins + 1))
     with panels(figure, 2.05) as (ax,):
-        ax.stairs(counts, edges, fill=True, color=GREY)
-        ax.vlines(edges[1:-1], 0, np.minimum(counts[1:], counts[:-1]), WHITE, linewidth=0.7)
-        ax.set(xlim=limits, ylim=from_zero(counts), xlabel=evidence.axis, ylabel="Observations")
+        look = {"color": GREY, "alpha": 1, "edgecolor": WHITE, "linewidth": 0.7}
+        sns.histplot(x=positions, bins=bins, binrange=limits, ax=ax, **look)
+        ax.set(xlim=limits, xlabel=evidence.axis, ylabel="Observations")
         ax.grid(axis="y")
         whole_number_ticks(ax.yaxis)
         ends = [ax.axvline(end, c=ACCENT, lw=0.7, ls="--") for end in evidence.ends]
@@ -53,7 +52,7 @@ def verdict(figure: Figure, view: View) -> None:
     add_legend(
         figure, [("The centres of the two sides", ends[0]), ("Where a gap was tested for", valley)]
     )
-    beyond = len(positions) - counts.sum()
+    beyond = np.count_nonzero((positions < limits[0]) | (positions > limits[1]))
     outside = f"Beyond the ends of the axis: {beyond:,}."
     rows = len(view.prepared.ids)
     some = f"Drawn: {len(positions):,} of the {rows:,} observations."

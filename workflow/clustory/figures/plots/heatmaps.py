@@ -8,14 +8,14 @@ from matplotlib.figure import Figure
 
 from clustory.analysis.prepare import original_values
 from clustory.errors import UserError
-from clustory.figures.averaging import columns_of, evenly, means_of_runs, run_length
+from clustory.figures.averaging import columns_of, even_sample, means_of_runs, run_length
 from clustory.figures.branches import top_branches
-from clustory.figures.formats import number
-from clustory.figures.grid import print_values
-from clustory.figures.keys import add_colour_bar, add_key, colour_scale
+from clustory.figures.cells import draw_cells
+from clustory.figures.fitting_text import widest
+from clustory.figures.keys import add_colour_bar, add_key
 from clustory.figures.layout import add_footnote, add_heading, is_narrow, panels, usable_width
+from clustory.figures.number_formats import number
 from clustory.figures.palette import INK, MUTED, WHITE, Categories, Colouring, ramp_for
-from clustory.figures.text import widest
 from clustory.figures.tracks import TRACK_HEIGHT, IdLabels, draw_tracks, name_rows, row_names
 from clustory.figures.view import View, position_of
 from clustory.records.base import Floats, Ints
@@ -164,7 +164,7 @@ def _draw(figure: Figure, view: View, heatmap: Heatmap) -> None:
     left = (0.35 if is_narrow(figure) else 0.65) if side_tree else 0.17
     right = widest(names + track_names) + 0.06
     width = min(usable_width(figure) - left - right, max(0.6 * count, 2))
-    ids = IdLabels.fitting(prepared.ids, heatmap.observations, width)
+    ids = IdLabels.fit(prepared.ids, heatmap.observations, width)
     rows = {
         "tree": 0.8 * bool(heatmap.tree),
         "tracks": TRACK_HEIGHT * len(tracks.shown),
@@ -185,9 +185,9 @@ def _draw(figure: Figure, view: View, heatmap: Heatmap) -> None:
     ) as stacked:
         axes = dict(zip(rows, stacked, strict=True))
         body = axes["body"]
-        image = body.imshow(
-            values, extent=(0, count, len(values) - 0.5, -0.5), **colour_scale(ramp)
-        )
+        few = count * len(variables) <= MAX_PRINTED_VALUES
+        texts = [list(map(number, row)) for row in values.tolist()] if few else None
+        draw_cells(body, values, ramp, texts, width / count)
         name_rows(body, names)
         ids.draw(body)
         body.set_ylabel("" if side_tree or rows["body"] < 0.6 else "Variables")
@@ -203,15 +203,14 @@ def _draw(figure: Figure, view: View, heatmap: Heatmap) -> None:
         _draw_tree(beside, clustered.tree, sideways=True)
     if heatmap.borders is not None:
         for ax in stacked:
-            ax.vlines(heatmap.borders, *ax.get_ylim(), WHITE, linewidth=0.9)
+            borders = heatmap.borders / count * ax.get_xlim()[1]  # a column may be a mean
+            ax.vlines(borders, *ax.get_ylim(), WHITE, linewidth=0.9)
     if by_tree:
         changes = np.flatnonzero(np.diff(clustered.labels[clustered.tree.order])) + 1
-        body.hlines(changes * len(values) / len(variables) - 0.5, 0, count, WHITE, linewidth=1.2)
-    if count * len(variables) <= MAX_PRINTED_VALUES:
-        print_values(body, values, ramp, lambda row, column: number(float(values[row, column])))
+        body.hlines(changes * len(values) / len(variables), *body.get_xlim(), WHITE, linewidth=1.2)
     units = "Original units" if heatmap.original_units else UNITS[scale]
     units += ", after the removal" * bool(prepared.removed and not heatmap.original_units)
-    add_colour_bar(figure, image, ramp, units, bool(np.isnan(values).any()))
+    add_colour_bar(figure, ramp, units, bool(np.isnan(values).any()))
     for colouring in tracks.keyed:
         add_key(figure, colouring)
     add_footnote(figure, *remarks, *tracks.remarks)
@@ -228,7 +227,7 @@ def _cells(view: View, heatmap: Heatmap, variables: Ints) -> tuple[Floats, list[
 
     # In the file's order neighbours are unrelated, so their mean would show nothing.
     if not heatmap.sorted_variables:
-        variables = variables[evenly(len(variables), MAX_HEATMAP_ROWS)]
+        variables = variables[even_sample(len(variables), MAX_HEATMAP_ROWS)]
     values, remarks = columns_of(fetch, heatmap.observations, len(variables))
     shown, total = len(variables), len(prepared.variables)
     if shown < total:

@@ -4,7 +4,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from clustory.figures.formats import percent
 from clustory.figures.keys import add_key
 from clustory.figures.layout import (
     add_footnote,
@@ -15,6 +14,7 @@ from clustory.figures.layout import (
     panels,
     usable_width,
 )
+from clustory.figures.number_formats import percent
 from clustory.figures.palette import GREY, MUTED, SEQUENTIAL, Colouring, Numbers, Ramp
 from clustory.figures.points import (
     MAX_NAMED_POINTS,
@@ -85,13 +85,8 @@ def maps_by_annotation(figure: Figure, view: View) -> None:
         add_heading(figure, "Maps by annotation")
         differing = "Every annotation differs in nearly every row, so colours would show nothing."
         others = [a for a in view.annotations.columns if a.name != view.clusterings.annotation]
-        none = (
-            "There are no other annotations."
-            if view.annotations.columns
-            else "There are no annotations."
-        )
-        reason = differing if others else none
-        explain_empty_figure(figure, reason)
+        none = f"There are no {'other ' * bool(view.annotations.columns)}annotations."
+        explain_empty_figure(figure, differing if others else none)
     for colouring in colourings:
         several = len(colourings) > 1
         shape = 0.65 if several and len(maps) < 3 and not is_narrow(figure) else 0.85

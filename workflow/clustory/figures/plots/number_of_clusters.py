@@ -17,7 +17,7 @@ from clustory.figures.layout import (
     explain_empty_panel,
     from_zero,
     is_narrow,
-    padded,
+    limits_round,
     panels,
     whole_number_ticks,
 )
@@ -66,7 +66,7 @@ def wcss(figure: Figure, view: View) -> None:
         restarts = _draw_restarts(third, fit, search.total_ss)
     if not scored:
         explain_empty_panel(second, "No fit has a silhouette: there are too few distinct rows.")
-    entries: list[tuple[str, Artist]] = [
+    entries = [
         ("Quick fits, to compare each k", quick),
         ("The final k-means fit", own),
         ("Its k", line),
@@ -80,7 +80,11 @@ def _label_ks(ax: Axes, largest: int) -> None:
     """On a log scale, as k is searched."""
     ticks = [k for k in (range(1, 7) if largest <= 6 else ROUND_KS) if k <= largest]
     ticks = ticks if largest < 100 else [k for k in ticks if k in (1, 3, 10, 100)]
-    ax.set(xscale="log", xlim=np.exp(padded(np.log([1, largest]))), xlabel="Number of clusters, k")
+    ax.set(
+        xscale="log",
+        xlim=np.exp(limits_round(np.log([1, largest]))),
+        xlabel="Number of clusters, k",
+    )
     ax.set_xticks(ticks, map(str, ticks))
     ax.minorticks_off()
     ax.grid(axis="y")
@@ -90,7 +94,7 @@ def _draw_restarts(ax: Axes, fit: KMeansFit, total: float) -> Artist:
     """Each restart, then the local search's fit. Without one, the best restart is marked."""
     # What differs only by rounding, from another restart or from zero, must look the same.
     values = [value * (value > total * 1e-15) for value in [*fit.restart_wcss, fit.searched_wcss]]
-    limits = padded([*values, min(values) * 0.99, min(values) * 1.01], 0.08)
+    limits = limits_round([*values, min(values) * 0.99, min(values) * 1.01], 0.08)
     (dots,) = ax.plot(np.arange(1, len(values)), values[:-1], "o", c=INK, ms=2.5)
     end = len(values) * 1.07
     ax.axhline(values[-1], color=ALERT, linewidth=0.5, zorder=1)
@@ -167,7 +171,7 @@ def _steps_to_show(ks: list[int], reported: int) -> list[int]:
 def _inherited_colours(view: View, fits: dict[int, Ints]) -> dict[int, list[str]]:
     """Outwards from the reported fit, so that a cluster keeps its colour from step to step."""
     ks, reported, spare = list(fits), view.main_kmeans, view.spare_colours()
-    colours = {reported.k: view.coloured(reported).colours}
+    colours = {reported.k: view.colours_of(reported).colours}
     place = ks.index(reported.k)
     for nearer, k in [*pairwise(ks[place:]), *pairwise(ks[place::-1])]:
         pairs = matches(fits[k], fits[nearer], least=0)

@@ -1,16 +1,32 @@
-"""The distances between the observations, as an image."""
+"""Every observation against every other: their distances, and their correlations."""
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from clustory.figures.averaging import evenly
-from clustory.figures.keys import add_colour_bar, add_key, colour_scale
-from clustory.figures.layout import add_footnote, add_heading, panels, usable_width
-from clustory.figures.palette import ramp_for
+from clustory.figures.averaging import even_sample
+from clustory.figures.cells import draw_cells
+from clustory.figures.fitting_text import widest
+from clustory.figures.keys import add_colour_bar, add_key
+from clustory.figures.layout import (
+    add_footnote,
+    add_heading,
+    explain_empty_figure,
+    panels,
+    usable_width,
+)
+from clustory.figures.palette import Colouring, Ramp, ramp_for
+from clustory.figures.plots.quality_points import clusters_of_table, doubts_sentence
 from clustory.figures.style import TINY
-from clustory.figures.text import widest
-from clustory.figures.tracks import TRACK_HEIGHT, IdLabels, draw_tracks, name_rows, row_names
+from clustory.figures.tracks import (
+    TRACK_HEIGHT,
+    IdLabels,
+    draw_tracks,
+    embolden,
+    name_rows,
+    row_names,
+)
 from clustory.figures.view import View
+from clustory.records.base import Floats, Ints
 from clustory.settings.distance_table import distance_name
 
 MAX_SHOWN_ROWS, MAX_ANNOTATION_TRACKS, MAX_SIDE = 600, 4, 5.5
@@ -26,35 +42,85 @@ def distances(figure: Figure, view: View) -> None:
     """
     prepared, tree, count = view.prepared, view.trees[0], len(view.prepared.ids)
     assert prepared.distances is not None
-    order = tree.order[evenly(count, MAX_SHOWN_ROWS)]
+    order = tree.order[even_sample(count, MAX_SHOWN_ROWS)]
     low, high = np.minimum.outer(order, order), np.maximum.outer(order, order)
     positions = low * count - low * (low + 1) // 2 + high - low - 1
     values = np.where(low < high, prepared.distances[positions], 0)
-    ramp = ramp_for(values)
-
     annotations = view.annotation_colours(view.shown_annotations[:MAX_ANNOTATION_TRACKS])
-    tracks = [view.clusters, *annotations]
-    titles = row_names(figure, [track.title for track in tracks])
-    names = row_names(figure, [prepared.ids[row] for row in order])
-    right = max(widest(titles), widest(names, TINY) * 1.3) + 0.06
-    side = min(usable_width(figure) - right, MAX_SIDE, max(0.4 * count, 2))
-    ids = IdLabels.fitting(prepared.ids, order, side)
-    ratios = [TRACK_HEIGHT * len(tracks), side]
     name = distance_name(prepared.preparation.distance)
     add_heading(figure, f"The {name} distances, ordered by the {tree.linkage.capitalize()} tree")
-    height = sum(ratios) + ids.height + 0.05
-    with panels(figure, height, 2, 1, side + right, pad=0.012, height_ratios=ratios) as (strip, ax):
-        draw_tracks(strip, tracks, titles, order)
-        extent = (0, len(order), len(order) - 0.5, -0.5)
-        image = ax.imshow(values, extent=extent, **colour_scale(ramp))
-        name_rows(ax, [])
-        if ids.names:
-            ax.set_yticks(range(len(order)), names, size=ids.size)
-        ids.draw(ax)
-    add_colour_bar(
-        figure, image, ramp, "Distance" + ", after the removal" * bool(prepared.removed), False
+    units, tracks = (
+        "Distance" + ", after the removal" * bool(prepared.removed),
+        [view.clusters, *annotations],
     )
-    for track in tracks:
-        add_key(figure, track)
+    _add_square(figure, values, ramp_for(values), units, prepared.ids, order, tracks, bold=[])
     if len(order) < count:
         add_footnote(figure, f"{len(order):,} of the {count:,} observations, evenly spaced.")
+
+
+def correlations(figure: Figure, view: View) -> None:
+    """The rank correlation of each pair of observations, by cluster and then as in the tree.
+
+    How alike each pair of observations is, from the ranks of the table's own values. Replicates
+    should make bright squares. A dark stripe is an observation that is unlike all the others, and
+    doubtful ones are named in bold.
+
+    The scale spans only the values that occur, so a strong contrast can be a small difference.
+    """
+    found = view.quality
+    add_heading(figure, "Correlation between observations")
+    if found.correlations is None:
+        explain_empty_figure(figure, "This is drawn only for a small table with several variables.")
+        return
+    clusters, count = clusters_of_table(view), len(found.ids)
+    in_tree = np.zeros(count, int)
+    in_tree[view.prepared.rows[view.trees[0].order]] = np.arange(len(view.prepared.rows))
+    order = np.lexsort((in_tree, clusters.codes))
+    values = found.correlations[np.ix_(order, order)]
+    ramp, doubted = ramp_for(values[~np.eye(count, dtype=bool)]), [d.row for d in found.doubts]
+    _add_square(figure, values, ramp, "Rank correlation", found.ids, order, [clusters], doubted)
+    add_footnote(figure, doubts_sentence(figure, found))
+
+
+def _add_square(
+    figure: Figure,
+    values: Floats,
+    ramp: Ramp,
+    units: str,
+    ids: list[str],
+    order: Ints,
+    tracks: list[Colouring],
+    bold: list[int],
+) -> None:
+    """The values of the observations in `order`, under tracks and over keys.
+
+    The observations in `bold` are named even if there is no room for all the names.
+    """
+    count, is_bold = len(order), np.isin(order, bold)
+    titles = row_names(figure, [track.title for track in tracks])
+    names = row_names(figure, [ids[row] for row in order])
+    right = max(widest(titles), widest(names, TINY) * 1.3) + 0.06
+    side = min(usable_width(figure) - right, MAX_SIDE, max(0.4 * count, 2))
+    labels = IdLabels.fit(ids, order, side)
+    rows = np.arange(count) if labels.names else _thin(np.flatnonzero(is_bold), 0.1 * count / side)
+    ratios = [TRACK_HEIGHT * len(tracks), side]
+    height = sum(ratios) + labels.height + 0.05
+    with panels(figure, height, 2, 1, side + right, pad=0.012, height_ratios=ratios) as (strip, ax):
+        draw_tracks(strip, tracks, titles, order)
+        draw_cells(ax, values, ramp)
+        name_rows(ax, [names[row] for row in rows], rows, labels.size)
+        labels.draw(ax)
+        embolden(ax.yaxis, is_bold[rows])
+        embolden(ax.xaxis, is_bold)
+    add_colour_bar(figure, ramp, units, bool(np.isnan(values).any()))
+    for track in tracks:
+        add_key(figure, track)
+
+
+def _thin(rows: Ints, least: float) -> Ints:
+    """Of rising row numbers, those that are at least so far from the last one kept."""
+    kept: list[int] = []
+    for row in rows.tolist():
+        if not kept or row - kept[-1] >= least:
+            kept.append(row)
+    return np.array(kept, int)

@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from clustory.figures.formats import number
-from clustory.figures.grid import add_grid
+from clustory.figures.cells import Side, add_grid
 from clustory.figures.layout import add_footnote, add_heading, explain_empty_figure, is_narrow
+from clustory.figures.number_formats import number
 from clustory.figures.palette import DIVERGING, STRENGTH, Ramp
 from clustory.figures.view import View
 from clustory.records.assessment import Profiles
@@ -36,25 +36,17 @@ def profiles(figure: Figure, view: View) -> None:
     order = np.lexsort((-auc.max(axis=1), auc.argmax(axis=1)))
     variables, ramp = variables[order], Ramp(DIVERGING, 0, 1)
     averages = np.where(found.skewed, found.median, found.mean)
-    add_grid(
-        figure,
-        auc[order],
-        ramp,
-        "Chance that a member is above a non-member (AUC)",
-        [found.variables[each] + " †" * bool(found.skewed[each]) for each in variables],
-        clusters.names[:shown],
-        lambda row, column: number(averages[column, variables[row]]),
-        labels=("", clusters.title),
-        swatches=([], clusters.colours[:shown]),
-    )
+    rows = Side([found.variables[each] + " †" * bool(found.skewed[each]) for each in variables])
+    columns = Side(clusters.names[:shown], clusters.title, clusters.colours[:shown])
+    texts = [list(map(number, row)) for row in averages[:shown, variables].T]
+    title = "Chance that a member is above a non-member (AUC)"
+    add_grid(figure, auc[order], ramp, title, rows, columns, texts)
     remarks = [f"Variables are compared {view.marker_units}."]
     if found.skewed[variables].any():
         remarks.append("† Skewed, so its number is the median.")
     if len(variables) < found.auc.shape[1]:
         remarks.append(f"The {len(variables)} most telling of {found.auc.shape[1]:,} variables.")
-    if shown < len(clusters.names):
-        remarks.append(f"The {shown} largest of {len(clusters.names):,} clusters.")
-    add_footnote(figure, *remarks)
+    add_footnote(figure, *remarks, view.clusters_left_out(shown))
 
 
 def markers(figure: Figure, view: View) -> None:
@@ -69,38 +61,27 @@ def markers(figure: Figure, view: View) -> None:
     found, clusters = view.description.profiles, view.clusters
     add_heading(figure, "The markers of each cluster")
     shown = min(len(clusters.names), MAX_PROFILED_CLUSTERS)
-    variables = _specific(found, shown, MAX_DOT_MARKERS) if found.are_counts and shown > 1 else []
+    variables = (
+        _specific_markers(found, shown, MAX_DOT_MARKERS) if found.are_counts and shown > 1 else []
+    )
     if not variables:
         reason = "No variable is higher in one cluster than in the rest."
         explain_empty_figure(figure, reason if found.are_counts else "This figure is for counts.")
         return
     means = np.nan_to_num(found.mean[:shown, variables].T)
-    relative, shares = means / means.max(axis=1, keepdims=True), found.detected[:shown, variables].T
-    ramp, names = Ramp(STRENGTH, 0, 1), [found.variables[each] for each in variables]
-    # The variables run across where there is room, and down in a narrow figure.
-    turn = slice(None, None, 1 if is_narrow(figure) else -1)
-    rows, columns = [names, clusters.names[:shown]][turn]
-    swatches = [[], clusters.colours[:shown]][turn]
-    add_grid(
-        figure,
-        relative.transpose((0, 1)[turn]),
-        ramp,
-        "Mean, as a share of the highest cluster's",
-        rows,
-        columns,
-        lambda row, column: "",
-        swatches=(swatches[0], swatches[1]),
-        dots=np.nan_to_num(shares).transpose((0, 1)[turn]),
-    )
-    largest = f"The {shown} largest of {len(clusters.names):,} clusters."
-    add_footnote(
-        figure,
-        f"Variables are compared {view.marker_units}.",
-        largest * (shown < len(clusters.names)),
-    )
+    relative = means / means.max(axis=1, keepdims=True)
+    shares = np.nan_to_num(found.detected[:shown, variables].T)
+    rows = Side([found.variables[each] for each in variables])
+    columns = Side(clusters.names[:shown], colours=clusters.colours[:shown])
+    if not is_narrow(figure):  # There is room for the variables to run across.
+        relative, shares, rows, columns = relative.T, shares.T, columns, rows
+    title = "Mean, as a share of the highest cluster's"
+    add_grid(figure, relative, Ramp(STRENGTH, 0, 1), title, rows, columns, dots=shares)
+    units = f"Variables are compared {view.marker_units}."
+    add_footnote(figure, units, view.clusters_left_out(shown))
 
 
-def _specific(found: Profiles, clusters: int, most: int) -> list[int]:
+def _specific_markers(found: Profiles, clusters: int, most: int) -> list[int]:
     """Cluster by cluster, the variables that are both higher in many members and much higher.
 
     The AUC alone would favour abundant variables that are a little higher everywhere.

@@ -1,11 +1,11 @@
 """The methods for a paper. They are written from the stages' records, and never from settings."""
 
-from clustory.figures.formats import p_equals
+from clustory.figures.number_formats import p_equals
 from clustory.figures.view import View
-from clustory.report.methods.assessing import describe_assessing
-from clustory.report.methods.clustering import describe_clustering
-from clustory.report.methods.preparing import describe_preparing
-from clustory.report.methods.text import Methods
+from clustory.report.methods.on_assessment import describe_assessment
+from clustory.report.methods.on_clustering import describe_clustering
+from clustory.report.methods.on_the_data import describe_data
+from clustory.report.methods.paragraphs import Methods
 from clustory.report.notes import all_notes
 
 
@@ -13,10 +13,10 @@ def write_methods(results: View) -> Methods:
     """The paragraphs, and the references that they cite."""
     methods = Methods()
     for describe in (
-        describe_preparing,
+        describe_data,
         _describe_verdict,
         describe_clustering,
-        describe_assessing,
+        describe_assessment,
         _describe_approximations,
     ):
         methods.paragraphs.append([])

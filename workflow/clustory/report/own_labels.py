@@ -6,7 +6,7 @@ import numpy as np
 
 from clustory.analysis.numerics.labels import cross_table
 from clustory.errors import listed
-from clustory.figures.formats import percent
+from clustory.figures.number_formats import percent
 from clustory.figures.view import View
 from clustory.pipeline import label_tables
 from clustory.records.associations import LEVEL
@@ -35,7 +35,7 @@ class CountTable:
     counts: list[list[int]]  # the largest clusters by `levels`
 
 
-def judged(results: View, clusters: list[Cluster]) -> str:
+def judgement_sentences(results: View, clusters: list[Cluster]) -> str:
     """The findings on an annotation under `use`: cohesion, merges, and mislabelled observations."""
     found = results.judgement
     if not (found and results.clusterings.annotation):
@@ -74,11 +74,11 @@ def found_by_clustering(clusters: list[Cluster]) -> str:
     if not tested:
         return ""
     which = (
-        "none of them"
-        if not stable
-        else "each of them"
+        "each of them"
         if len(stable) == len(tested)
         else _some(stable)
+        if stable
+        else "none of them"
     )
     rest = ", but not the others" if 0 < len(stable) < len(tested) else ""
     return f"Without being told the labels, clustering reliably finds {which}{rest}."

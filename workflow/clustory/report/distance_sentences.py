@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from clustory.figures.formats import p_equals, percent, score
+from clustory.figures.number_formats import p_equals, percent, score
 from clustory.figures.view import View
+from clustory.records.associations import LEVEL
 from clustory.settings.distance_table import distance_name
 from clustory.wording import counted, joined
 
 PERMANOVA = "Anderson MJ (2001), Austral Ecology 26:32-46"
 GOWER = "Gower JC (1971), Biometrics 27:857-871"
-SIGNIFICANT = 0.05
 DRIVING_EFFECT, CLOSE_EFFECT = 0.5, 0.8
 LEADING_SHARE = 0.1  # a component after the second leads only if it holds this much
 MAX_DRIVERS = 3
@@ -23,14 +23,12 @@ def drivers(results: View) -> str:
         for number, share in enumerate(pca.proportion, 1)
         if number <= 2 or share >= LEADING_SHARE
     }
-    close = [x for x in links if x.p_adjusted < SIGNIFICANT and x.effect >= DRIVING_EFFECT]
+    close = [x for x in links if x.p_adjusted < LEVEL and x.effect >= DRIVING_EFFECT]
     # The sentence on the clusters already names these.
     of_clusters = {
         link.annotation
         for link in links
-        if link.target == results.selected.name
-        and link.effect >= DRIVING_EFFECT
-        and link.p < SIGNIFICANT
+        if link.target == results.selected.name and link.effect >= DRIVING_EFFECT and link.p < LEVEL
     }
     found: dict[str, str] = {}
     for target, share in leading.items():
@@ -63,7 +61,7 @@ def distance_and_removal(results: View) -> str:
         sentences.append(f"Observations were compared by the {name} distances.")
     if results.removal:
         sentences.append(
-            f"The effect of {_removed(results)} was removed first. It held"
+            f"The effect of {_removed_names(results)} was removed first. It held"
             f" {percent(results.removal.share)} of the variance, and is not tested."
         )
     if results.removal and results.prepared.variables:
@@ -77,7 +75,7 @@ def shares(results: View) -> str:
     of_what = f"the variation in the {name} distances" + " that the removal left" * bool(
         results.removal
     )
-    beyond = [each for each in results.permanova if each.p_adjusted < SIGNIFICANT]
+    beyond = [each for each in results.permanova if each.p_adjusted < LEVEL]
     if not beyond:
         return f"No annotation's share of {of_what} is clearly beyond chance."
     best = max(beyond, key=lambda each: each.r2)
@@ -87,7 +85,7 @@ def shares(results: View) -> str:
     )
 
 
-def _removed(results: View) -> str:
+def _removed_names(results: View) -> str:
     return joined([f"“{each.name}”" for each in results.prepared.removed])
 
 
@@ -96,7 +94,7 @@ def removal_method(results: View, from_distances: bool) -> str:
     steps = results.prepared.preparation
     if not steps.effects or (steps.slopes is None) != from_distances:
         return ""
-    start = f"The additive effect of {_removed(results)} was removed by least squares from"
+    start = f"The additive effect of {_removed_names(results)} was removed by least squares from"
     if from_distances:
         return f"{start} Gower's centred matrix of these distances."
     return f"{start} each measured variable."
@@ -125,7 +123,7 @@ def permanova_method(results: View, cite: Callable[[str], str]) -> str:
     if not (tests := results.permanova):
         return ""
     draws = "permutations" if tests[0].permuted else "draws from the large-sample null distribution"
-    held = f", with {_removed(results)} held constant" if results.removal else ""
+    held = f", with {_removed_names(results)} held constant" if results.removal else ""
     return (
         f"Each annotation's share of the squared {distance_name(results.pca.distance)} distances"
         f" was tested by PERMANOVA {cite(PERMANOVA)}{held}, with up to"

@@ -1,12 +1,18 @@
 """The methods' sentences on how the clusters were tested, described and drawn."""
 
 from clustory.figures.view import View
-from clustory.report import distances
-from clustory.report.methods.text import ADJUSTED_RAND, FALSE_DISCOVERIES, STABILITY, WARD, Methods
+from clustory.report import distance_sentences
+from clustory.report.methods.paragraphs import (
+    ADJUSTED_RAND,
+    FALSE_DISCOVERIES,
+    STABILITY,
+    WARD,
+    Methods,
+)
 from clustory.wording import counted
 
 
-def describe_assessing(methods: Methods, results: View) -> None:
+def describe_assessment(methods: Methods, results: View) -> None:
     """Stability, agreement, markers, annotations, modules and maps."""
     _describe_stability(methods, results)
     methods.say(
@@ -19,7 +25,7 @@ def describe_assessing(methods: Methods, results: View) -> None:
             " area under the ROC curve."
         )
     _describe_annotations(methods, results)
-    methods.say(distances.permanova_method(results, methods.cite))
+    methods.say(distance_sentences.permanova_method(results, methods.cite))
     if (count := results.modules.scores.shape[1]) > 1:
         methods.say(
             f"The analysed variables were divided into {count:,} modules by Ward's linkage"

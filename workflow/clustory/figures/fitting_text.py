@@ -27,13 +27,13 @@ def width_of(text: str, size: float = SMALL, bold: bool = False) -> float:
 def _width_in_ems(line: str, bold: bool, families: tuple[str, ...]) -> float:
     """Plain letters are added up, which is quick. Their kerning would take off only a little."""
     if not line.isascii():
-        return _measured(line, bold, families)
-    bars = _measured("||", bold, families)  # as ink is measured, and a space has none
-    return sum(_measured(f"|{letter}|", bold, families) - bars for letter in line)
+        return _measure(line, bold, families)
+    bars = _measure("||", bold, families)  # as ink is measured, and a space has none
+    return sum(_measure(f"|{letter}|", bold, families) - bars for letter in line)
 
 
 @lru_cache(maxsize=10_000)
-def _measured(line: str, bold: bool, families: tuple[str, ...]) -> float:
+def _measure(line: str, bold: bool, families: tuple[str, ...]) -> float:
     font = FontProperties(family=list(families), size=1, weight="bold" if bold else "normal")
     return float(text_to_path.get_text_width_height_descent(line, font, ismath=False)[0])
 
@@ -43,7 +43,7 @@ def widest(texts: Iterable[str], size: float = SMALL) -> float:
     return max((width_of(text, size) for text in texts), default=0)
 
 
-def shortened(text: str, room: float, size: float = SMALL, bold: bool = False) -> str:
+def shorten(text: str, room: float, size: float = SMALL, bold: bool = False) -> str:
     """One line that fits, without its middle if it must be cut."""
     text = UNPRINTABLE.sub(" ", text)
     keep = min(len(text), MAX_NAME_CHARACTERS)
@@ -55,7 +55,7 @@ def shortened(text: str, room: float, size: float = SMALL, bold: bool = False) -
         keep = max(1, min(keep - 1, int(keep * room / width)))
 
 
-def wrapped(text: str, room: float, size: float = SMALL, bold: bool = False) -> str:
+def wrap(text: str, room: float, size: float = SMALL, bold: bool = False) -> str:
     """The text in lines that fit. It breaks at spaces, but never inside `k = 3`."""
     text = UNPRINTABLE.sub(" ", text)
     if width_of(text, size, bold) <= room:
@@ -81,12 +81,12 @@ def short_names(names: list[str], room: float, size: float = SMALL) -> list[str]
         return names
     # One name of another kind, such as "(missing)", must not keep the others from being cut.
     parts = _without_shared_ends(names, by_word=True) or _without_shared_ends(too_long, True)
-    shown = {name: shortened(parts.get(name, name), room, size) for name in names}
+    shown = {name: shorten(parts.get(name, name), room, size) for name in names}
     for alike in _groups_with_one_label(shown):
         start = shown[alike[0]].partition("…")[0]
         shown |= _with_own_parts(alike, start[: len(start) // 2], room, size)
     for alike in _groups_with_one_label(shown):  # The last resort is to number them.
-        label = shortened(shown[alike[0]], room - width_of(f" ({len(shown)})", size), size)
+        label = shorten(shown[alike[0]], room - width_of(f" ({len(shown)})", size), size)
         shown |= dict.fromkeys(alike, label)
     distinct = dict(zip(shown, told_apart(shown.values()), strict=True))
     return [distinct[name] for name in names]
@@ -98,7 +98,7 @@ def _with_own_parts(names: list[str], start: str, room: float, size: float) -> d
         parts = _without_shared_ends(names, by_word)
         rest = room - width_of(start, size)
         labels = {
-            name: start * part.startswith("…") + shortened(part, rest, size)
+            name: start * part.startswith("…") + shorten(part, rest, size)
             for name, part in parts.items()
         }
         if len(set(labels.values())) == len(names) and widest(labels.values(), size) <= room:

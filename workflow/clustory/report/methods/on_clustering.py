@@ -5,7 +5,7 @@ import numpy as np
 from clustory.figures.view import View
 from clustory.records.answers import DecidingRule, Partition
 from clustory.records.structure import Tree
-from clustory.report.methods.text import KMEANS_PLUS_PLUS, SILHOUETTE, WARD, Methods
+from clustory.report.methods.paragraphs import KMEANS_PLUS_PLUS, SILHOUETTE, WARD, Methods
 from clustory.report.notes import space_of
 from clustory.settings.distance_table import distance_name
 from clustory.settings.methods import PARTITIONS
@@ -26,7 +26,7 @@ def describe_clustering(methods: Methods, results: View) -> None:
         _describe_tree(methods, results, tree)
     _describe_search(methods, results)
     _describe_choice(methods, results)
-    _describe_reported(methods, results)
+    _describe_selection(methods, results)
 
 
 def _describe_kmeans(methods: Methods, results: View) -> None:
@@ -123,7 +123,7 @@ def _describe_choice(methods: Methods, results: View) -> None:
     methods.say(DECISIONS[recommendation.rule])
 
 
-def _describe_reported(methods: Methods, results: View) -> None:
+def _describe_selection(methods: Methods, results: View) -> None:
     found, chosen = results.clusterings, results.selected
     if chosen is not found.recommended:
         methods.say(

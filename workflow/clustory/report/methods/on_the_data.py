@@ -3,8 +3,8 @@
 from clustory.errors import listed
 from clustory.figures.view import View
 from clustory.records.prepared import Prepared
-from clustory.report import distances
-from clustory.report.methods.text import Methods
+from clustory.report import distance_sentences
+from clustory.report.methods.paragraphs import Methods
 from clustory.settings.transform_table import TRANSFORMS
 from clustory.wording import counted, joined
 
@@ -48,7 +48,7 @@ def transformation(prepared: Prepared) -> str:
     return f"{which} were transformed to {TRANSFORMS[fitted.name].description}{added}."
 
 
-def describe_preparing(methods: Methods, results: View) -> None:
+def describe_data(methods: Methods, results: View) -> None:
     """From the table to the matrix or the distances."""
     prepared, steps, provenance = results.prepared, results.prepared.preparation, results.provenance
     rows = counted(len(prepared.ids), "observation")
@@ -62,12 +62,15 @@ def describe_preparing(methods: Methods, results: View) -> None:
         methods.say(f"That is without {joined(left_out)}.")
     if prepared.filled:
         methods.say(f"Missing measurements were replaced by {FILLINGS[steps.missing]}.")
-    changes = [transformation(prepared), distances.removal_method(results, from_distances=False)]
+    changes = [
+        transformation(prepared),
+        distance_sentences.removal_method(results, from_distances=False),
+    ]
     methods.say(*changes)
     if steps.top_variables and any(changes):
         methods.say("The variables were ranked by their variance after that.")
     _describe_scaling(methods, prepared)
-    methods.say(*distances.distance_method(results, methods.cite))
+    methods.say(*distance_sentences.distance_method(results, methods.cite))
 
 
 def _describe_scaling(methods: Methods, prepared: Prepared) -> None:
