@@ -13,10 +13,12 @@ from sklearn.metrics import adjusted_rand_score
 
 import clustory
 from clustory import UserError
+from clustory.analysis.numerics.dissimilarities import between
 from clustory.analysis.prepare import prepare
 from clustory.pipeline.model_file import model_bytes, open_model
 from clustory.pipeline.plan import Shard
 from clustory.pipeline.stages.assessment import resample_shard
+from clustory.settings.distance_table import DISTANCES
 from in_memory import as_table
 
 OF_NUMBERS = ["braycurtis", "jaccard", "correlation", "cosine"]
@@ -221,3 +223,10 @@ def test_a_model_keeps_only_the_coordinates_that_it_uses(tmp_path):
     odd = (old[:1] * 0).assign(species0=1e7, day="Mon")
     placed = clustory.assign(tmp_path / "model", pd.concat([old, odd], ignore_index=True))
     assert list(placed.cluster[:450]) == list(found.labels) and pd.isna(placed.cluster[450])
+
+
+@pytest.mark.parametrize("name", sorted(set(DISTANCES) - {"euclidean", "precomputed"}))
+def test_each_distance_of_the_table_is_symmetric_and_zero_for_copies(name):
+    rows = np.random.default_rng(0).poisson(1, (12, 20)).astype(float)
+    square = between(rows, rows, name)
+    assert np.allclose(square, square.T) and not square.diagonal().any() and square.any()

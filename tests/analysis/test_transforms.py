@@ -9,7 +9,8 @@ from scipy.stats import gmean
 from sklearn.preprocessing import normalize
 
 from clustory import UserError
-from clustory.analysis.prepare import apply_preparation, prepare
+from clustory.analysis.prepare import apply_preparation, prepare, transforms
+from clustory.settings.transform_table import TRANSFORMS, TransformSpec
 from in_memory import as_table
 
 ASYMPTOTE, EXTRA_POISSON = 0.05, 2.0
@@ -92,3 +93,12 @@ def test_negative_values_are_refused(name, counts):
 def test_vst_refuses_what_is_not_counts():
     with pytest.raises(UserError, match="raw counts"):
         transformed(np.random.default_rng(0).random((10, 60)), "vst")
+
+
+@pytest.mark.parametrize("function", [np.cbrt, lambda x: np.sqrt(x + 3 / 8)])
+@pytest.mark.parametrize("kind", [np.asarray, csr_array])
+def test_a_line_in_the_table_is_a_whole_transform(monkeypatch, function, kind, counts):
+    monkeypatch.setitem(TRANSFORMS, "new", TransformSpec("something", function))
+    values, applies = transforms.working_copy(kind(counts), "new"), np.arange(600) % 2 == 0
+    transforms.apply_transform(values, transforms.fit_transform(values, "new", applies))
+    assert np.allclose(csr_array(values).toarray(), np.where(applies, function(counts), counts))

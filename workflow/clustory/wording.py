@@ -12,9 +12,9 @@ def counted(number: SupportsInt, noun: str) -> str:
     return f"{int(number):,} {noun}{'' if int(number) == 1 else 's'}"
 
 
-def joined(words: list[str]) -> str:
+def joined(words: list[str], conjunction: str = "and") -> str:
     """`a, b and c`."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def told_apart(names: Iterable[str]) -> list[str]:

@@ -98,8 +98,8 @@ def _fit_loadings(model: PCA, matrix: Floats, min_share: float) -> Floats:
 def _cross_product_loadings(matrix: Floats, centre: Floats, count: int, threads: int) -> Floats:
     """From the leading eigenvectors of the shorter side's cross product, summed block by block.
 
-    scikit-learn's exact solvers are several times slower here and cannot use our threads. Its
-    `covariance_eigh` also centres after squaring, which a large offset ruins.
+    scikit-learn's exact solvers take two to five times as long here and cannot use our threads.
+    Its `covariance_eigh` also centres after squaring, which a large offset ruins.
     """
     side, is_tall = min(matrix.shape), len(matrix) >= matrix.shape[1]
     pieces = _blocks(max(matrix.shape), side)

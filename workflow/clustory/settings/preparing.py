@@ -8,6 +8,7 @@ from clustory.errors import UserError
 from clustory.settings.base import Count, Names, Positive, Section
 from clustory.settings.distance_table import DISTANCES
 from clustory.settings.transform_table import TRANSFORMS
+from clustory.wording import joined
 
 Missing = Literal["auto", "median", "neighbours", "low", "pairwise", "drop", "error"]
 Scale = Literal["auto", "zscore", "center", "robust", "rows", "none"]
@@ -17,10 +18,6 @@ if TYPE_CHECKING:  # a type checker cannot read the tables
 else:
     Transform = Literal["auto", *TRANSFORMS]
     Distance = Literal[*DISTANCES]
-
-
-def _one_of(names: list[str]) -> str:
-    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 class Preparing(Section):
@@ -50,7 +47,7 @@ class Preparing(Section):
         able = [name for name, spec in TRANSFORMS.items() if spec.function and not spec.uses_totals]
         if self.transform_only and self.transform not in able:
             raise UserError(
-                f"transform_only needs transform to be {_one_of(able)}, not {self.transform}."
+                f"transform_only needs transform to be {joined(able, 'or')}, not {self.transform}."
             )
         return self
 
@@ -58,7 +55,7 @@ class Preparing(Section):
     def _distance_can_follow(self) -> Self:
         distance, transform, scale = self.distance, self.transform, self.scale
         if self.missing == "pairwise" and not DISTANCES[distance].mixed:
-            able = _one_of([name for name, spec in DISTANCES.items() if spec.mixed])
+            able = joined([name for name, spec in DISTANCES.items() if spec.mixed], "or")
             raise UserError(f"missing: pairwise needs distance to be {able}, not {distance}.")
         if DISTANCES[distance].amounts and scale not in ("auto", "none"):
             raise UserError(

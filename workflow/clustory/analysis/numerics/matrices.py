@@ -67,12 +67,12 @@ def writable(values: Matrix, is_copy: bool = False, threads: int = 1) -> Matrix:
         precision = values.dtype if values.shape[0] > MAX_DOUBLE_ROWS else np.float64
         data = values.data
         if not is_copy or data.dtype != precision:
-            data = _copied(data, precision, BLOCK_CELLS, threads)
+            data = _copy(data, precision, BLOCK_CELLS, threads)
         return type(values)((data, values.indices, values.indptr), shape=values.shape)
-    return _copied(values, float, 512, threads)  # turning a column-ordered table stays in the cache
+    return _copy(values, float, 512, threads)  # turning a column-ordered table stays in the cache
 
 
-def _copied(values: Floats, dtype: DTypeLike, step: int, threads: int) -> Floats:
+def _copy(values: Floats, dtype: DTypeLike, step: int, threads: int) -> Floats:
     """Most of the time goes to the system's clearing of new memory, which threads share."""
     copy = np.empty(values.shape, dtype)
     in_threads(
@@ -154,16 +154,13 @@ def medians(values: Matrix) -> Floats:
 
 def extremes(values: Matrix) -> tuple[Floats, Floats]:
     """Each column's least and greatest value."""
-    if is_sparse(values):
-        low, high, _ = _sparse_summary(values)
-        return low, high
-    return values.min(axis=0), values.max(axis=0)
+    return summary(values)[:2] if is_sparse(values) else (values.min(axis=0), values.max(axis=0))
 
 
 def variances(values: Matrix) -> Floats:
     """Each column's population variance, about its mean so that an offset costs no accuracy."""
     if is_sparse(values):
-        return np.asarray(_sparse_summary(values)[2])
+        return summary(values)[2]
     centre, squares = means(values).astype(values.dtype), np.zeros(values.shape[1])
     for block in blocks(*values.shape):
         deviations = values[block] - centre
@@ -173,10 +170,10 @@ def variances(values: Matrix) -> Floats:
 
 def summary(values: Matrix) -> tuple[Floats, Floats, Floats]:
     """Both `extremes`, and the `variances`, which a sparse matrix gives in the same pass."""
-    low, high, spread = (
-        _sparse_summary(values) if is_sparse(values) else (*extremes(values), variances(values))
-    )
-    return low, high, spread
+    if is_sparse(values):
+        low, high, spread = sparse.column_summary(values.data, values.indices, *values.shape).T
+        return low, high, spread
+    return *extremes(values), variances(values)
 
 
 def means(values: Floats) -> Floats:
@@ -193,10 +190,6 @@ def squared_lengths(values: Floats, centre: Floats) -> Floats:
     """Each row's squared distance from `centre`."""
     parts = (values[rows] - centre.astype(values.dtype) for rows in blocks(*values.shape))
     return np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts], dtype=float)
-
-
-def _sparse_summary(values: Matrix) -> Floats:
-    return np.asarray(sparse.column_summary(values.data, values.indices, *values.shape).T)
 
 
 def multiply_rows(values: Matrix, factors: Floats) -> None:

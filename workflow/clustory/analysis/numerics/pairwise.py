@@ -51,7 +51,7 @@ def pairwise(points: Floats, metric: str, p: float | None = None, threads: int =
 
 
 def _euclidean_by_products(points: Floats, threads: int) -> Floats:
-    """Several times faster than `pdist`, and without scikit-learn's square matrix."""
+    """Over twice as fast as `pdist` on many columns, and without scikit-learn's square matrix."""
     count, centred = len(points), points - points.mean(axis=0)
     lengths = np.einsum("ij,ij->i", centred, centred)
     condensed = np.empty(count * (count - 1) // 2)

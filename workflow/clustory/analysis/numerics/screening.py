@@ -35,14 +35,14 @@ class Screen:
 
     def factors(self, queries: Floats) -> tuple[Floats, Floats]:
         """What `targets` are multiplied by to give `bounds`, and the same lengths."""
-        left = _augmented(queries, self.origin, self.scale, self.slack)
+        left = _augment(queries, self.origin, self.scale, self.slack)
         lengths = left[:, -2].copy()
         left[:, :-2] *= -2
         left[:, -2], left[:, -1] = 1, lengths
         return left, lengths
 
 
-def _augmented(points: Floats, origin: Floats, scale: float, slack: float) -> Floats:
+def _augment(points: Floats, origin: Floats, scale: float, slack: float) -> Floats:
     """Each point, its squared length a little too short, and 1."""
     result = np.ones((len(points), points.shape[1] + 2), np.float32)
     for start in range(0, len(points), 1024):
@@ -58,4 +58,4 @@ def screen(points: Floats) -> Screen:
     reach = max(np.max(points.max(axis=0) - origin), np.max(origin - points.min(axis=0)))
     scale = float(2.0 ** (20 - np.frexp(reach)[1]))  # keeps the squares within float32
     slack = (points.shape[1] + 8) * float(np.finfo(np.float32).eps)
-    return Screen(origin, scale, slack, _augmented(points, origin, scale, slack))
+    return Screen(origin, scale, slack, _augment(points, origin, scale, slack))

@@ -64,7 +64,7 @@ def choose_transform(values: Matrix, names: list[str]) -> list[Choice]:
         if lowest >= 0 and (choice := _for_amounts(sample, has_zeros=lowest == 0)):
             return [choice]
         return [Choice("transform", "none", "the values are not counts or long-tailed amounts")]
-    skewed = [names[column] for column in np.flatnonzero(_skewed(sample))]
+    skewed = [names[column] for column in np.flatnonzero(_flag_skewed(sample))]
     if not skewed:
         return [Choice("transform", "none", "no variable is strongly skewed")]
     return [
@@ -112,7 +112,7 @@ def _totals_are_loadings(known: Floats) -> bool:
     return bool(np.log1p(scaled).var(axis=0).sum() < np.log1p(known).var(axis=0).sum())
 
 
-def _skewed(sample: Floats) -> Flags:
+def _flag_skewed(sample: Floats) -> Flags:
     """Which variables have a long upper tail, and not only one stray value or two long tails."""
     skewed = np.zeros(sample.shape[1], dtype=bool)
     for position, column in enumerate(sample.T):

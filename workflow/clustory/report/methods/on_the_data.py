@@ -5,6 +5,7 @@ from clustory.figures.view import View
 from clustory.records.prepared import Prepared
 from clustory.report import distance_sentences
 from clustory.report.methods.paragraphs import Methods
+from clustory.settings.distance_table import DISTANCES
 from clustory.settings.transform_table import TRANSFORMS
 from clustory.wording import counted, joined
 
@@ -76,7 +77,7 @@ def describe_data(methods: Methods, results: View) -> None:
 def _describe_scaling(methods: Methods, prepared: Prepared) -> None:
     steps = prepared.preparation
     encoded, measured = [each.name for each in steps.encodings], not prepared.one_hot.all()
-    if steps.distance == "gower":  # which has a scaling of its own
+    if DISTANCES[steps.distance].mixed:  # it has a scaling of its own
         methods.say("Differences in a measurement were divided by its range." * measured)
         methods.say(f"The levels of {joined(encoded)} were matched." * bool(encoded))
         return
