@@ -148,7 +148,7 @@ def test_the_first_screen_names_an_empty_row_once_and_counts_long_lists(made_up,
         "Dropped 12 constant variables and the 8 variables of least variance."
         " Dropped 1 observation with no values: <r7>."
     )
-    assert [row["id"] for row in listings.quality(results)] == ["<r7>"]
+    assert [results.quality.ids[row] for row in listings.quality(results)] == ["<r7>"]
 
 
 def test_the_methods_follow_the_records_and_not_the_settings(made_up, page_of):

@@ -30,30 +30,19 @@ def partitions(results: View) -> list[Row]:
         reasons[title] = f"Your choice. {reasons[title]}".strip()
     by_title: dict[str, Partition] = {each.title: each for each in results.partitions}
     return [
-        {"partition": each, "jaccard": _mean(results.jaccard_of(each)), "why": why}
+        {"partition": each, "jaccard": known_mean(results.jaccard_of(each)), "why": why}
         for title, why in reasons.items()
         if (each := by_title.get(title))
     ]
 
 
-def profiles(results: View) -> list[Row]:
-    """Each cluster's most telling variables."""
-    found = results.description.profiles
-    most = int(np.clip(MAX_ROWS // len(found.markers), 1, VARIABLES_PER_CLUSTER))
-    rows = []
-    for cluster, markers in enumerate(found.markers[:, :most]):
-        for variable in markers:
-            average = "median" if found.skewed[variable] else "mean"
-            measures = {"here": average, "elsewhere": f"{average}_elsewhere"}
-            measures |= {name: name for name in ("auc", "cohens_d", "detected")}
-            rows.append(
-                {"cluster": cluster + 1, "variable": found.variables[variable], "average": average}
-                | {
-                    key: float(getattr(found, name)[cluster, variable])
-                    for key, name in measures.items()
-                }
-            )
-    return rows
+def markers(results: View) -> list[tuple[int, int]]:
+    """Each cluster's most telling variables, as pairs of a cluster and a variable, from 0."""
+    ranked = results.description.profiles.markers
+    most = int(np.clip(MAX_ROWS // len(ranked), 1, VARIABLES_PER_CLUSTER))
+    return [
+        (cluster, each) for cluster, row in enumerate(ranked[:, :most].tolist()) for each in row
+    ]
 
 
 def modules(results: View) -> list[Row]:
@@ -74,69 +63,31 @@ def modules(results: View) -> list[Row]:
     ]
 
 
-def doubtful_observations(results: View) -> list[Row]:
+def doubtful_observations(results: View) -> list[int]:
     """The outliers, then those that change cluster in most resamples."""
     described, confidence = results.description, results.stability.confidence
     rows = np.flatnonzero(described.outlier | (confidence < 0.5))
-    rows = rows[np.lexsort((confidence[rows], ~described.outlier[rows]))][:MAX_ROWS]
-    return [
-        {
-            "id": results.prepared.ids[row],
-            "cluster": int(results.selected.labels[row]),
-            "confidence": float(confidence[row]),
-            "silhouette": float(described.silhouette[row]),
-            "outlier": bool(described.outlier[row]),
-        }
-        for row in rows
-    ]
+    return list(rows[np.lexsort((confidence[rows], ~described.outlier[rows]))][:MAX_ROWS])
 
 
-def quality(results: View) -> list[Row]:
+def quality(results: View) -> dict[int, str]:
     """The doubtful observations, then the others in which fewest variables were detected.
 
-    Where the variables share no unit, the others are those with most missing values.
+    Where the variables share no unit, the others are those with most missing values. Each row of
+    the table comes with the reason to doubt it, or an empty one.
     """
     found = results.quality
     reasons = {doubt.row: doubt.reason for doubt in found.doubts}
     order = np.argsort(found.detected if found.comparable else -found.missing_share, kind="stable")
     order = order if found.comparable else order[found.missing_share[order] > 0]
-    least_complete = order[:MIN_COMPLETE_ROWS].tolist()
-    return [
-        {
-            "id": found.ids[row],
-            "total": float(found.total[row]),
-            "detected": int(found.detected[row]),
-            "missing_share": float(found.missing_share[row]),
-            "doubt": reasons.get(row, ""),
-        }
-        for row in list(dict.fromkeys([*reasons, *least_complete]))[:MAX_ROWS]
-    ]
+    rows = dict.fromkeys([*reasons, *order[:MIN_COMPLETE_ROWS].tolist()])
+    return {row: reasons.get(row, "") for row in list(rows)[:MAX_ROWS]}
 
 
-def components(results: View) -> list[Row]:
-    """The leading components, each with its heaviest loadings."""
-    pca, names = results.pca, results.prepared.variables
-
-    def heaviest(loadings: np.ndarray) -> list[tuple[str, float]]:
-        order = np.argsort(-np.abs(loadings), kind="stable")[:LOADINGS_NAMED]
-        return [(names[variable], float(loadings[variable])) for variable in order]
-
-    return [
-        {
-            "number": index + 1,
-            "variance": float(pca.variance[index]),
-            "proportion": float(pca.proportion[index]),
-            "cumulative": float(pca.proportion[: index + 1].sum()),
-            "above_noise": index < pca.above_noise,
-            "heaviest": heaviest(pca.loadings[:, index]),
-        }
-        for index in range(min(COMPONENTS, len(pca.variance)))
-    ]
-
-
-def maps(results: View) -> list[Row]:
-    """Each map, with the mean share of neighbours that it keeps."""
-    return [{"map": each, "recall": _mean(each.recall)} for each in results.shown_maps]
+def heaviest_variables(results: View) -> list[list[int]]:
+    """For each leading component, the variables with the largest loadings."""
+    weights = np.abs(results.pca.loadings[:, :COMPONENTS].T)
+    return list(np.argsort(-weights, axis=1, kind="stable")[:, :LOADINGS_NAMED].tolist())
 
 
 def roles(columns: list[ColumnRole]) -> dict[tuple[str, str], list[str]]:
@@ -168,6 +119,7 @@ def _by_dotted_name(values: dict[str, Any], section: str = "") -> dict[str, str]
     return listed
 
 
-def _mean(values: np.ndarray) -> float:
+def known_mean(values: np.ndarray) -> float:
+    """Of the finite values, or NaN if there is none."""
     known = values[np.isfinite(values)]
     return float(known.mean()) if len(known) else np.nan

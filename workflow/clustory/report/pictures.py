@@ -9,7 +9,7 @@ from typing import get_args
 from markupsafe import Markup
 from PIL import Image
 
-from clustory.figures.catalogue import FIGURES, Section
+from clustory.figures.catalogue import FIGURES, Entry, Section
 from clustory.figures.view import View
 
 MAX_PICTURE_BYTES = 3_600_000  # for all of a page's figures together
@@ -19,13 +19,10 @@ CSS_PIXELS_PER_PIXEL = 0.6
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure with its caption, its image as a data address, and its size in CSS pixels."""
+    """A figure with its image as a data address, and its size in CSS pixels."""
 
-    name: str
+    entry: Entry
     file: str  # the best of its files in the dataset's folder
-    title: str
-    reading: str
-    caution: str
     source: Markup
     width: int
     height: int
@@ -68,5 +65,4 @@ def _picture(name: str, suffix: str, kind: str, content: bytes) -> Picture:
         round(side * CSS_PIXELS_PER_PIXEL) for side in Image.open(io.BytesIO(content)).size
     )
     source = Markup(f"data:image/{kind};base64,{base64.b64encode(content).decode()}")
-    entry, file = FIGURES[name], f"figures/{name}.{suffix}"
-    return Picture(name, file, entry.title, *entry.caption(), source, width, height)
+    return Picture(FIGURES[name], f"figures/{name}.{suffix}", source, width, height)

@@ -41,13 +41,16 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     jinja.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    jinja.globals["inline"] = inline
-    jinja.filters |= {
+    numbers = {
         "number": number_formats.number,
         "score": number_formats.score,
         "percent": number_formats.percent,
         "p_value": number_formats.p_value,
         "count": "{:,}".format,
+    }
+    jinja.globals |= {"inline": inline, **numbers}
+    jinja.filters |= {
+        **numbers,
         "counted": counted,
         "with_code": with_code,
         "ink": lambda colour: ink_on(rgb([colour])[0]),
