@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from clustory.analysis.agreement import agreements, rand_indices
+from clustory.analysis.agreement import agreements
 from clustory.analysis.assessment import bootstrap
 from clustory.analysis.assessment.bootstrap import Spaces, assess_stability, run_resamples
 from clustory.analysis.assessment.outliers import flag_outliers
@@ -15,14 +15,6 @@ from clustory.analysis.partitions.constructors import from_gaps, from_kmeans, fr
 from clustory.analysis.partitions.inputs import PartitionInputs
 from clustory.analysis.partitions.sweeps import run_method
 from clustory.records.answers import Clusterings, Recommendation
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_rand_indices_match_scikit_learn(seed):
-    rng = np.random.default_rng(seed)
-    a, b = (rng.integers(rng.integers(1, 6), size=10 * seed + 2) for _ in range(2))
-    expected = metrics.rand_score(a, b), metrics.adjusted_rand_score(a, b)
-    assert rand_indices(a, b) == pytest.approx(expected)
 
 
 def test_a_missing_label_is_not_a_group():

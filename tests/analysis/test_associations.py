@@ -1,15 +1,15 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import adjusted_rand_score, rand_score
 
 from clustory.analysis.agreement import compare_groupings, rand_indices
 from clustory.analysis.assessment import independence
-from clustory.analysis.assessment.annotation_tests import associate, benjamini_hochberg
+from clustory.analysis.assessment.annotation_tests import associate
 from clustory.analysis.assessment.independence import (
     cramers_v,
     log_bound_on_exact_p,
-    random_tables,
     rank_eta,
     spearman,
 )
@@ -35,22 +35,25 @@ def compared(points, columns):
     return links, compare_groupings(clusterings, annotations, tests), found.batch_effects
 
 
-@pytest.mark.parametrize("rows", [2, 5, 200_000])
+@pytest.mark.parametrize("rows", [2, 5, 60])
 @pytest.mark.parametrize("levels", [(1, 1), (1, 3), (4, 7), (10**9, 10**9), (2, 10**9)])
-def test_rand_indices_are_scikit_learns(rows, levels):
-    a, b = np.random.default_rng(0).integers(levels, size=(rows, 2)).T
-    for other in (b, np.where(np.arange(rows) % 3, a, b)):
-        expected = rand_score(a, other), adjusted_rand_score(a, other)
-        assert rand_indices(a, other) == pytest.approx(expected, abs=1e-12)
+def test_rand_indices_count_the_pairs(rows, levels):
+    a, b = np.random.default_rng(0).integers(levels, size=(rows, 2)).T / 2
+    in_a, in_b = ((x[:, None] == x)[np.triu_indices(rows, 1)] for x in (a, b))
+    rand = (in_a == in_b).mean()
+    chance = in_a.mean() * in_b.mean() + (~in_a).mean() * (~in_b).mean()
+    adjusted = (rand - chance) / (1 - chance) if rand < 1 else 1
+    assert rand_indices(a, b) == pytest.approx((rand, adjusted), abs=1e-12)
 
 
-def test_random_tables_come_as_often_as_scipy_says():
-    table = np.array([[2, 0, 1], [1, 3, 0], [0, 1, 2]])
-    drawn = random_tables(table, 50_000, np.random.default_rng(0))
-    distinct, counts = np.unique(drawn, axis=0, return_counts=True)
-    chances = stats.random_table(table.sum(axis=1), table.sum(axis=0)).pmf(distinct)
-    assert chances.sum() == pytest.approx(1)
-    assert stats.chisquare(counts, 50_000 * chances).pvalue > 0.01
+def test_a_small_tables_p_is_that_of_all_its_permutations():
+    a, b = np.array([1, 1, 1, 2, 2, 3, 3]), np.array([1, 1, 2, 2, 2, 3, 1])
+    statistics = [
+        stats.chi2_contingency(stats.contingency.crosstab(a, order).count).statistic
+        for order in [b, *set(permutations(b))]
+    ]
+    exact = np.mean(np.array(statistics[1:]) >= statistics[0] - 1e-9)
+    assert cramers_v(a, b).p == pytest.approx(exact, abs=0.05)
 
 
 def test_the_bound_is_never_under_fishers_exact_p():
@@ -74,8 +77,6 @@ def test_large_samples_get_scipys_p_values():
     kruskal = stats.kruskal(*(x[a == group] for group in (1, 2, 3)))
     assert rank_eta(a, x).p == pytest.approx(kruskal.pvalue)
     assert spearman(x, y).p == pytest.approx(stats.spearmanr(x, y).pvalue)
-    p = rng.random(20) ** 3
-    assert benjamini_hochberg(p) == pytest.approx(stats.false_discovery_control(p))
 
 
 def test_few_samples_get_the_exact_p():

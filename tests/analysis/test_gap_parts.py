@@ -5,8 +5,8 @@ from scipy.spatial.distance import cdist
 
 from clustory.analysis.verdict.copula_null import as_steps, category_codes, latent_population
 from clustory.analysis.verdict.dense_paths import _spanning_tree, watershed
-from clustory.analysis.verdict.detours import Detours
-from clustory.analysis.verdict.replicates import without_replicates
+from clustory.analysis.verdict.straight_gaps import Detours
+from clustory.analysis.verdict.tested_rows import without_replicates
 from clustory.analysis.verdict.ties import _steps, jitter_ties, without_copies
 from clustory.analysis.verdict.valleys import best_valleys
 

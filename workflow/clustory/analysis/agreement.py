@@ -1,11 +1,11 @@
 """How far two ways of grouping the same observations agree."""
 
-import math
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.metrics import adjusted_rand_score, rand_score
 
 from clustory.analysis.arguments import as_labels, check_same_rows
 from clustory.analysis.numerics import designs
@@ -25,17 +25,9 @@ def rand_indices(a: ArrayLike, b: ArrayLike) -> tuple[float, float]:
     """
     a, b = as_labels(a, "a"), as_labels(b, "b")
     check_same_rows(a=a, b=b)
-    # scikit-learn gives the same, but takes longer to import than a small table takes to analyse.
+    # As codes, or scikit-learn would take labels such as 0.5 for measurements.
     a, b = (np.unique(labels, return_inverse=True)[1] for labels in (a, b))
-    in_a, in_b, in_both = map(_pairs_together, (a, b, a * len(b) + b))
-    pairs, disputed = math.comb(len(a), 2), in_a + in_b - 2 * in_both
-    by_chance = in_a * (pairs - in_b) + in_b * (pairs - in_a)
-    return 1 - disputed / pairs, 1 - disputed * pairs / by_chance if disputed else 1.0
-
-
-def _pairs_together(labels: Ints) -> int:
-    sizes = np.unique(labels, return_counts=True)[1]
-    return int(sizes @ (sizes - 1)) // 2
+    return float(rand_score(a, b)), float(adjusted_rand_score(a, b))
 
 
 def agreements(groupings: Mapping[str, Ints]) -> list[Agreement]:

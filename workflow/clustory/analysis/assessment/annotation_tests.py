@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 import numpy as np
+from scipy.stats import false_discovery_control
 
 from clustory.analysis.assessment.independence import Link, cramers_v, rank_eta, spearman
 from clustory.analysis.numerics import designs
@@ -27,7 +28,7 @@ TECHNICAL = re.compile(
 
 def associate(
     partitions: list[Partition],
-    recommended: str,
+    selected: str,
     scores: Floats,
     annotations: Sequence[Annotation],
     seed: int = 0,
@@ -35,7 +36,7 @@ def associate(
 ) -> Associations:
     """Test each annotation against each partition and leading component.
 
-    `recommended` names one of the `partitions`, and `scores` is observations by components,
+    `selected` names one of the `partitions`, and `scores` is observations by components,
     whose names start with `axis`.
     """
     groupings = {partition.name: partition.labels for partition in partitions}
@@ -43,11 +44,14 @@ def associate(
         f"{axis}{i + 1}": column for i, column in enumerate(scores.T[:LEADING_COMPONENTS])
     }
     testable = [annotation for annotation in annotations if is_testable(annotation)]
+    # Annotations that say the same are tested once, and count once in the adjustment.
     first_with: dict[bytes, str] = {}
-    questions = {each.name: first_with.setdefault(_pattern(each), each.name) for each in testable}
-    asked = [each for each in testable if questions[each.name] == each.name]
+    representative = {
+        each.name: first_with.setdefault(_pattern(each), each.name) for each in testable
+    }
+    distinct = [each for each in testable if representative[each.name] == each.name]
     families = {
-        name: _family(asked, target, name in groupings, seed)
+        name: _test_family(distinct, target, name in groupings, seed)
         for name, target in (groupings | components).items()
     }
     # The labels under `use` are a partition too, and are not tested against themselves.
@@ -55,16 +59,16 @@ def associate(
         each.name: each.options["annotation"] for each in partitions if "annotation" in each.options
     }
     found = [
-        Association(annotation, target, *family[question])
-        for annotation, question in questions.items()
+        Association(annotation, target, *family[first])
+        for annotation, first in representative.items()
         for target, family in families.items()
-        if question in family and own.get(target) != annotation
+        if first in family and own.get(target) != annotation
     ]
     notes = []
-    if skipped := [each.name for each in annotations if each.name not in questions]:
+    if skipped := [each.name for each in annotations if each.name not in representative]:
         text = "Annotations with one value, or a different one for most rows, were not tested."
         notes.append(Note("adjusted", text, skipped))
-    return Associations(found, _batch_effects(found, recommended, axis), notes)
+    return Associations(found, _batch_effects(found, selected, axis), notes)
 
 
 def is_testable(annotation: Annotation) -> bool:
@@ -83,7 +87,7 @@ def _pattern(annotation: Annotation) -> bytes:
     return blake2b(known.tobytes() + codes.tobytes()).digest()
 
 
-def _family(
+def _test_family(
     annotations: list[Annotation], target: np.ndarray, is_grouping: bool, seed: int
 ) -> dict[str, tuple[str, float, float, float]]:
     """Each annotation's measure, effect, p and adjusted p, for one partition or component.
@@ -95,8 +99,8 @@ def _family(
     }
     p = np.array([link.p for link in links.values()])
     counts = np.array([link.smallest_p < LEVEL for link in links.values()], bool)
-    adjusted = benjamini_hochberg(p)
-    adjusted[counts] = benjamini_hochberg(p[counts])
+    adjusted = false_discovery_control(p)
+    adjusted[counts] = false_discovery_control(p[counts])
     return {
         name: (link.measure, link.effect, link.p, float(q))
         for (name, link), q in zip(links.items(), adjusted, strict=True)
@@ -109,33 +113,25 @@ def _test(annotation: Annotation, target: np.ndarray, is_grouping: bool, seed: i
     if target.min() == target.max():
         return None
     if annotation.levels is None and is_grouping:
-        return rank_eta(_renumbered(target), values, seed)
+        return rank_eta(_renumber(target), values, seed)
     if annotation.levels is None:
         return spearman(values, target, seed)
     if is_grouping:
-        return cramers_v(_renumbered(values), _renumbered(target), seed)
-    return rank_eta(_renumbered(values), target, seed)
+        return cramers_v(_renumber(values), _renumber(target), seed)
+    return rank_eta(_renumber(values), target, seed)
 
 
-def _renumbered(labels: Ints) -> Ints:
+def _renumber(labels: Ints) -> Ints:
     return np.asarray(np.cumsum(np.bincount(labels) > 0)[labels])
 
 
-def benjamini_hochberg(p: Floats) -> Floats:
-    """Each p, adjusted for the false discovery rate among them all."""
-    order = np.argsort(-p)
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
-    return adjusted
-
-
-def leading_targets(recommended: str, axis: str) -> dict[str, str]:
+def leading_targets(selected: str, axis: str) -> dict[str, str]:
     """The clusters and the first two axes, each with its words in a sentence."""
-    return {recommended: "the clusters"} | {f"{axis}{n}": f"{axis}{n}" for n in (1, 2)}
+    return {selected: "the clusters"} | {f"{axis}{n}": f"{axis}{n}" for n in (1, 2)}
 
 
-def _batch_effects(associations: list[Association], recommended: str, axis: str) -> list[str]:
-    watched = leading_targets(recommended, axis)
+def _batch_effects(associations: list[Association], selected: str, axis: str) -> list[str]:
+    watched = leading_targets(selected, axis)
     followers: dict[str, list[str]] = {}
     for found in associations:
         words = re.sub("(?<=[a-z])(?=[A-Z])", " ", found.annotation).lower()

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from clustory.analysis.numerics.labels import by_size, centres_of, cross_table, 
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.pairwise import of_subset, pairwise
 from clustory.analysis.numerics.parallel import in_threads, sample_rows
-from clustory.analysis.partitions.sample import Sample, draw_sample, extend
+from clustory.analysis.partitions.sample import draw_sample, extend
 from clustory.analysis.partitions.sweeps import aim_at_k, run_method
 from clustory.analysis.space import analysed_points, candidate_points, search_points
 from clustory.analysis.verdict.gap_groups import gap_groups, measured_points
@@ -23,6 +24,7 @@ from clustory.records.answers import Clusterings, Partition
 from clustory.records.assessment import Resample, Stability
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.prepared import Prepared
+from clustory.records.structure import Tree
 from clustory.settings.methods import PARTITIONS
 from clustory.wording import joined
 
@@ -67,8 +69,8 @@ def default_resamples(rows: int) -> int:
     return 50 if rows <= SMALL_ROWS else 20
 
 
-def _most_resamples(partition: Partition, clusterings: Clusterings) -> float:
-    """On a large table, the slow methods get few unless they win. Gaps are the slowest by far."""
+def _max_resamples(partition: Partition, clusterings: Clusterings) -> float:
+    """On a large table, the slow methods get few unless selected. Gaps are the slowest by far."""
     if partition.method in ("kmeans", "tree", "annotation") or len(partition.labels) <= SMALL_ROWS:
         return np.inf
     if partition is not clusterings.selected:
@@ -82,69 +84,56 @@ def run_resamples(
     """Each resample has its own random stream, so it is the same in whichever job it runs."""
     partitions, pool = clusterings.partitions, sample_rows(len(spaces.candidates), POOL_ROWS, seed)
     metrics = {str(p.options["metric"]) for p in partitions if p.method == "tree" and numbers}
-    distances = {m: _among(pool, spaces, m, threads) for m in metrics}
+    distances = {m: _pool_distances(pool, spaces, m, threads) for m in metrics}
 
     def run(number: int) -> Resample:
         rng = np.random.default_rng([seed, number])
         drawn = np.unique(rng.integers(len(pool), size=len(pool)))
         if len(drawn) < 2:
             drawn = np.arange(len(pool))
-        rows, own_seed, labels, trees = pool[drawn], int(rng.integers(2**31)), {}, {}
-        sample = None  # its graphs are built once, for all the methods that use them
-        for partition in partitions:
-            if number >= _most_resamples(partition, clusterings):
-                continue
-            if partition.method == "gaps" and partition is clusterings.selected:
-                # Gaps are found by a test, which would lose its power on the pool's few rows.
-                more = np.concatenate([rows, _beyond(pool, len(spaces.gaps), len(rows), own_seed)])
-                labels[partition.name] = _again(partition, spaces, more, own_seed)[: len(rows)]
-            elif partition.method == "tree":
-                linkage, metric = (str(partition.options[key]) for key in ("linkage", "metric"))
-                if linkage not in trees:
-                    among = of_subset(distances[metric], len(pool), drawn)
-                    trees[linkage] = tree_from_distances(among, linkage, metric)
-                # Heights change with the number of rows, so any cut is repeated by its k.
-                labels[partition.name] = cut_at_k(trees[linkage], _present(partition, rows))
-            elif partition.method in PARTITIONS:
-                sample = sample or draw_sample(spaces.candidates[rows])
-                labels[partition.name] = _by_method(partition, sample, spaces.candidates, rows)
-            else:
-                labels[partition.name] = _again(partition, spaces, rows, own_seed)
-        return Resample(number, rows, labels)
+        rows, own_seed = pool[drawn], int(rng.integers(2**31))
+        # A tree, and a sample's graphs, are built once for all the partitions that use them.
+        sample = cache(lambda: draw_sample(spaces.candidates[rows]))
+
+        @cache
+        def tree(linkage: str, metric: str) -> Tree:
+            among = of_subset(distances[metric], len(pool), drawn)
+            return tree_from_distances(among, linkage, metric)
+
+        def recluster(partition: Partition) -> Ints:
+            # Asking for a cluster that has no row in the resample would force a false split.
+            k, options = len(np.unique(partition.labels[rows])), partition.options
+            if partition.method in ("kmeans", "annotation"):
+                return quick_kmeans(spaces.searched[rows], k, own_seed)[0]
+            if partition.method == "tree":  # heights change with the rows, so any cut is by its k
+                return cut_at_k(tree(options["linkage"], options["metric"]), k)
+            if partition.method == "gaps":
+                tested = rows
+                if partition is clusterings.selected:  # the test needs more rows for its power
+                    tested = np.r_[rows, _outside_pool(pool, len(spaces.gaps), len(rows), own_seed)]
+                return gap_groups(spaces.gaps[tested], own_seed)[: len(rows)]
+            made = run_method(partition.method, sample().inputs, options)
+            if "resolution" in options:  # it gives fewer clusters among fewer rows
+                made = aim_at_k(made, sample().inputs, k, AIMING_STEPS)
+            return extend(sample(), spaces.candidates[rows], [made.labels])[0]
+
+        wanted = (each for each in partitions if number < _max_resamples(each, clusterings))
+        return Resample(number, rows, {each.name: recluster(each) for each in wanted})
 
     return in_threads(run, numbers, threads, "resamples")
 
 
-def _among(pool: Ints, spaces: Spaces, metric: str, threads: int) -> Floats:
+def _pool_distances(pool: Ints, spaces: Spaces, metric: str, threads: int) -> Floats:
     if spaces.distances is not None:
         return of_subset(spaces.distances, len(spaces.trees), pool)
     return pairwise(spaces.trees[pool], metric, spaces.minkowski_p, threads)
 
 
-def _beyond(pool: Ints, count: int, drawn: int, seed: int) -> Ints:
+def _outside_pool(pool: Ints, count: int, drawn: int, seed: int) -> Ints:
     """Rows outside the pool, at the resample's rate, up to that share of the tested rows."""
     others = np.delete(np.arange(count), pool)
     wanted = min(len(others), MAX_TESTED_ROWS - len(pool)) * drawn // len(pool)
     return others[sample_rows(len(others), wanted, seed)]
-
-
-def _present(partition: Partition, rows: Ints) -> int:
-    """Asking for a cluster that has no row in the resample would force a false split."""
-    return len(np.unique(partition.labels[rows]))
-
-
-def _again(partition: Partition, spaces: Spaces, rows: Ints, seed: int) -> Ints:
-    if partition.method in ("kmeans", "annotation"):
-        return quick_kmeans(spaces.searched[rows], _present(partition, rows), seed)[0]
-    return gap_groups(spaces.gaps[rows], seed)
-
-
-def _by_method(partition: Partition, sample: Sample, points: Floats, rows: Ints) -> Ints:
-    """A resolution gives fewer clusters among fewer rows, so it is moved towards the same k."""
-    made = run_method(partition.method, sample.inputs, partition.options)
-    if "resolution" in made.options:
-        made = aim_at_k(made, sample.inputs, _present(partition, rows), AIMING_STEPS)
-    return extend(sample, points[rows], [made.labels])[0]
 
 
 def assess_stability(
@@ -156,7 +145,7 @@ def assess_stability(
     done: Sequence[Resample] = (),
 ) -> Stability:
     """From `count` resamples, of which `done` holds those that shards have already made."""
-    partitions, recommended = clusterings.partitions, clusterings.selected
+    partitions, selected = clusterings.partitions, clusterings.selected
     missing = sorted(set(range(count)) - {resample.number for resample in done})
     resamples = [*done, *run_resamples(spaces, clusterings, missing, seed, threads)]
     resamples.sort(key=lambda resample: resample.number)
@@ -171,7 +160,7 @@ def assess_stability(
         means = [_mean_jaccard(partition, finder.name, resamples) for finder in finders]
         jaccard[partition.name] = np.fmax.reduce(means)
     if clusterings.unlabelled:
-        jaccard[recommended.name][-1] = np.nan
+        jaccard[selected.name][-1] = np.nan
     notes = [
         Note("approximated", f"The stability of {joined(names)} rests on only {number} resamples.")
         for number, names in fewer.items()
@@ -181,14 +170,14 @@ def assess_stability(
             f"Stability was measured on {POOL_ROWS:,} random observations,"
             " which understates it for small clusters."
         )
-        text += " The gaps were sought again among more." * (recommended.method == "gaps")
+        text += " The gaps were sought again among more." * (selected.method == "gaps")
         notes.append(Note("approximated", text))
-    made = [resample for resample in resamples if recommended.name in resample.labels]
-    points = spaces.candidates if recommended.method in PARTITIONS else spaces.searched
-    if recommended.method == "annotation":
+    made = [resample for resample in resamples if selected.name in resample.labels]
+    points = spaces.candidates if selected.method in PARTITIONS else spaces.searched
+    if selected.method == "annotation":
         confidence = _label_confidence(points, clusterings, made, seed, threads)
     else:
-        confidence = _confidence(points, recommended, made, seed, threads)
+        confidence = _confidence(points, selected, made, seed, threads)
     return Stability(counts, jaccard, confidence, notes)
 
 

@@ -22,7 +22,7 @@ MAX_MISSING_OF_TYPICAL = 0.5
 
 def describe(
     clusterings: Clusterings,
-    amounts: MarkerValues,
+    values: MarkerValues,
     quality: Quality,
     points: Floats,
     searched: Floats,
@@ -33,7 +33,7 @@ def describe(
 
     Args:
         clusterings: They say which partition that is, and what its clusters are called.
-        amounts: The file's variables.
+        values: The file's variables.
         quality: Of every row of the table.
         points: The observations, in the space that was analysed.
         searched: Their leading components.
@@ -50,9 +50,9 @@ def describe(
     silhouette[labelled] = silhouettes(points[labelled], [labels[labelled]], threads)[0]
     names = clusterings.distinct_names if clusterings.is_named else None
     return Description(
-        profiles=profile_clusters(amounts, labels, threads),
+        profiles=profile_clusters(values, labels, threads),
         shapes=measure_shapes(searched, labels, names),
-        typical=typical_members(points, labels, _well_measured(quality, amounts)),
+        typical=typical_members(points, labels, _eligible_as_typical(quality, values)),
         silhouette=silhouette,
         outlier=flag_outliers(neighbours, labels),
         notes=notes,
@@ -67,12 +67,12 @@ def typical_members(points: Floats, labels: Ints, eligible: Flags) -> list[list[
     return [members[eligible[members]][:TYPICAL_MEMBERS].tolist() for members in clusters]
 
 
-def _well_measured(quality: Quality, amounts: MarkerValues) -> Flags:
+def _eligible_as_typical(quality: Quality, values: MarkerValues) -> Flags:
     """Filled values lie at the centre, so a row with many would seem the most typical."""
-    prepared = amounts.prepared
+    prepared = values.prepared
     eligible = ~np.isin(prepared.rows, [doubt.row for doubt in quality.doubts])
     incomplete = np.flatnonzero(quality.missing_share[prepared.rows] > 0)
     for some in blocks(len(incomplete), len(prepared.variables)):
-        values = original_values(amounts.table, prepared, slice(None), incomplete[some])
-        eligible[incomplete[some]] &= np.isnan(values).mean(axis=1) <= MAX_MISSING_OF_TYPICAL
+        as_read = original_values(values.table, prepared, slice(None), incomplete[some])
+        eligible[incomplete[some]] &= np.isnan(as_read).mean(axis=1) <= MAX_MISSING_OF_TYPICAL
     return eligible

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
+import pandas as pd
 
 from clustory.records.base import Flags, Floats
 from clustory.records.data import BLANK_CELLS, Spelling
@@ -100,8 +101,6 @@ def is_readable(conditions: Sequence[Condition]) -> bool:
 
 @cache
 def _evaluates(text: str, headings: tuple[str, ...]) -> bool:
-    import pandas as pd  # slow to import
-
     try:
         return isinstance(pd.DataFrame(0.0, [0], list(headings)).eval(text), pd.Series)
     except Exception:  # Its parser raises errors of many kinds.

@@ -8,21 +8,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, gammaln, stdtr
+from scipy import stats
+from scipy.special import chdtrc, gammaln
 
 from clustory.analysis.numerics.labels import cross_table
-from clustory.analysis.numerics.ranks import mean_ranks
 from clustory.records.base import Floats, Ints
 
 # Cochran's rule asks for 5, at which a 2 x 2 table's chi-squared p is still too small.
-SMALLEST_EXPECTED_COUNT = 10
+MIN_EXPECTED_COUNT = 10
 MAX_ROWS_ALWAYS_SHUFFLED = 30
 # A small table gets the larger number of random tables, and a large one what the cells allow.
 MIN_RANDOM_TABLES, MAX_RANDOM_TABLES, RANDOM_CELLS = 999, 9999, 10**6
 MAX_SHUFFLED_LEVELS = 40  # on each side; more are pooled, which bounds the time
 FIRST_TABLES, ENOUGH_AS_EXTREME = 499, 100  # sampling stops here if p is plainly large
-BEYOND_CHANCE = 1e-20
-LARGEST_CROSS_TABLE = 10**7
+NEGLIGIBLE_P = 1e-20
+MAX_CELLS = 10**7
 
 
 @dataclass(frozen=True)
@@ -38,50 +38,50 @@ class Link:
 def cramers_v(a: Ints, b: Ints, seed: int = 0) -> Link | None:
     """Two groupings, numbered from 1. Bergsma's correction stops many levels from inflating V."""
     rows, shape = len(a), np.array([a.max(), b.max()], float)
-    if shape.max() == rows or shape.prod() > LARGEST_CROSS_TABLE:
+    if shape.max() == rows or shape.prod() > MAX_CELLS:
         return None
     table = cross_table(a, b)
     statistic, freedom = float(_chi_squared(table[None])[0]), (shape - 1).prod()
     excess = max(0, statistic / rows - freedom / (rows - 1))
     most = (shape - (shape - 1) ** 2 / (rows - 1) - 1).min()
     effect = float(min(1, np.sqrt(excess / most)))
-    if table.sum(axis=1).min() * table.sum(axis=0).min() >= SMALLEST_EXPECTED_COUNT * rows:
+    if table.sum(axis=1).min() * table.sum(axis=0).min() >= MIN_EXPECTED_COUNT * rows:
         return Link("Cramér's V", effect, float(chdtrc(freedom, statistic)))
-    pooled = cross_table(_commonest(a), _commonest(b))
-    if log_bound_on_exact_p(pooled) < np.log(BEYOND_CHANCE):  # no random table would come near
-        least = 1 / (_most_tables(pooled) + 1)
+    pooled = cross_table(_pool_rare(a), _pool_rare(b))
+    if log_bound_on_exact_p(pooled) < np.log(NEGLIGIBLE_P):  # no random table would come near
+        least = 1 / (_table_count(pooled) + 1)
         return Link("Cramér's V", effect, least, least)
-    return Link("Cramér's V", effect, *_shuffled(pooled, _chi_squared, seed))
+    return Link("Cramér's V", effect, *_permutation_p(pooled, _chi_squared, seed))
 
 
 def rank_eta(groups: Ints, values: Floats, seed: int = 0) -> Link | None:
     """Kruskal-Wallis, with the root of the ranks' explained variance, corrected for chance."""
-    ranks, rows, sizes = mean_ranks(values), len(values), np.bincount(groups)[1:]
+    ranks, rows, sizes = stats.rankdata(values), len(values), np.bincount(groups)[1:]
     if len(sizes) == rows:
         return None
-    centred = ranks - ranks.mean()
+    centred = ranks - ranks.mean()  # stats.kruskal would rank again, and the ranks are needed below
     explained = (np.bincount(groups, centred)[1:] ** 2 / sizes).sum()
     statistic = (rows - 1) * explained / (centred @ centred)
     effect = float(np.sqrt(np.clip((statistic - len(sizes) + 1) / (rows - len(sizes)), 0, 1)))
     untied = _untied_share(ranks)
     # Without heavy ties, ranks have short tails, so the formula is safe for a small group too.
     if rows > MAX_ROWS_ALWAYS_SHUFFLED and (
-        untied > 0.75 or sizes.min() * untied >= SMALLEST_EXPECTED_COUNT
+        untied > 0.75 or sizes.min() * untied >= MIN_EXPECTED_COUNT
     ):
         return Link("rank eta", effect, float(chdtrc(len(sizes) - 1, statistic)))
-    table = cross_table(_commonest(groups), _rank_bins(ranks))
-    return Link("rank eta", effect, *_shuffled(table, _between_groups, seed))
+    table = cross_table(_pool_rare(groups), _rank_bins(ranks))
+    return Link("rank eta", effect, *_permutation_p(table, _between_groups, seed))
 
 
 def spearman(a: Floats, b: Floats, seed: int = 0) -> Link:
     """The size of the rank correlation of two numeric columns, with its two-sided p."""
-    a, b, freedom = mean_ranks(a), mean_ranks(b), len(a) - 2
-    measure, size = "absolute Spearman correlation", min(1.0, abs(float(np.corrcoef(a, b)[0, 1])))
+    a, b = stats.rankdata(a), stats.rankdata(b)
+    test = stats.pearsonr(a, b)
+    measure, size = "absolute Spearman correlation", abs(float(test.statistic))
     if len(a) * _untied_share(a) * _untied_share(b) > MAX_ROWS_ALWAYS_SHUFFLED:
-        t = size * np.sqrt(freedom / max(1 - size**2, 1e-300))
-        return Link(measure, size, float(2 * stdtr(freedom, -t)))
+        return Link(measure, size, float(test.pvalue))
     table = cross_table(_rank_bins(a), _rank_bins(b))
-    return Link(measure, size, *_shuffled(table, _rank_covariance, seed))
+    return Link(measure, size, *_permutation_p(table, _rank_covariance, seed))
 
 
 def _untied_share(ranks: Floats) -> float:
@@ -89,7 +89,7 @@ def _untied_share(ranks: Floats) -> float:
     return float(1 - np.bincount(ranks.astype(np.int64)).max() / len(ranks))
 
 
-def _commonest(labels: Ints) -> Ints:
+def _pool_rare(labels: Ints) -> Ints:
     """The labels renumbered by size, with the rarest pooled if there are too many."""
     places = np.argsort(np.argsort(-np.bincount(labels)[1:], kind="stable"))
     return np.minimum(places[labels - 1] + 1, MAX_SHUFFLED_LEVELS)
@@ -109,7 +109,7 @@ def _centred_ranks(counts: Ints) -> Floats:
 
 
 def _chi_squared(tables: Ints) -> Floats:
-    expected = np.outer(tables[0].sum(axis=1), tables[0].sum(axis=0)) / tables[0].sum()
+    expected = stats.contingency.expected_freq(tables[0])
     return np.asarray(((tables - expected) ** 2 / expected).sum(axis=(1, 2)))
 
 
@@ -126,37 +126,23 @@ def _rank_covariance(tables: Ints) -> Floats:
 def log_bound_on_exact_p(table: Ints) -> float:
     """For Fisher's test: this table's probability, times more tables than have its margins."""
     rows, free = table.sum(), (table.shape[0] - 1) * (table.shape[1] - 1)
-    margins = np.r_[table.sum(axis=0), table.sum(axis=1)]
-    probability = gammaln(margins + 1).sum() - gammaln(rows + 1) - gammaln(table + 1).sum()
-    return float(probability + gammaln(rows + free + 1) - gammaln(rows + 1) - gammaln(free + 1))
+    log_probability = stats.random_table.logpmf(table, table.sum(axis=1), table.sum(axis=0))
+    return float(log_probability + gammaln(rows + free + 1) - gammaln(rows + 1) - gammaln(free + 1))
 
 
-def _most_tables(table: Ints) -> int:
+def _table_count(table: Ints) -> int:
     return int(np.clip(RANDOM_CELLS // table.size, MIN_RANDOM_TABLES, MAX_RANDOM_TABLES))
 
 
-def random_tables(table: Ints, count: int, rng: np.random.Generator) -> Ints:
-    """Tables with the same margins, as from scipy.stats.random_table, which is slow to import."""
-    tables = np.empty((*table.shape, count), np.int64)
-    in_columns = np.repeat(table.sum(axis=0)[:, None], count, axis=1)
-    for cells, total in zip(tables[:-1], table.sum(axis=1), strict=False):
-        in_row, further = np.full(count, total), in_columns.sum(axis=0)
-        for column, unplaced in enumerate(in_columns):
-            further -= unplaced
-            cells[column] = rng.hypergeometric(unplaced, further, in_row)
-            in_row -= cells[column]
-        in_columns -= cells
-    tables[-1] = in_columns
-    return np.moveaxis(tables, 2, 0)
-
-
-def _shuffled(table: Ints, statistic: Callable[[Ints], Floats], seed: int) -> tuple[float, float]:
+def _permutation_p(
+    table: Ints, statistic: Callable[[Ints], Floats], seed: int
+) -> tuple[float, float]:
     """The p from random tables, and the p of the most extreme of them. Neither is ever 0."""
     rng = np.random.default_rng(seed)
+    null = stats.random_table(table.sum(axis=1), table.sum(axis=0), seed=rng)
     observed, tied = statistic(table[None])[0], 1 - 1e-9
-    values = statistic(random_tables(table, FIRST_TABLES, rng))
+    values = statistic(null.rvs(FIRST_TABLES))
     if np.count_nonzero(values >= observed * tied) < ENOUGH_AS_EXTREME:
-        more = _most_tables(table) - FIRST_TABLES
-        values = np.r_[values, statistic(random_tables(table, more, rng))]
+        values = np.r_[values, statistic(null.rvs(_table_count(table) - FIRST_TABLES))]
     values = np.r_[values, observed]
     return float(np.mean(values >= observed * tied)), float(np.mean(values >= values.max() * tied))

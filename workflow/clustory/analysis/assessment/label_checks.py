@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import blocks
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.labels import Judgement, Merge, Suspects
@@ -29,31 +30,31 @@ def judge_labels(
         neighbours: Each observation's nearest others.
         threads: The result does not depend on it.
     """
-    rows, near = _among_labelled(labels != unlabelled, points, neighbours, threads)
+    rows, near = _labelled_neighbours(labels != unlabelled, points, neighbours, threads)
     own, count = labels[rows], int(labels.max())
     sizes = np.bincount(own, minlength=count + 1)[1:]
     votes = _votes(own, near, np.ones(len(rows), bool))
     own_share, other, other_share = _shares(own, votes)
 
-    # Strays would make their two labels look mixed, so mixing is measured without them. Where they
-    # are half of a label, they are no strays: that label lies within another.
-    lonely = own_share <= MAX_OWN_SHARE
-    lonely &= (2 * np.bincount(own, lonely, count + 1)[1:] < sizes)[own - 1]
-    astray = lonely & (other_share >= MIN_OTHER_SHARE)
-    settled = _votes(own, near, ~astray)
-    merges = _merges(own[~astray], settled[~astray], count)
+    # Mislabelled rows would make their two labels look mixed, so mixing is measured without them.
+    # If they are half of a label, that label lies within another, and they count.
+    isolated = own_share <= MAX_OWN_SHARE
+    isolated &= (2 * np.bincount(own, isolated, count + 1)[1:] < sizes)[own - 1]
+    mislabelled = isolated & (other_share >= MIN_OTHER_SHARE)
+    clean_votes = _votes(own, near, ~mislabelled)
+    merges = _merges(own[~mislabelled], clean_votes[~mislabelled], count)
     alike = np.eye(count + 1, dtype=bool)
     for each in merges:
         alike[each.first, each.second] = alike[each.second, each.first] = True
 
     # A suspect lies among one other label, or those that merge with it, and not on a border: its
     # own label is rare among its neighbours' neighbours too.
-    found = np.flatnonzero(lonely & ~alike[own, other])
+    found = np.flatnonzero(isolated & ~alike[own, other])
     cast = (votes[found] > 0).sum(axis=1)
     for_other = alike[other[found, None], votes[found]] & (votes[found] != own[found, None])
     voters = near[found, : votes.shape[1]]
     counts = (np.arange(voters.shape[1]) < cast[:, None]) & (voters >= 0)
-    wider = np.where(counts[:, :, None], settled[voters], 0)
+    wider = np.where(counts[:, :, None], clean_votes[voters], 0)
     own_votes = (wider == own[found, None, None]).sum(axis=(1, 2))
     is_deep = own_votes <= MAX_WIDER_SHARE * (wider > 0).sum(axis=(1, 2))
     found = found[is_deep & (for_other.sum(axis=1) / cast >= MIN_OTHER_SHARE)]
@@ -75,7 +76,7 @@ def judge_labels(
     )
 
 
-def _among_labelled(
+def _labelled_neighbours(
     labelled: Flags, points: Floats, neighbours: Neighbours, threads: int
 ) -> tuple[Ints, Ints]:
     """The labelled rows, and for each its nearest among them as positions, or -1 for none."""
@@ -83,8 +84,6 @@ def _among_labelled(
     if labelled.all():
         return rows, neighbours.indices[:, :wanted]
     if len(rows) <= MAX_SEARCHED_ROWS:
-        from clustory.analysis.numerics.neighbours import nearest  # numba is slow to import
-
         return rows, nearest(points[rows], points[rows], wanted, threads, skip_self=True)[0]
     position = np.where(labelled, np.cumsum(labelled) - 1, -1).astype(np.int32)
     return rows, position[neighbours.indices[rows]]

@@ -14,6 +14,8 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.parallel import blocks
+from clustory.analysis.numerics.sorting import sorted_within
+from clustory.analysis.numerics.sparse import by_column, cut_rows
 from clustory.analysis.prepare import original_values
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.data import Table
@@ -67,7 +69,7 @@ class MarkerValues:
         """A few variables in these prepared rows, with NaN where a value is missing."""
         block = self._as_read(variables, rows)
         measured = variables < self.measured
-        block[:, measured] = self._scaled(block[:, measured].T, variables[measured], rows).T
+        block[:, measured] = self._scale(block[:, measured].T, variables[measured], rows).T
         return block
 
     def pieces(self) -> list[slice]:
@@ -81,32 +83,25 @@ class MarkerValues:
 
     def entries(self, variables: slice) -> Iterable[Entries]:
         """One of `pieces`, in one part or several. A sparse table's zeros are never touched."""
-        from clustory.analysis.numerics.sorting import sorted_within  # numba is slow to import
-
-        wanted, rows = np.arange(len(self.names))[variables], np.arange(len(self.prepared.rows))
         is_measured = variables.start < self.measured
         if is_measured and matrices.is_sparse(self.table.values):
             return self._sparse_entries(variables)
+        wanted, rows = np.arange(len(self.names))[variables], np.arange(len(self.prepared.rows))
         as_read = np.ascontiguousarray(self._as_read(wanted, rows).T)
-        values = self._scaled(as_read, wanted, rows) if is_measured else as_read
-        absent = np.isnan(values)
-        kept = (values != 0) & ~absent
-        starts, places = np.r_[0, kept.sum(axis=1).cumsum()], np.flatnonzero(kept)
-        order, value = sorted_within(starts, values.take(places))
-        places = places[order]
-        read = value if values is as_read else as_read.take(places)
-        row = places - np.repeat(np.arange(len(wanted)) * len(rows), np.diff(starts))
-        columns, unknown = np.divmod(np.flatnonzero(absent), len(rows))
-        return [Entries(variables, starts, row, value, read, (columns, unknown))]
+        values = self._scale(as_read, wanted, rows) if is_measured else as_read
+        kept = np.flatnonzero(values != 0)
+        starts = np.searchsorted(kept, np.arange(len(wanted) + 1) * len(rows))
+        value, read = values.take(kept), as_read.take(kept)
+        return [self._sort(variables, starts, kept % len(rows), value, read)]
 
     def transformed(self, entries: Entries) -> Floats:
         """Their values under the analysis's transform. A 0 would stay 0."""
         if self.scale == "standardised":
             return entries.value
         variables = np.arange(entries.variables.start, entries.variables.stop, dtype=np.int32)
-        return self._transformed(entries.value, np.repeat(variables, np.diff(entries.starts)))
+        return self._transform(entries.value, np.repeat(variables, np.diff(entries.starts)))
 
-    def _transformed(self, values: Floats, variables: Ints) -> Floats:
+    def _transform(self, values: Floats, variables: Ints) -> Floats:
         name = self.prepared.preparation.transform
         if name in ("none", "proportions"):
             return values
@@ -141,12 +136,12 @@ class MarkerValues:
         # Dividing first gives equal shares the very same value, so that they tie.
         return values / totals.take(rows) * self._median_total if len(totals) else values
 
-    def _scaled(self, as_read: Floats, variables: Ints, rows: Ints) -> Floats:
+    def _scale(self, as_read: Floats, variables: Ints, rows: Ints) -> Floats:
         """Both are variables by rows."""
         values = self._per_total(as_read, rows)
         if self.scale == "standardised":
             centre, spread = self._row_moments
-            values = (self._transformed(values, variables[:, None]) - centre[rows]) / spread[rows]
+            values = (self._transform(values, variables[:, None]) - centre[rows]) / spread[rows]
         return values
 
     @cached_property
@@ -155,17 +150,15 @@ class MarkerValues:
         for some in matrices.blocks(len(self.prepared.rows), len(columns)):
             rows = np.arange(len(self.prepared.rows))[some]
             values = self._per_total(self._as_read(columns, rows).T, rows)
-            known = np.ma.masked_invalid(self._transformed(values, columns[:, None]))
+            known = np.ma.masked_invalid(self._transform(values, columns[:, None]))
             parts.append([known.mean(axis=0).filled(0), known.std(axis=0, ddof=1).filled(0)])
         centre, spread = np.hstack(parts)
         return centre, np.where(spread > 0, spread, 1)
 
     def _as_read(self, variables: Ints, rows: Ints) -> Floats:
         prepared, values = self.prepared, self.table.values
-        block, measured = (
-            np.empty((len(rows), len(variables)), order="F"),
-            variables < self.measured,
-        )
+        block = np.empty((len(rows), len(variables)), order="F")
+        measured = variables < self.measured
         columns, table_rows = variables[measured], prepared.rows[rows]
         block[:, measured] = matrices.part(values, table_rows, columns)
         if prepared.preparation.missing == "low":  # Absence then tells the clusters apart.
@@ -183,9 +176,7 @@ class MarkerValues:
 
     @cached_property
     def _sparse_cuts(self) -> tuple[list[int], Ints, Ints]:
-        """The pieces' edges, and what `cut_rows` gives for them."""
-        from clustory.analysis.numerics.sparse import cut_rows  # numba is slow to import
-
+        """The pieces' edges, and what `cut_rows` gives. SciPy's `tocsc` would copy the table."""
         held = self._sparse
         stride = held.nnz // SIZING_VALUES + 1
         stored = np.bincount(held.indices[::stride], minlength=self.measured) * stride
@@ -198,32 +189,30 @@ class MarkerValues:
         return edges, places, counts
 
     def _sparse_entries(self, variables: slice) -> Iterator[Entries]:
-        from clustory.analysis.numerics.sparse import by_column
-
         held, (edges, places, counts) = self._sparse, self._sparse_cuts
         piece, starts = edges.index(variables.start), np.r_[0, counts[variables].cumsum()]
         begins, ends = held.indptr[self.prepared.rows] + places[piece : piece + 2]
         row, as_read = by_column(held.data, held.indices, begins, ends, variables.start, starts)
         for first, last in _runs(starts[1:] // CACHED_VALUES):
-            some, part = (
-                slice(variables.start + first, variables.start + last),
-                slice(starts[first], starts[last]),
-            )
-            yield self._sorted(
-                some, starts[first : last + 1] - starts[first], row[part], as_read[part]
-            )
+            some = slice(variables.start + first, variables.start + last)
+            part = slice(starts[first], starts[last])
+            rows, read = row[part].astype(np.intp), as_read[part].astype(float)
+            own_starts = starts[first : last + 1] - starts[first]
+            yield self._sort(some, own_starts, rows, self._per_total(read, rows), read)
 
-    def _sorted(self, variables: slice, starts: Ints, row: Ints, as_read: Floats) -> Entries:
-        from clustory.analysis.numerics.sorting import sorted_within
-
-        row, as_read = row.astype(np.intp), as_read.astype(float)
-        unknown = np.flatnonzero(np.isnan(as_read))
-        counted = unknown[:0] if self.prepared.preparation.missing == "low" else unknown
+    def _sort(
+        self, variables: slice, starts: Ints, row: Ints, value: Floats, as_read: Floats
+    ) -> Entries:
+        unknown = np.flatnonzero(np.isnan(value))
+        # With `missing: low`, a sparse table's missing values count as zeros.
+        as_zeros = self.prepared.preparation.missing == "low" and variables.start < self.measured
+        counted = unknown[:0] if as_zeros and matrices.is_sparse(self.table.values) else unknown
         missing = np.searchsorted(starts, counted, side="right") - 1, row[counted]
         if len(unknown):
             starts = starts - np.searchsorted(unknown, starts)
-            row, as_read = np.delete(row, unknown), np.delete(as_read, unknown)
-        order, value = sorted_within(starts, self._per_total(as_read, row))
+            known = ~np.isnan(value)
+            row, value, as_read = row[known], value[known], as_read[known]
+        order, value = sorted_within(starts, value)
         return Entries(variables, starts, row.take(order), value, as_read.take(order), missing)
 
 

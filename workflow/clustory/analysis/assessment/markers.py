@@ -6,7 +6,7 @@ There are no p-values: these variables made the clusters, so any test of them wo
 import numpy as np
 
 from clustory.analysis.assessment.marker_values import MarkerValues
-from clustory.analysis.assessment.rank_sums import Tally, tally
+from clustory.analysis.assessment.rank_sums import RankSums, rank_sums
 from clustory.analysis.numerics.labels import sizes_of
 from clustory.analysis.numerics.parallel import in_threads
 from clustory.records.assessment import Profiles
@@ -16,11 +16,11 @@ MIN_SKEWNESS = 1.0
 MIN_ZEROS_OF_COUNTS, MIN_VARIABLES_OF_COUNTS = 0.3, 20
 
 
-def profile_clusters(amounts: MarkerValues, labels: Ints, threads: int = 1) -> Profiles:
+def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Profiles:
     """Compare each cluster with all other observations, in every variable.
 
     Args:
-        amounts: The file's variables.
+        values: The file's variables.
         labels: One for each prepared row, from 1.
         threads: The result does not depend on it.
     """
@@ -29,30 +29,30 @@ def profile_clusters(amounts: MarkerValues, labels: Ints, threads: int = 1) -> P
     def describe(variables: slice) -> list[dict[str, np.ndarray]]:
         with np.errstate(divide="ignore", invalid="ignore"):
             return [
-                _measures(tally(entries, amounts.transformed(entries), clusters, sizes), sizes)
-                for entries in amounts.entries(variables)
+                _measures(rank_sums(entries, values.transformed(entries), clusters, sizes), sizes)
+                for entries in values.entries(variables)
             ]
 
-    pieces = in_threads(describe, amounts.pieces() or [slice(0, 0)], threads, "profiles")
+    pieces = in_threads(describe, values.pieces() or [slice(0, 0)], threads, "profiles")
     parts = [part for piece in pieces for part in piece]
     found = {name: np.concatenate([part[name] for part in parts]).T for name in parts[0]}
     strength = np.abs(found["auc"] - 0.5).round(12)
-    one_hot = np.arange(len(amounts.names)) >= amounts.measured
+    one_hot = np.arange(len(values.names)) >= values.measured
     has_negatives, skewed = found.pop("has_negatives"), found.pop("skewed")
-    mostly_zero = amounts.measured >= MIN_VARIABLES_OF_COUNTS and (
+    mostly_zero = values.measured >= MIN_VARIABLES_OF_COUNTS and (
         sizes @ np.nan_to_num(found["detected"][:, ~one_hot]).mean(axis=1) / len(labels)
         <= 1 - MIN_ZEROS_OF_COUNTS
     )
-    are_counts = not has_negatives.any() and bool(mostly_zero or amounts.scale == "median total")
+    are_counts = not has_negatives.any() and bool(mostly_zero or values.scale == "median total")
     # Few observations leave many variables with the same AUC. Among counts, d would then put
     # first a single read in every member, which has no spread.
     size = np.nan_to_num(np.abs(found["cohens_d"]), nan=np.inf)
     if are_counts:
         size = np.nan_to_num(np.abs(np.log1p(found["mean"]) - np.log1p(found["mean_elsewhere"])))
     return Profiles(
-        variables=amounts.names,
+        variables=values.names,
         one_hot=one_hot,
-        scale=amounts.scale,
+        scale=values.scale,
         are_counts=are_counts,
         skewed=skewed & ~one_hot & (not mostly_zero),
         markers=np.lexsort((-np.where(strength > 0, size, 0), -strength), axis=1),
@@ -64,7 +64,7 @@ def _elsewhere(by_cluster: Floats) -> Floats:
     return np.asarray(by_cluster.sum(axis=1, keepdims=True) - by_cluster)
 
 
-def _measures(found: Tally, sizes: Ints) -> dict[str, np.ndarray]:
+def _measures(found: RankSums, sizes: Ints) -> dict[str, np.ndarray]:
     known, others = found.known, _elsewhere(found.known)
     # A pair with a missing value counts as a tie, so that a few known values make no marker.
     wins = found.rank_sum - known * (known + 1) / 2
@@ -86,7 +86,7 @@ def _measures(found: Tally, sizes: Ints) -> dict[str, np.ndarray]:
     }
 
 
-def _cohens_d(found: Tally) -> Floats:
+def _cohens_d(found: RankSums) -> Floats:
     known, others, inside = found.known, _elsewhere(found.known), found.deviation
     squares = found.squares[:, None]
     within = squares - inside**2 / known - inside**2 / others

@@ -13,19 +13,14 @@ MIN_RATIO = 1.5  # in many dimensions distances hardly vary, and a small excess 
 FEW_DISTANCES, MIN_RATIO_OF_FEW = 20, 3.0  # their spread is too uncertain to judge by
 
 
-def telling_neighbour(rows: int) -> int:
-    """Whose distance is judged: far enough down the list that a pair of strays still stands out."""
+def reach_neighbour(rows: int) -> int:
+    """Which neighbour's distance is judged: a late one, so that a pair of outliers stands out."""
     return max(1, min(NEIGHBOUR, rows // 10))
 
 
-def fences(neighbours: Neighbours, labels: Ints) -> Floats:
-    """For each cluster, the distance to that neighbour beyond which a row does not belong."""
-    reach = neighbours.distances[:, telling_neighbour(len(labels)) - 1]
-    return fences_of(reach.astype(float), labels)
-
-
-def fences_of(reach: Floats, labels: Ints) -> Floats:
-    """As `fences`, from each row's distance to that neighbour."""
+def fences(reach: Floats, labels: Ints) -> Floats:
+    """Each cluster's limit on `reach`, which is each row's distance to that neighbour."""
+    reach = reach.astype(float)
     overall = _fence(reach)
     clusters = (reach[labels == cluster] for cluster in range(1, labels.max() + 1))
     return np.array(
@@ -47,5 +42,5 @@ def _fence(reach: Floats) -> float:
 
 def flag_outliers(neighbours: Neighbours, labels: Ints) -> Flags:
     """Which rows lie beyond their cluster's fence."""
-    reach = neighbours.distances[:, telling_neighbour(len(labels)) - 1]
-    return np.asarray(reach > fences(neighbours, labels)[labels - 1])
+    reach = neighbours.distances[:, reach_neighbour(len(labels)) - 1]
+    return np.asarray(reach > fences(reach, labels)[labels - 1])

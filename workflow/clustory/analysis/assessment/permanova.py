@@ -1,13 +1,15 @@
 """PERMANOVA (Anderson 2001): how much of the squared distances each annotation accounts for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.spatial.distance import squareform
+from scipy.stats import false_discovery_control
 
-from clustory.analysis.assessment.annotation_tests import benjamini_hochberg, is_testable
+from clustory.analysis.assessment.annotation_tests import is_testable
 from clustory.analysis.coordinates import inner_products
 from clustory.analysis.numerics import designs
 from clustory.records.associations import Permanova
@@ -55,14 +57,12 @@ def permanova(
     lengths, removed = products.lengths(), designs.standardised(prepared.removed, rows)
     found = [_test(each, products, lengths, removed, pca, seed) for each in testable]
     tested = [each for each in found if each]
-    adjusted = benjamini_hochberg(np.array([each["p"] for each in tested]))
-    return [Permanova(**x, p_adjusted=float(q)) for x, q in zip(tested, adjusted, strict=True)]
+    adjusted = false_discovery_control([each.p for each in tested])
+    return [replace(x, p_adjusted=float(q)) for x, q in zip(tested, adjusted, strict=True)]
 
 
 def _products(prepared: Prepared, pca: Pca) -> _Products:
     if prepared.distances is not None:
-        from scipy.spatial.distance import squareform
-
         return _Products(inner_products(squareform(prepared.distances)), False)
     matrix, is_small = prepared.matrix, len(prepared.ids) <= MAX_PERMUTED_ROWS
     if is_small or pca.mean @ pca.mean > LARGE_OFFSET**2 * pca.total_variance:
@@ -79,17 +79,17 @@ def _test(
     removed: Floats,
     pca: Pca,
     seed: int,
-) -> dict[str, Any] | None:
+) -> Permanova | None:
     """None if the annotation adds nothing to what was removed, or leaves nothing unexplained."""
     rows = np.flatnonzero(designs.known(annotation))
     own, held = annotation.at(rows), removed[rows]
     together = np.zeros(len(rows), int)
-    before, used = _explained(products, rows, together, held)
+    before, used = _fitted_squares(products, rows, together, held)
     if own.levels is None:
         columns = np.hstack([held, designs.standardised([own], len(rows))])
-        after, needed = _explained(products, rows, together, columns)
+        after, needed = _fitted_squares(products, rows, together, columns)
     else:
-        after, needed = _explained(products, rows, own.values, held)
+        after, needed = _fitted_squares(products, rows, own.values, held)
     total, df, left = lengths[rows].sum() - before, needed - used, len(rows) - needed
     if df < 1 or left < 1 or total <= 1e-12 * lengths[rows].sum():
         return None
@@ -97,23 +97,17 @@ def _test(
     rng, permuted = np.random.default_rng(seed), len(lengths) <= MAX_PERMUTED_ROWS
     null: Floats
     if permuted:
-        null = _permuted(products, rows, own, held, r2 * float(total), rng) / total
+        null = _permutation_null(products, rows, own, held, r2 * float(total), rng) / total
     else:
-        null = _simulated(pca, df, left, rng)
-    return {
-        "annotation": annotation.name,
-        "r2": r2,
-        "f": (r2 / df) / ((1 - r2) / left) if r2 < 1 else np.inf,
-        "p": float((1 + np.count_nonzero(null >= r2 * (1 - 1e-9))) / (1 + len(null))),
-        "df": df,
-        "residual_df": left,
-        "observations": len(rows),
-        "draws": len(null),
-        "permuted": permuted,
-    }
+        null = _asymptotic_null(pca, df, left, rng)
+    f = (r2 / df) / ((1 - r2) / left) if r2 < 1 else np.inf
+    p = float((1 + np.count_nonzero(null >= r2 * (1 - 1e-9))) / (1 + len(null)))
+    return Permanova(annotation.name, r2, f, p, p, df, left, len(rows), len(null), permuted)
 
 
-def _explained(products: _Products, rows: Ints, groups: Ints, columns: Floats) -> tuple[float, int]:
+def _fitted_squares(
+    products: _Products, rows: Ints, groups: Ints, columns: Floats
+) -> tuple[float, int]:
     """The sum of squares that the groups' means and these columns fit, and the model's rank."""
     sizes, count = np.bincount(groups), len(products.values)
     members = csr_array((sizes[groups] ** -0.5, (groups, rows)), shape=(len(sizes), count))
@@ -127,7 +121,7 @@ def _explained(products: _Products, rows: Ints, groups: Ints, columns: Floats) -
     return float(fitted + products.along(within.T).sum()), len(sizes) + within.shape[1]
 
 
-def _permuted(
+def _permutation_null(
     products: _Products,
     rows: Ints,
     own: Annotation,
@@ -157,7 +151,7 @@ def _permuted(
     return found
 
 
-def _simulated(pca: Pca, df: int, left: int, rng: np.random.Generator) -> Floats:
+def _asymptotic_null(pca: Pca, df: int, left: int, rng: np.random.Generator) -> Floats:
     """R² as permutations give it among many rows, where each axis adds a chi-squared term.
 
     The axes that were not computed are taken to be as large as the last, which errs to a larger p.

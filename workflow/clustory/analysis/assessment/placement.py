@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustory.analysis.assessment.outliers import fences, fences_of, telling_neighbour
-from clustory.analysis.numerics.labels import centres_of, sizes_of
+from clustory.analysis.assessment.outliers import fences, reach_neighbour
+from clustory.analysis.numerics.labels import centres_of
 from clustory.analysis.numerics.matrices import squared_lengths
-from clustory.analysis.numerics.parallel import blocks, sample_rows
+from clustory.analysis.numerics.neighbours import nearest
+from clustory.analysis.numerics.parallel import blocks
+from clustory.analysis.partitions.sample import stratified_rows
 from clustory.analysis.prepare import apply_preparation
 from clustory.analysis.prepare.pcoa import in_no_order, on_leading_axes
 from clustory.analysis.space import analysed_points, candidate_points, components_used
@@ -44,21 +46,21 @@ def fit_model(
     matrix, labels = prepared.points, partition.labels
     points = analysed_points(matrix, pca.scores, space)
     count = components_used(matrix.shape[0], matrix.shape[1], space)
-    members = prototypes = _sampled(points, labels, count)
+    members = prototypes = _sample_members(points, labels, count)
     if partition.method == "kmeans":
         prototypes = Points(centres_of(points, labels), np.arange(partition.k) + 1, count)
     elif partition.method in PARTITIONS:
         narrow = candidate_points(matrix, pca.scores, space)
         if narrow.shape != points.shape:
-            prototypes = _sampled(narrow, labels, narrow.shape[1])
+            prototypes = _sample_members(narrow, labels, narrow.shape[1])
     if unlabelled:
         kept = prototypes.labels != unlabelled
         prototypes = replace(
             prototypes, values=prototypes.values[kept], labels=prototypes.labels[kept]
         )
-    neighbour = telling_neighbour(len(members.labels))
+    neighbour = reach_neighbour(len(members.labels))
     if len(members.labels) == len(labels):
-        limits = fences(neighbours, labels)
+        limits = fences(neighbours.distances[:, neighbour - 1], labels)
     else:
         limits = _fences_within(members, neighbour, threads)
     preparation, mean, loadings = prepared.preparation, pca.mean, pca.rotation
@@ -89,20 +91,18 @@ def fit_model(
 
 def assign_rows(table: Table, model: Model, threads: int = 1) -> Assigned:
     """Prepare new rows as the model's were, and place them. Label 0 means that none fits."""
-    from clustory.analysis.numerics.neighbours import nearest  # numba is slow to import
-
     new = apply_preparation(table, model.preparation)
     usable = np.isfinite(new.sum(axis=1))
     new[~usable] = model.mean
     scores = (new - model.mean) @ model.loadings
 
-    def beside(points: Points) -> Floats:
+    def in_space_of(points: Points) -> Floats:
         return new if points.components is None else scores[:, : points.components]
 
     prototypes, members = model.prototypes, model.members
-    found, distances = nearest(beside(members), members.values, model.neighbour, threads)
+    found, distances = nearest(in_space_of(members), members.values, model.neighbour, threads)
     if not np.array_equal(prototypes.values, members.values):
-        found = nearest(beside(prototypes), prototypes.values, 1, threads)[0]
+        found = nearest(in_space_of(prototypes), prototypes.values, 1, threads)[0]
     labels = prototypes.labels[found[:, 0]]
     fence = model.fences[labels - 1]
     fits = usable & ((distances[:, -1] <= fence) | (distances[:, 0] <= model.tolerance))
@@ -112,14 +112,14 @@ def assign_rows(table: Table, model: Model, threads: int = 1) -> Assigned:
         fits &= residuals <= np.maximum(model.residual_limit, fence)
 
     notes = []
-    if strays := [name for name, fit in zip(table.ids, fits, strict=True) if not fit]:
-        text = f"{len(strays):,} of the {len(table.ids):,} new observations fit no cluster."
-        notes.append(Note("warning", text, strays))
+    if misfits := [name for name, fit in zip(table.ids, fits, strict=True) if not fit]:
+        text = f"{len(misfits):,} of the {len(table.ids):,} new observations fit no cluster."
+        notes.append(Note("warning", text, misfits))
     scores[~usable] = np.nan
     return Assigned(table.ids, np.where(fits, labels, 0), scores, notes)
 
 
-def _sampled(points: Floats, labels: Ints, components: int | None) -> Points:
+def _sample_members(points: Floats, labels: Ints, components: int | None) -> Points:
     rows = _of_each_cluster(labels, min(MAX_MODEL_ROWS, MAX_MODEL_VALUES // points.shape[1]))
     # Not in the table's order, which would tell whose values they are.
     rows = rows[np.lexsort((points[rows, 0], labels[rows]))]
@@ -128,20 +128,15 @@ def _sampled(points: Floats, labels: Ints, components: int | None) -> Points:
 
 def _of_each_cluster(labels: Ints, wanted: int) -> Ints:
     """About `wanted` rows, in proportion to the clusters' sizes, but with some of each."""
-    sizes = sizes_of(labels)
-    quotas = np.maximum(sizes * wanted // len(labels), MIN_MEMBERS_KEPT)
-    clusters = np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes)[:-1])
-    pairs = zip(clusters, quotas.tolist(), strict=True)
-    return np.concatenate([rows[sample_rows(len(rows), quota)] for rows, quota in pairs])
+    clusters = [np.flatnonzero(labels == cluster) for cluster in range(1, labels.max() + 1)]
+    return np.concatenate(stratified_rows(clusters, wanted, MIN_MEMBERS_KEPT))
 
 
 def _fences_within(members: Points, neighbour: int, threads: int) -> Floats:
     """A sample is sparser than its table, so its distances are measured afresh."""
-    from clustory.analysis.numerics.neighbours import nearest
-
     rows = _of_each_cluster(members.labels, MAX_FENCE_ROWS)
     distances = nearest(members.values[rows], members.values, neighbour + 1, threads)[1]
-    return fences_of(distances[:, -1], members.labels[rows])  # the nearest is the row itself
+    return fences(distances[:, -1], members.labels[rows])  # the nearest is the row itself
 
 
 def _residuals(rows: Floats, mean: Floats, loadings: Floats) -> Floats:

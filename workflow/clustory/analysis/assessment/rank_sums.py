@@ -1,6 +1,7 @@
 """Each cluster's sums, ranks and medians of a variable, from one pass over its sorted entries.
 
-Zeros are counted and never ranked, so the time follows the number of other values.
+Zeros are counted and never ranked, so the time follows the number of other values. SciPy's
+rankdata and mannwhitneyu would need a sparse table as a dense one.
 """
 
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from clustory.records.base import Floats, Ints
 
 
 @dataclass(frozen=True)
-class Tally:
+class RankSums:
     """Variables by clusters, but for the last three, which have one number for each variable."""
 
     known: Floats
@@ -30,19 +31,19 @@ class Tally:
     distinct: Floats  # how many different values there are, zero aside
 
 
-def tally(entries: Entries, transformed: Floats, clusters: Ints, sizes: Ints) -> Tally:
+def rank_sums(entries: Entries, transformed: Floats, clusters: Ints, sizes: Ints) -> RankSums:
     """`transformed` has a value for each entry, and `clusters` a number from 0 for each row."""
     width, (columns, rows) = len(entries.starts) - 1, entries.missing
     known = np.tile(sizes.astype(float), (width, 1))
     np.subtract.at(known, (columns, clusters[rows]), 1)
-    by_cluster, by_variable = np.zeros((8, *known.shape)), np.zeros((3, width))
+    by_cluster, by_variable = np.zeros((width, 8, len(sizes))), np.zeros((3, width))
     values = entries.value, entries.as_read, transformed
-    _tally(entries.starts, clusters.take(entries.row), *values, known, by_cluster, by_variable)
-    return Tally(known, *by_cluster, *by_variable)
+    _add_up(entries.starts, clusters.take(entries.row), *values, known, by_cluster, by_variable)
+    return RankSums(known, *by_cluster.swapaxes(0, 1), *by_variable)
 
 
 @kernel
-def _tally(
+def _add_up(
     starts: Ints,
     clusters: Ints,
     values: Floats,
@@ -52,56 +53,37 @@ def _tally(
     by_cluster: Floats,
     by_variable: Floats,
 ) -> None:
+    """Fill `by_cluster` and `by_variable` with the fields of RankSums, in their order."""
     for v in range(len(known)):
         part, count = slice(starts[v], starts[v + 1]), known[v].sum()
-        cluster, value, changed, read = (
-            clusters[part],
-            values[part],
-            transformed[part],
-            as_read[part],
-        )
-        nonzero, negative = by_cluster[0, v], by_cluster[1, v]
-        rank_sum, deviation = by_cluster[4, v], by_cluster[5, v]
+        cluster, value = clusters[part], values[part]
+        changed, read = transformed[part], as_read[part]
         zeros, mean, centre = count - len(value), value.sum() / count, changed.sum() / count
         squares, second, third = zeros * centre**2, zeros * mean**2, -zeros * mean**3
+        nonzero, negative, total, total_as_read = by_cluster[v, :4]
+        rank_sum, deviation, median, median_elsewhere = by_cluster[v, 4:]
+        tie_end, rank, distinct = 0, 0.0, 0
         for i in range(len(value)):
+            if i == tie_end:
+                while tie_end < len(value) and value[tie_end] == value[i]:
+                    tie_end += 1
+                rank = (i + tie_end + 1) / 2 + zeros * (value[i] > 0)
+                distinct += 1
+            c = cluster[i]
+            nonzero[c] += 1
+            negative[c] += value[i] < 0
+            total[c] += value[i]
+            total_as_read[c] += read[i]
+            rank_sum[c] += rank
+            deviation[c] += changed[i] - centre
             squares += (changed[i] - centre) ** 2
             second += (value[i] - mean) ** 2
             third += (value[i] - mean) ** 3
-        ends, sums = _tie_ends(value), np.zeros((len(nonzero), 8))  # a cache line for each cluster
-        tie_start, distinct = 0, 0
-        for i in range(len(value)):
-            c = cluster[i]
-            sums[c, 0] += 1
-            sums[c, 1] += value[i] < 0
-            sums[c, 2] += value[i]
-            sums[c, 3] += read[i]
-            sums[c, 4] += (tie_start + ends[i] + 1) / 2 + zeros * (value[i] > 0)
-            sums[c, 5] += changed[i] - centre
-            tie_start += (ends[i] == i + 1) * (ends[i] - tie_start)
-            distinct += ends[i] == i + 1
-        by_cluster[:6, v] = sums[:, :6].T
-        rank_of_zeros, has_medians = negative.sum() + (zeros + 1) / 2, False
-        for c in range(len(nonzero)):
-            rank_sum[c] += (known[v, c] - nonzero[c]) * rank_of_zeros
-            deviation[c] -= (known[v, c] - nonzero[c]) * centre
-            has_medians |= 2 * nonzero[c] >= max(known[v, c], 1)
-        by_variable[0, v], by_variable[2, v] = squares, distinct
-        by_variable[1, v] = third * np.sqrt(count) / second**1.5
-        if has_medians:  # else most of every cluster is zero, and so is every median
-            _medians(
-                cluster, value, known[v], nonzero, negative, by_cluster[6, v], by_cluster[7, v]
-            )
-
-
-@kernel
-def _tie_ends(value: Floats) -> Ints:
-    """Where each value's tie ends. Ties are too irregular for a branch to be predicted."""
-    ends, end = np.full(len(value), len(value)), len(value)
-    for i in range(len(value) - 1, 0, -1):
-        end += (value[np.uintp(i - 1)] != value[np.uintp(i)]) * (i - end)
-        ends[np.uintp(i - 1)] = end
-    return ends
+        rank_sum += (known[v] - nonzero) * (negative.sum() + (zeros + 1) / 2)
+        deviation -= (known[v] - nonzero) * centre
+        by_variable[:, v] = squares, third * np.sqrt(count) / second**1.5, float(distinct)
+        if (2 * nonzero >= np.maximum(known[v], 1)).any():  # else every median is zero
+            _medians(cluster, value, known[v], nonzero, negative, median, median_elsewhere)
 
 
 @kernel

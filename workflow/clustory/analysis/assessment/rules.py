@@ -160,10 +160,10 @@ class _Search:
     def best_rule(self) -> list[Condition]:
         """Grow a rule from each of the best single conditions, and keep the best for its length."""
         starts = self._extensions([], STARTS)
-        rules = [self._grown([start]) for start in starts]
+        rules = [self._grow([start]) for start in starts]
         return max([*rules, []], key=lambda rule: self._f1(rule) - MIN_GAIN * max(len(rule), 0.5))
 
-    def _grown(self, rule: list[Condition]) -> list[Condition]:
+    def _grow(self, rule: list[Condition]) -> list[Condition]:
         while len(rule) < MAX_CONDITIONS and self._f1(rule) < 1 - MIN_GAIN:
             longer = rule + self._extensions(rule, 1)
             for _ in rule:  # A new condition may let the earlier ones be looser.
@@ -176,20 +176,20 @@ class _Search:
             rule = longer
         return rule
 
-    def _picked(self, rule: list[Condition]) -> Flags:
+    def _matches(self, rule: list[Condition]) -> Flags:
         picked = np.ones(len(self.inside), bool)
         for each in rule:
             picked &= each.holds(self.values[self.columns.index(each.column)])
         return picked
 
     def _f1(self, rule: list[Condition]) -> float:
-        picked = self._picked(rule)
+        picked = self._matches(rule)
         hits = self.inside[picked].sum()
         return float(2 * hits / (hits + self.outside[picked].sum() + self.inside.sum()))
 
     def _extensions(self, rule: list[Condition], count: int) -> list[Condition]:
         """The best further conditions, each on another column or side."""
-        picked = self._picked(rule)
+        picked = self._matches(rule)
         if picked.sum() < 2:
             return []
         scores, ordered = _f1_of_cuts(self.order, self.ordered, picked, self.inside, self.outside)

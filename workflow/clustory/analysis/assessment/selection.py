@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from clustory.analysis.numerics import designs
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.numerics.silhouette import EXACT_ROWS, silhouettes
@@ -43,7 +44,7 @@ def use_instead(
     }
     name = _match(typed, [*partitions, *by_name])
     if name is None:
-        raise _nothing_called(typed, list(partitions), list(by_name), analysed)
+        raise _unknown_name_error(typed, list(partitions), list(by_name), analysed)
     if name in by_name:
         own_name = name + " (annotation)" * (name in taken)
         return _with_annotation(found, by_name[name], own_name, points)
@@ -79,7 +80,7 @@ def _match(typed: str, known: list[str]) -> str | None:
     return typed if typed in known else alike[0] if len(alike) == 1 else None
 
 
-def _nothing_called(
+def _unknown_name_error(
     typed: str, partitions: list[str], annotations: list[str], analysed: Sequence[str]
 ) -> UserError:
     if _match(typed, list(analysed)):
@@ -101,7 +102,7 @@ def _with_annotation(
     found: Clusterings, annotation: Annotation, name: str, points: Floats
 ) -> Clusterings:
     """Levels are numbered by size, like any clusters. The rows with no level come last."""
-    known = annotation.values >= 0 if annotation.levels else np.isfinite(annotation.values)
+    known = designs.known(annotation)
     values = annotation.values[known]
     numbered = by_size(values)
     count = int(numbered.max())

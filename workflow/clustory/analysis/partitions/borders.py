@@ -1,8 +1,9 @@
-"""Where two partitions disagree, whose borders run where the density is low?"""
+"""Count the rows on which a partition and the gap groups disagree, by the density there."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from clustory.analysis.numerics.labels import cross_table
 from clustory.analysis.numerics.neighbours import nearest
@@ -10,10 +11,10 @@ from clustory.records.base import Floats, Ints
 
 NEIGHBOURS = 3
 # Between two real clusters, the middle holds less than this share of what their centres hold.
-# Where the known groups overlap, a shallow dip is likely to be one more border of the same kind.
+# The share rises with the gap groups' own overlap, so that borders like theirs count as dips.
 OVERLAPS, DIPS = (0.002, 0.005), (0.42, 0.88)
 # A smaller piece of a cluster is a difference in where its border runs, not a cluster of its own.
-SMALLEST_PIECE = 0.2
+MIN_PIECE_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,16 @@ def _counts_across(a: Floats, b: Floats) -> tuple[float, float]:
 def _thins_between(pieces: list[Floats], dip: float) -> bool:
     """Pooled over each piece and its nearest, since a few small slices have dips by chance."""
     centres = np.array([piece.mean(axis=0) for piece in pieces])
-    closest = ((centres[:, None] - centres) ** 2).sum(axis=2).argsort(axis=1)[:, 1]
+    closest = cdist(centres, centres).argsort(axis=1)[:, 1]
     counts = [_counts_across(piece, pieces[i]) for piece, i in zip(pieces, closest, strict=True)]
     between, at_centres = np.sum(counts, axis=0)
     return bool(between < dip * at_centres)
 
 
-def disputes(points: Floats, labels: Ints, groups: Ints, overlap: float) -> Disputes:
-    """`overlap` is the share of near neighbours that are in different groups."""
+def count_disputes(points: Floats, labels: Ints, groups: Ints) -> Disputes:
+    """Compare a partition's `labels` with the gap `groups`. Both are numbered from 1."""
+    neighbours = nearest(points, points, NEIGHBOURS, skip_self=True)[0]
+    overlap = (groups[neighbours] != groups[:, None]).mean()
     dip = float(np.interp(overlap, OVERLAPS, DIPS))
     table = cross_table(labels, groups)
     # Each group counts in the one cluster that holds most of it.
@@ -52,20 +55,12 @@ def disputes(points: Floats, labels: Ints, groups: Ints, overlap: float) -> Disp
     joined = int(housed.sum() - housed.max(axis=1).sum())
     sliced = parted = 0
     for group, sizes in enumerate(table.T, 1):
-        clusters = np.flatnonzero(sizes >= max(1, SMALLEST_PIECE * sizes.max()))
+        clusters = np.flatnonzero(sizes >= max(1, MIN_PIECE_SHARE * sizes.max()))
         if len(clusters) > 1:
             cut_off = int(sizes[clusters].sum() - sizes.max())
-            if _thins_between(
-                [points[(groups == group) & (labels == c + 1)] for c in clusters], dip
-            ):
+            pieces = [points[(groups == group) & (labels == c + 1)] for c in clusters]
+            if _thins_between(pieces, dip):
                 parted += cut_off
             else:
                 sliced += cut_off
     return Disputes(joined, sliced, parted)
-
-
-def split_neighbours(points: Floats, labels: Ints) -> float:
-    """The share of near neighbours that are in different clusters."""
-    count = min(NEIGHBOURS, len(points) - 1)
-    neighbours = nearest(points, points, count, skip_self=True)[0]
-    return float((labels[neighbours] != labels[:, None]).mean())

@@ -10,7 +10,7 @@ from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.numerics.silhouette import silhouettes
 from clustory.analysis.partitions.constructors import from_gaps
 from clustory.analysis.partitions.reasons import explain
-from clustory.analysis.partitions.recommend import Candidates, decide, is_degenerate, levels
+from clustory.analysis.partitions.recommend import Candidates, choose_levels, decide, is_degenerate
 from clustory.analysis.partitions.sample import SAMPLED_ROWS, Sample, draw_sample, extend
 from clustory.analysis.partitions.scores import score
 from clustory.analysis.partitions.sweeps import LEIDENS, MIXTURE, sweep, sweep_at_k
@@ -55,7 +55,7 @@ def choose(
         measured = prepared.matrix[np.ix_(sample.rows, np.flatnonzero(~prepared.one_hot))]
     candidates = _gather_candidates(sample, measured, found, fixed, ks, threads)
     outcome = decide(candidates, verdict.verdict)
-    coarse, fine = levels(candidates, outcome.winner)
+    coarse, fine = choose_levels(candidates, outcome.winner)
 
     shown = [*range(len(found)), outcome.winner]
     for methods in (LEIDENS, [MIXTURE]):
@@ -108,15 +108,12 @@ def _gather_candidates(
     own = [each for each in own if (1 < each.k <= most or each.k in ks) and each.name not in taken]
     partitions = found + own
     labels = [by_size(each.labels[sample.rows]) for each in found] + [each.labels for each in own]
-    # The same candidates vote whatever the user asks for.
+    # The consensus must not depend on what the user asks for.
     consensus_members = np.array([each.name in usual_names for each in partitions])
     consensus_members &= [not is_degenerate(each) for each in labels]
 
     def only_outliers(partition: Partition) -> bool:
-        sizes = np.bincount(partition.labels)
-        return bool(
-            (np.bincount(partition.labels[sample.outliers], None, len(sizes)) == sizes)[1:].any()
-        )
+        return len(np.unique(np.delete(partition.labels, sample.outliers))) < partition.k
 
     return Candidates(
         partitions,

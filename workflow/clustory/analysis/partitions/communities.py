@@ -2,23 +2,21 @@
 
 Nodes move to the community that gains most modularity. Each community is then rebuilt from
 well-connected pieces, and the pieces become the nodes of a smaller graph, until nothing merges.
+It is written here from the paper, because igraph and leidenalg are GPL.
 """
 
-from typing import Any
-
 import numpy as np
+from scipy.sparse import csr_array
 
 from clustory.analysis.numerics.compiled import kernel
 from clustory.analysis.numerics.labels import by_size
 from clustory.records.base import Floats, Ints
 
-Graph = Any  # a symmetric scipy.sparse.csr_array; naming it would cost SciPy's import
-
 # A move must gain this share of the node's strength, or rounding could move it back and forth.
 MIN_GAIN = 1e-10
 
 
-def leiden(graph: Graph, resolution: float, seed: int, iterations: int = 2) -> Ints:
+def leiden(graph: csr_array, resolution: float, seed: int, iterations: int = 2) -> Ints:
     """Each node's community, numbered from 1 by decreasing size.
 
     graph: nodes by nodes, sparse (CSR) and symmetric, with weights above zero.
@@ -37,7 +35,7 @@ def leiden(graph: Graph, resolution: float, seed: int, iterations: int = 2) -> I
     return by_size(labels)
 
 
-def modularity(graph: Graph, labels: Ints, resolution: float = 1.0) -> float:
+def modularity(graph: csr_array, labels: Ints, resolution: float = 1.0) -> float:
     """The share of weight inside the clusters, less `resolution` times that expected by chance.
 
     graph: as for `leiden`. labels: each node's cluster, as whole numbers from 0 or 1.
@@ -51,11 +49,11 @@ def modularity(graph: Graph, labels: Ints, resolution: float = 1.0) -> float:
     return float(inside.sum(dtype=np.float64) / total - resolution * (shares**2).sum())
 
 
-def _strengths(graph: Graph) -> Floats:
+def _strengths(graph: csr_array) -> Floats:
     return np.asarray(graph.sum(axis=1, dtype=np.float64)).ravel()
 
 
-def _renumbered(labels: Ints) -> Ints:
+def _renumber(labels: Ints) -> Ints:
     return np.unique(labels, return_inverse=True)[1].astype(np.uint32)
 
 
@@ -70,14 +68,14 @@ def _iterate(
     while True:
         count = len(labels)
         _move(*edges, strengths, labels, penalty, rng.permutation(count))
-        pieces = _renumbered(_refine(*edges, strengths, labels, penalty, rng.permutation(count)))
+        pieces = _renumber(_refine(*edges, strengths, labels, penalty, rng.permutation(count)))
         if pieces.max() + 1 == count:
-            return _renumbered(labels)[node_of]
+            return _renumber(labels)[node_of]
         community = np.empty(pieces.max() + 1, np.uint32)
         community[pieces] = labels
         edges = _aggregate(*edges, pieces, np.argsort(pieces, kind="stable"))
         strengths = np.bincount(pieces, strengths).astype(np.float64)
-        labels, node_of = _renumbered(community), pieces[node_of]
+        labels, node_of = _renumber(community), pieces[node_of]
 
 
 @kernel

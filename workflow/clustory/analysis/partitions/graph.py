@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from clustory.records.base import Floats, Ints
+from clustory.records.base import Flags, Floats, Ints
 
 MIN_EDGES, MAX_EDGES = 6, 15
 BISECTION_STEPS = 12
@@ -16,17 +16,21 @@ def edges_per_row(rows: int) -> int:
     return max(1, min(wanted, rows // 2 - 1))
 
 
+def adjacency(indices: Ints, weights: Floats | Flags | float = 1.0) -> csr_array:
+    """The directed graph from each row to its neighbours. Both arguments are rows by neighbours."""
+    rows, count = indices.shape
+    values = np.full(indices.shape, weights, float).ravel()
+    return csr_array((values, indices.flatten(), np.arange(rows + 1) * count), shape=(rows, rows))
+
+
 def fuzzy_graph(indices: Ints, distances: Floats) -> csr_array:
     """A symmetric graph with UMAP's weights, which adapt to the density around each row.
 
     indices, distances: rows by neighbours, nearest first, without the row itself. Only the first
     `edges_per_row` are used.
     """
-    rows = len(indices)
-    count = min(edges_per_row(rows), indices.shape[1])
-    weights = _weights(distances[:, :count].astype(np.float32)).astype(np.float64)
-    starts = np.arange(rows + 1) * count
-    one_way = csr_array((weights.ravel(), indices[:, :count].flatten(), starts), shape=(rows, rows))
+    count = edges_per_row(len(indices))
+    one_way = adjacency(indices[:, :count], _weights(distances[:, :count].astype(np.float32)))
     return csr_array(one_way + one_way.T - one_way * one_way.T)
 
 
@@ -50,9 +54,7 @@ def shared_graph(indices: Ints) -> csr_array:
     """
     rows = len(indices)
     listed = np.c_[np.arange(rows), indices[:, : edges_per_row(rows)]]
-    size = listed.shape[1]
-    lists = csr_array((np.ones(listed.size), listed.ravel(), np.arange(rows + 1) * size))
-    lists.resize(rows, rows)
+    size, lists = listed.shape[1], adjacency(listed)
     overlaps = csr_array(lists @ lists.T)
     overlaps.setdiag(0)
     overlaps.data /= 2 * size - overlaps.data

@@ -6,7 +6,7 @@ import numpy as np
 
 from clustory.analysis.k_search import CLEAR_GAIN, FEW_SLICES, clear_silhouette
 from clustory.analysis.numerics.labels import sizes_of
-from clustory.analysis.partitions.borders import disputes, split_neighbours
+from clustory.analysis.partitions.borders import count_disputes
 from clustory.analysis.partitions.scores import Scores
 from clustory.records.answers import Partition
 from clustory.records.base import Flags, Floats, Ints
@@ -19,7 +19,7 @@ SAME_CLUSTERS, KMEANS_MARGIN = 0.9, 0.01
 # A coarse or fine level agrees less than this with the recommendation. It also keeps this share of
 # its silhouette, which merely slicing or joining plain groups does not.
 OTHER_LEVEL, LEVEL_SILHOUETTE = 0.8, 0.75
-# Clusters that cut this share of the graph are mere slices. Isolated groups replace slices if their
+# Clusters that cut this share of the graph are slices. Isolated groups replace slices if their
 # silhouette is this many times as high.
 SLICES_CUT, APART_RATIO = 0.2, 1.5
 FEW_DIMENSIONS = 3
@@ -59,7 +59,7 @@ class Candidates:
         return np.array([partition.method in methods for partition in self.partitions])
 
     def rank(self, among: Flags, bonus: Floats | float = 0) -> list[int]:
-        """Positions, best score first and ties in order. Those that divide nothing come last."""
+        """Positions, best score first and ties in order. Degenerate partitions come last."""
         total = np.round(self.scores.total + bonus, 9)
         order = np.lexsort((-total, self.only_outliers, self.degenerate, self.ks == 1))
         return [int(position) for position in order if among[position]]
@@ -67,19 +67,22 @@ class Candidates:
 
 @dataclass(frozen=True)
 class Outcome:
-    """Positions in a candidates."""
+    """The decision, as positions among the candidates."""
 
     winner: int
     leader: int  # the best score among those allowed
     allowed: Flags
-    gaps_fault: str | None  # what the gap groups hold against the leader, as a clause
-    replaces_slices: bool  # the leader is mere slices, and the winner is far more compact
+    gaps_fault: str | None  # how the leader contradicts the gap groups, as a clause
+    replaces_slices: (
+        bool  # the leader only slices one population, and the winner is far more compact
+    )
 
 
 def decide(candidates: Candidates, verdict: str) -> Outcome:
     """The recommendation, given the verdict's words."""
     has_groups = verdict in ("distinct groups", "overlapping groups")
     ks, scores = candidates.ks, candidates.scores
+    # Unless k is set or groups were found, many clusters need a clearly better silhouette.
     allowed = candidates.fixed if candidates.fixed.any() else np.ones(len(ks), dtype=bool)
     modest = (ks <= FEW_SLICES) & ~candidates.degenerate
     if not candidates.fixed.any() and not has_groups and modest.any():
@@ -87,6 +90,7 @@ def decide(candidates: Candidates, verdict: str) -> Outcome:
         allowed = (ks <= FEW_SLICES) | clear
     winner = leader = candidates.rank(allowed)[0]
 
+    # The gap groups, or else a far more compact partition, can overrule the best score.
     fault = None
     for gaps in candidates.rank(candidates.by("gaps")):
         fault = _case_for_gaps(candidates, gaps, leader)
@@ -94,13 +98,13 @@ def decide(candidates: Candidates, verdict: str) -> Outcome:
             winner = gaps
     compact = _far_more_compact(candidates, allowed, leader, verdict) if winner == leader else None
     winner = winner if compact is None else compact
+
+    # Among nearly equal partitions, the simplest method is reported.
     alike = scores.agreement[winner] >= (SAME_CLUSTERS if winner == leader else 1)
     close = (ks == ks[winner]) & alike & (scores.total >= scores.total[winner] - KMEANS_MARGIN)
     close &= allowed & ~candidates.only_outliers
     simpler = candidates.rank(close & candidates.by("kmeans"))
-    if (
-        winner == leader and candidates.by("gaps")[winner]
-    ):  # they are by far the slowest to resample
+    if winner == leader and candidates.by("gaps")[winner]:  # by far the slowest to resample
         simpler += candidates.rank(close & ~candidates.by("gaps"))
     return Outcome(simpler[0] if simpler else winner, leader, allowed, fault, compact is not None)
 
@@ -136,9 +140,7 @@ def _case_for_gaps(candidates: Candidates, gaps: int, leader: int) -> str | None
     silhouette = candidates.scores.silhouette
     if silhouette[gaps] < silhouette[leader] < WEAK_SILHOUETTE:
         return None
-    groups, labels = candidates.labels[gaps], candidates.labels[leader]
-    overlap = split_neighbours(candidates.measured, groups)
-    found = disputes(candidates.measured, labels, groups, overlap)
+    found = count_disputes(candidates.measured, candidates.labels[leader], candidates.labels[gaps])
     # Gaps were tested and dips were not, so a row on the wrong side of a gap counts double.
     if 2 * found.joined + found.sliced <= found.parted:
         return None
@@ -147,7 +149,7 @@ def _case_for_gaps(candidates: Candidates, gaps: int, leader: int) -> str | None
     return "cuts through groups where they are dense"
 
 
-def levels(candidates: Candidates, winner: int) -> tuple[int | None, int | None]:
+def choose_levels(candidates: Candidates, winner: int) -> tuple[int | None, int | None]:
     """The best clearly different partition with fewer clusters, and the best with more."""
     ks, scores = candidates.ks, candidates.scores
     usable = (

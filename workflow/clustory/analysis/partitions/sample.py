@@ -1,5 +1,6 @@
 """The rows on which partitions are made and compared, and the way back to all rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +14,9 @@ from clustory.records.base import Flags, Floats, Ints
 SAMPLED_ROWS = 5000
 DIGITS = 6  # rows that agree this far, in units of the table's radius, are copies
 MIN_DISTINCT = 20  # fewer make no useful graph, so their copies stay
-# A outlier is further from the other rows than this many radii of the whole table.
+# An outlier is further from the other rows than this many radii of the whole table.
 OUTLIER_RADII, MAX_OUTLIER_SHARE, MIN_ROWS_FOR_OUTLIERS, MIN_ROWS_FOR_PAIRS = 2, 0.05, 6, 20
-VOTERS = 5
+VOTING_NEIGHBOURS = 5
 MAX_COMPARISONS, MIN_KEPT = 1_500_000_000, 20
 
 
@@ -73,9 +74,13 @@ def extend(sample: Sample, points: Floats, labelings: list[Ints], threads: int =
     outside = np.flatnonzero(sample.place < 0)
     extended = [labels[sample.place] for labels in labelings]
     if len(outside) and labelings:
-        lenders = _lenders(labelings, MAX_COMPARISONS // len(outside))
-        voters = VOTERS if len(points) > SAMPLED_ROWS else 1  # a small cluster has too few to vote
-        near = lenders[nearest(points[outside], points[sample.rows[lenders]], voters, threads)[0]]
+        reference = _reference_rows(labelings, MAX_COMPARISONS // len(outside))
+        count = (
+            VOTING_NEIGHBOURS if len(points) > SAMPLED_ROWS else 1
+        )  # a small cluster has too few to vote
+        near = reference[
+            nearest(points[outside], points[sample.rows[reference]], count, threads)[0]
+        ]
         for labels, whole in zip(labelings, extended, strict=True):
             votes = labels[near]
             support = (votes[:, :, None] == votes[:, None, :]).sum(axis=2, dtype=np.int8)
@@ -83,7 +88,7 @@ def extend(sample: Sample, points: Floats, labelings: list[Ints], threads: int =
     return [by_size(whole) for whole in extended]
 
 
-def _lenders(labelings: list[Ints], affordable: int) -> Ints:
+def _reference_rows(labelings: list[Ints], affordable: int) -> Ints:
     """As many of the sample's rows as time allows, and some of every cluster."""
     chosen = [sample_rows(len(labelings[0]), affordable)]
     for labels in labelings:
@@ -91,3 +96,10 @@ def _lenders(labelings: list[Ints], affordable: int) -> Ints:
         few = np.flatnonzero(drawn < MIN_KEPT)
         chosen += [np.flatnonzero(labels == cluster)[:MIN_KEPT] for cluster in few]
     return np.unique(np.concatenate(chosen))
+
+
+def stratified_rows(clusters: Sequence[Ints], wanted: float, least: int) -> list[Ints]:
+    """About `wanted` of the clusters' rows, in proportion to their sizes, but `least` of each."""
+    total = sum(map(len, clusters))
+    quotas = (max(least, int(len(rows) * wanted / total)) for rows in clusters)
+    return [rows[sample_rows(len(rows), n)] for rows, n in zip(clusters, quotas, strict=True)]

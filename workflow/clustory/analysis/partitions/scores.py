@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from scipy.special import entr
 
 from clustory.analysis.numerics.labels import cross_table, sizes_of
 from clustory.analysis.numerics.silhouette import silhouettes
@@ -22,7 +23,7 @@ class Scores:
     cut: Floats  # the share of the neighbour graphs' weight that runs between clusters
     size_entropy: Floats  # the entropy of the clusters' sizes: log(k) for k equal ones
     silhouette: Floats  # -1 for a single cluster
-    consensus: Floats  # the mean adjusted Rand index with the consensus_members
+    consensus: Floats  # the mean adjusted Rand index with the members of the consensus
     isolated: Flags  # every row has its two nearest neighbours in its own cluster
     agreement: Floats  # the adjusted Rand index of each pair of partitions
 
@@ -45,15 +46,17 @@ class Scores:
 def score(
     inputs: PartitionInputs, labelings: list[Ints], consensus_members: Flags, threads: int = 1
 ) -> Scores:
-    """Score labelings (from 1) of a sample, whose rows are in random order."""
+    """Score labelings (from 1) of a sample, whose rows are in random order.
+
+    `consensus_members` flags the labelings with which every one's agreement is averaged.
+    """
     # Many candidates are the same, and are measured once.
     _, first, same_as = np.unique([labels.tobytes() for labels in labelings], True, True)
     distinct = [labelings[position] for position in first]
     graphs = [each for each in (inputs.fuzzy_graph, inputs.shared_graph) if each.nnz]
     graph = sum(each / each.sum() for each in graphs)
     cut = np.array([1 - modularity(graph, labels, resolution=0) for labels in distinct])
-    shares = [sizes_of(labels) / len(labels) for labels in distinct]
-    size_entropy = np.array([-each @ np.log(each) for each in shares])
+    size_entropy = np.array([entr(sizes_of(labels) / len(labels)).sum() for labels in distinct])
     some = slice(SILHOUETTE_ROWS)
     widths = silhouettes(inputs.points[some], [labels[some] for labels in distinct], threads)
     silhouette = np.nan_to_num([width.mean() for width in widths], nan=-1)
@@ -67,7 +70,7 @@ def score(
 
 
 def _agreements(labelings: list[Ints]) -> Floats:
-    """Adjusted Rand indices. Counting each labelling's own pairs once is several times quicker."""
+    """Each pair's adjusted Rand index. On these hundreds of pairs scikit-learn's is 50x slower."""
 
     def pairs(sizes: Ints | int) -> float:
         return float(np.sum(sizes * (sizes - 1.0)) / 2)

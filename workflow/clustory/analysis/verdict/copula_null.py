@@ -11,7 +11,7 @@ from numpy.polynomial.hermite_e import hermevander
 from numpy.polynomial.polynomial import polyval
 from scipy.special import factorial, ndtri
 
-from clustory.analysis.verdict.flat_null import uncorrelated
+from clustory.analysis.verdict.flat_null import decorrelate
 from clustory.analysis.verdict.tested_rows import MAX_TESTED_VARIABLES
 from clustory.analysis.verdict.ties import MAX_RATING_LEVELS
 from clustory.records.base import Flags, Floats, Ints
@@ -28,7 +28,7 @@ def category_codes(matrix: Floats, one_hot: Flags) -> list[Ints]:
         if not columns or (columns[-1][members] >= 0).any():  # one column's levels share no row
             columns.append(np.full(len(variable), -1, np.int32))
         columns[-1][members] = level
-    return [_renumbered(codes) for codes in columns]
+    return [_renumber(codes) for codes in columns]
 
 
 def rating_columns(matrix: Floats, one_hot: Flags) -> Flags:
@@ -42,7 +42,7 @@ def rating_columns(matrix: Floats, one_hot: Flags) -> Flags:
     return np.asarray(rated & (not is_wide or (rated | one_hot).all()))
 
 
-def _renumbered(codes: Ints) -> Ints:
+def _renumber(codes: Ints) -> Ints:
     present = np.bincount(codes + 1) > 0
     present[0] = True  # so that a missing answer keeps its -1
     return np.asarray((np.cumsum(present, dtype=np.int32) - 2)[codes + 1])
@@ -60,7 +60,7 @@ def as_steps(categories: list[Ints], ratings: Floats) -> Ints:
 
     A category's levels are put in the order that goes best with the other variables.
     """
-    categories = [codes for codes in map(_renumbered, categories) if codes.max() > 0]
+    categories = [codes for codes in map(_renumber, categories) if codes.max() > 0]
     rated = [np.unique(column, return_inverse=True)[1] for column in ratings.T if np.ptp(column)]
     columns = [*categories, *rated][:MAX_TESTED_VARIABLES]
     blocks = [_indicators(codes) for codes in columns]
@@ -106,7 +106,7 @@ def latent_population(steps: Ints) -> Callable[[np.random.Generator], Ints]:
     loadings /= np.sqrt(np.maximum(explained, 1))
 
     def draw(rng: np.random.Generator) -> Ints:
-        shared = loadings @ uncorrelated(rng.normal(size=(len(steps), kept))).T
+        shared = loadings @ decorrelate(rng.normal(size=(len(steps), kept))).T
         traits = rng.normal(shared, np.sqrt(np.maximum(1 - explained, 0)))
         answers = [np.digitize(*pair) for pair in zip(traits, thresholds, strict=True)]
         return np.where(steps >= 0, np.column_stack(answers), -1)

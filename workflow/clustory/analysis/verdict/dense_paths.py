@@ -34,7 +34,10 @@ class DensePaths:
 
 @kernel
 def _spanning_tree(columns: Floats) -> tuple[Ints, Floats]:
-    """Prim's algorithm on variables by rows (overwritten): each row's parent and its distance."""
+    """Prim's algorithm on variables by rows (overwritten): each row's parent and its distance.
+
+    SciPy's needs the whole distance matrix, and is over 50 times slower.
+    """
     count = columns.shape[1]
     parents, lengths = np.zeros(count, np.int64), np.zeros(count)
     waiting, source = np.arange(count), np.zeros(count, np.int64)
@@ -106,7 +109,7 @@ def _flood(
     return peaks, counts
 
 
-def _chance(ball: int, at_peak: Ints, rows: int) -> Floats:
+def _saddle_p(ball: int, at_peak: Ints, rows: int) -> Floats:
     """The binomial p of so few rows in the valley, times the number of places for a valley."""
     return bdtr(ball, ball + at_peak, GAP_DEPTH / (1 + GAP_DEPTH)) * rows / ball
 
@@ -134,7 +137,7 @@ def _by_density(links: Ints, lengths: Floats, reach: Floats) -> tuple[Ints, Floa
 
 
 @kernel
-def _marked_rows(marks: Ints, links: Ints) -> Ints:
+def _join_to_marks(marks: Ints, links: Ints) -> Ints:
     """Join rows along sorted links, but never two marked ones. Returns each row's marked one."""
     roots = np.arange(len(marks))
     for link in range(len(links)):
@@ -152,7 +155,7 @@ def watershed(points: Floats, marks: Ints) -> Ints:
     """Give each row marked -1 the mark that the densest path from it leads to."""
     neighbours, distances = nearest(points, points, LINKS_PER_ROW, skip_self=True)
     links, _ = _by_density(*_links(points, neighbours, distances), distances[:, -1])
-    return marks[_marked_rows(marks, links)]
+    return marks[_join_to_marks(marks, links)]
 
 
 def find_dense_paths(points: Floats, threads: int = 1) -> DensePaths:
@@ -169,9 +172,9 @@ def find_dense_paths(points: Floats, threads: int = 1) -> DensePaths:
     for ball in balls:
         ordered, radii = _by_density(links, lengths, distances[:, ball - 1])
         possible = np.arange(min(count, 400))
-        enough = np.count_nonzero(_chance(ball, possible, count) > BORDER_LEVEL)
+        enough = np.count_nonzero(_saddle_p(ball, possible, count) > BORDER_LEVEL)
         peaks, counts = _flood(points, distances, ball, ordered, radii, int(enough))
-        chance = float(_chance(ball, counts.max(), count))
+        chance = float(_saddle_p(ball, counts.max(), count))
         if chance < p:
             p, clearest = chance, int(counts.argmax())
         found = np.unique(peaks, return_inverse=True)[1]

@@ -1,4 +1,4 @@
-"""Sequencing depth must not pass for groups.
+"""Check a claim of groups against sequencing depth, by binomial thinning.
 
 Scaling counts to one total leaves shallow rows noisier, which after the log shifts them all the
 same way. Thinning every row to one depth leaves no trace of it, so a claim has to survive that.
@@ -20,7 +20,7 @@ from clustory.records.verdict import Verdict
 SUSPECT_CORRELATION = 0.5  # set on simulated counts at two depths
 COMMON_DEPTH_QUANTILE = 0.01  # not the minimum, which in a large table is an outlier
 # What each transform does to a row that is scaled to the common total, and how to undo it.
-UNDONE: dict[str, tuple[np.ufunc, np.ufunc]] = {
+INVERTIBLE_TRANSFORMS: dict[str, tuple[np.ufunc, np.ufunc]] = {
     "lognorm": (np.log1p, np.expm1),
     "logcpm": (np.log1p, np.expm1),
     "hellinger": (np.sqrt, np.square),
@@ -44,7 +44,7 @@ def _judge_thinned(prepared: Prepared, rows: Ints, threads: int) -> Verdict | No
     scale = steps.fitted_transform.total
     if prepared.removed:
         return None
-    forward, backward = UNDONE[steps.transform]
+    forward, backward = INVERTIBLE_TRANSFORMS[steps.transform]
     values = prepared.matrix[rows, : len(steps.kept)] * steps.spread + steps.centre
     counts = backward(values) * totals / scale
     rounding = 1e-9 if prepared.matrix.dtype == float else 1e-5
@@ -66,7 +66,7 @@ def allowing_for_depth(
 ) -> Verdict:
     """The verdict on `prepared`, or the weaker one that its counts get at equal depth."""
     strength = STRENGTHS.get(verdict.verdict, 0)
-    is_scaled = prepared.preparation.transform in UNDONE and len(prepared.totals) > 0
+    is_scaled = prepared.preparation.transform in INVERTIBLE_TRANSFORMS and len(prepared.totals) > 0
     if not strength or not is_scaled or not _follows_depth(scores, prepared.totals):
         return verdict
     rows = ordered_sample(scores[:, :OVERLAP_COMPONENTS], seed)

@@ -27,11 +27,11 @@ class FlatPopulation:
 
     def draw(self, rows: int, rng: np.random.Generator) -> Floats:
         """So many rows by the components."""
-        flat = uncorrelated(rng.random((rows, 1 + len(self.scatter))))
+        flat = decorrelate(rng.random((rows, 1 + len(self.scatter))))
         return np.asarray(np.vander(flat[:, 0], 3) @ self.parabola + flat[:, 1:] @ self.scatter)
 
 
-def uncorrelated(values: Floats) -> Floats:
+def decorrelate(values: Floats) -> Floats:
     """The columns with a mean of exactly 0, a variance of 1 and no correlation."""
     axes, triangle = np.linalg.qr(values - values.mean(axis=0))
     return np.asarray(axes * np.sign(triangle.diagonal()) * np.sqrt(len(values)))

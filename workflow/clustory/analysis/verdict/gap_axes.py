@@ -4,9 +4,8 @@ import numpy as np
 
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.verdict.dense_paths import DensePaths
-from clustory.analysis.verdict.detours import Detours
 from clustory.analysis.verdict.splits import Split
-from clustory.analysis.verdict.straight_gaps import choose_valley
+from clustory.analysis.verdict.straight_gaps import Detours, choose_valley
 from clustory.analysis.verdict.tested_rows import Tested
 from clustory.records.base import Floats
 from clustory.records.verdict import Evidence

@@ -4,11 +4,12 @@ import numpy as np
 
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.neighbours import nearest
-from clustory.analysis.numerics.parallel import in_threads, sample_rows
+from clustory.analysis.numerics.parallel import in_threads
+from clustory.analysis.partitions.sample import stratified_rows
 from clustory.analysis.verdict.dense_paths import find_dense_paths, watershed
-from clustory.analysis.verdict.detours import Detours
 from clustory.analysis.verdict.straight_gaps import (
     MIN_ROWS_TO_HOLD_OUT,
+    Detours,
     choose_valley,
     straight_gap_p,
     view_of,
@@ -25,9 +26,9 @@ from clustory.records.base import Flags, Floats, Ints
 # A cut through all the rows is seldom significant by chance, so it can have the laxer level.
 # Both levels were set on the benchmark shapes.
 CUT_LEVEL, CORRIDOR_LEVEL = 0.075, 0.025
-# To save time: outside this range, held-out rows have agreed with a valley's own.
-HOPELESS_Z, CERTAIN_Z = 2.8, 6
-# A large table is compared with only some of the tested rows, which gaps make a safe guide.
+# Outside this range of the in-sample z, cross-validation gives the same answer and is skipped.
+MIN_Z, MAX_CHECKED_Z = 2.8, 6
+# A large table's rows take their group from a subsample, which is safe across a gap.
 MAX_COMPARISONS, MIN_KEPT, MIN_KEPT_OF_GROUP = 300_000_000, 1500, 25
 
 
@@ -44,9 +45,9 @@ def _gap_in(points: Floats, level: float, corridors: bool) -> tuple[Floats, Vall
         return None
     detours = Detours(view_of(points))
     chosen = choose_valley(detours.points, detours, 0, corridors)
-    if chosen is None or chosen.z < HOPELESS_Z:
+    if chosen is None or chosen.z < MIN_Z:
         return None
-    if chosen.z < CERTAIN_Z and straight_gap_p(detours, corridors) > level:
+    if chosen.z < MAX_CHECKED_Z and straight_gap_p(detours, corridors) > level:
         return None
     return detours.points, chosen.valley
 
@@ -74,11 +75,8 @@ def _cut_from_corridor(sample: Floats) -> list[Ints]:
 
 def _extend(tested: Tested, pieces: list[Ints], threads: int) -> Ints:
     """Give every row, without jitter, the group of its nearest tested row."""
-    share = max(MAX_COMPARISONS / len(tested.points), MIN_KEPT) / len(tested.rows)
-    kept = [
-        rows[sample_rows(len(rows), max(MIN_KEPT_OF_GROUP, int(share * len(rows))))]
-        for rows in pieces
-    ]
+    wanted = max(MAX_COMPARISONS / len(tested.points), MIN_KEPT)
+    kept = stratified_rows(pieces, wanted, MIN_KEPT_OF_GROUP)
     labels = np.repeat(np.arange(len(kept), dtype=np.int32), [len(rows) for rows in kept])
     marked = tested.points[tested.rows[np.concatenate(kept)]]
     return labels[nearest(tested.points, marked, 1, threads)[0][:, 0]]

@@ -9,7 +9,6 @@ from clustory.analysis.arguments import as_points, check_same_rows, check_whole
 from clustory.analysis.pca import leading_scores
 from clustory.analysis.verdict.copula_null import as_steps, category_codes, rating_columns
 from clustory.analysis.verdict.dense_paths import DensePaths, find_dense_paths
-from clustory.analysis.verdict.detours import Detours
 from clustory.analysis.verdict.flat_null import flat_population
 from clustory.analysis.verdict.gap_axes import (
     dense_path_evidence,
@@ -33,16 +32,17 @@ from clustory.analysis.verdict.splits import best_split
 from clustory.analysis.verdict.straight_gaps import (
     MAX_VIEW_COMPONENTS,
     MIN_ROWS_TO_HOLD_OUT,
+    Detours,
     straight_gap_p,
     view_of,
 )
 from clustory.analysis.verdict.tested_rows import MAX_TESTED_VARIABLES, Tested, choose_tested
 from clustory.errors import UserError
+from clustory.records.associations import LEVEL
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.verdict import Evidence, Grade, Verdict
 
-LEVEL = 0.05
-SMALLEST_P = 1e-12  # the approximations behind p say nothing about more digits
+MIN_P = 1e-12  # the approximations behind p say nothing about more digits
 MIN_ROWS_TO_TEST = 8  # two groups of four, the smallest usual experiment
 MIN_ROWS_TO_DENY = 20  # with fewer, the tests miss even groups that are far apart
 MAX_ROWS_OF_WIDE_SPLIT = 200  # with more, held-out rows find a wide table's gap as well
@@ -156,11 +156,11 @@ def _overlap_tests(
 
 
 def _joint_p(results: dict[str, _Result]) -> float | None:
-    """The smallest p, doubled if there are several. No population comes near to fooling three."""
+    """The smallest p. The Bonferroni factor is capped at 2: see the calibration."""
     if not results:
         return None
     smallest = min(result.p for result in results.values())
-    return float(np.clip(min(len(results), 2) * smallest, SMALLEST_P, 1))
+    return float(np.clip(min(len(results), 2) * smallest, MIN_P, 1))
 
 
 def _is_significant(p: float | None) -> bool:

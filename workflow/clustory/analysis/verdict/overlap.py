@@ -8,7 +8,7 @@ from scipy.special import stdtr
 
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.partitions.communities import leiden, modularity
-from clustory.analysis.partitions.graph import edges_per_row, fuzzy_graph
+from clustory.analysis.partitions.graph import adjacency, edges_per_row, fuzzy_graph
 from clustory.analysis.pca import leading_scores
 from clustory.analysis.verdict.copula_null import centred_steps, latent_population
 from clustory.analysis.verdict.flat_null import FlatPopulation
@@ -20,8 +20,8 @@ MAX_OVERLAP_ROWS = 600
 # Of the fine and the coarse graph. These did best on real tables with known classes.
 FINE_COMPONENTS, OVERLAP_COMPONENTS = 6, 10
 FIRST_SIMULATIONS, MAX_SIMULATIONS = 4, 30  # the rest are drawn only if the table beats the first
-# No real population is quite the simulated one, so this much excess is ignored. They were set
-# on the calibration's families: the first in modularity, the second as a share of the separation.
+# Allowances for misfit of the null, set on the calibration's families: the first in modularity,
+# the second in the log of the separation.
 MODULARITY_MARGIN, SPLIT_MARGIN = 0.015, 0.05
 ANSWER_JITTER = 0.3  # in standard deviations; without it, identical rows have no nearest ones
 
@@ -39,10 +39,8 @@ def _fine_modularity(scores: Floats) -> float:
 
 def _coarse_modularity(scores: Floats) -> float:
     """Of a graph with half as many neighbours again, all of one weight. It shows large groups."""
-    rows = len(scores)
-    neighbours, _ = nearest(scores, scores, edges_per_row(rows) * 3 // 2, skip_self=True)
-    starts = np.arange(rows + 1) * neighbours.shape[1]
-    one_way = csr_array((np.ones(neighbours.size), neighbours.ravel(), starts), shape=(rows, rows))
+    count = edges_per_row(len(scores)) * 3 // 2
+    one_way = adjacency(nearest(scores, scores, count, skip_self=True)[0])
     return _best_modularity(csr_array(one_way + one_way.T))
 
 
@@ -78,9 +76,9 @@ def _structure_of_answers(steps: Ints, rng: np.random.Generator) -> Floats:
 
 
 def answers_p(steps: Ints) -> float:
-    """The p of the structure in categories and ratings, given as `categories.as_steps` does."""
+    """The p of the structure in categories and ratings, given as `as_steps` does."""
     draw, rng = latent_population(steps), np.random.default_rng(1)
-    # The mean of a few, so that p owes little to the luck of one jitter.
+    # The mean of a few, to lower the variance that the jitter adds.
     jittered = [_structure_of_answers(steps, rng) for _ in range(FIRST_SIMULATIONS)]
     observed = np.mean(jittered, axis=0) - [MODULARITY_MARGIN, SPLIT_MARGIN]
     return _excess_p(observed, lambda rng: _structure_of_answers(draw(rng), rng))

@@ -10,12 +10,13 @@ from functools import cache
 
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, ward
+from scipy.spatial.distance import cdist
 
 from clustory.analysis.numerics.labels import centres_of, sizes_of
 from clustory.analysis.pca import leading_scores
 from clustory.records.base import Floats, Ints
 
-SMALLEST_GROUP = 3  # the fewest rows whose spread means anything
+MIN_GROUP_SIZE = 3  # the fewest rows whose spread means anything
 SIMULATIONS = 4000  # so that even a pair's p can come well under 0.05
 # How the chance of a false alarm is shared among the axes tried. Most groups show on the first.
 FIRST_SHARE, SECOND_SHARE, PAIR_SHARE = 0.6, 0.1, 0.05
@@ -41,7 +42,7 @@ def separations(ordered: Floats) -> tuple[Floats, Ints]:
     It is measured in the sum of the sides' standard deviations, so a long tail does not count.
     """
     count = ordered.shape[1]
-    fewest = max(SMALLEST_GROUP, count // 8)
+    fewest = max(MIN_GROUP_SIZE, count // 8)
     left = np.arange(fewest, count - fewest + 1)
     sums, squares = ordered.cumsum(axis=1), (ordered**2).cumsum(axis=1)
 
@@ -57,7 +58,7 @@ def separations(ordered: Floats) -> tuple[Floats, Ints]:
 
 
 @cache
-def _by_chance(count: int, arched: bool) -> Floats:
+def _null_separations(count: int, arched: bool) -> Floats:
     """Separations in a flat population, or in a flat half circle projected on any line."""
     rng = np.random.default_rng(count)
     values = rng.random((SIMULATIONS, count))
@@ -82,7 +83,7 @@ def _may_be_arched(points: Floats, scores: Floats) -> bool:
 def _split(positions: Floats, arched: bool, share: float) -> Split:
     ordered = np.sort(positions)
     (separation,), (left,) = separations(ordered[None])
-    as_good = np.count_nonzero(_by_chance(len(ordered), arched) >= separation)
+    as_good = np.count_nonzero(_null_separations(len(ordered), arched) >= separation)
     p = (as_good + 1) / (SIMULATIONS + 1) / share * (ARCH_PENALTY if arched else 1)
     return Split(float(p), positions, float(ordered[left - 1 : left + 1].mean()))
 
@@ -90,8 +91,8 @@ def _split(positions: Floats, arched: bool, share: float) -> Split:
 def _closest_pair(points: Floats, labels: Ints) -> Floats:
     """The rows of the two nearest of k clusters. Among many groups, only a pair splits cleanly."""
     centres, sizes = centres_of(points, labels), sizes_of(labels)
-    distances = ((centres[:, None] - centres) ** 2).sum(axis=2)
-    usable = (np.minimum.outer(sizes, sizes) >= SMALLEST_GROUP) & (distances > 0)
+    distances = cdist(centres, centres)
+    usable = (np.minimum.outer(sizes, sizes) >= MIN_GROUP_SIZE) & (distances > 0)
     if not usable.any():
         return points[:0]
     pair = np.unravel_index(np.where(usable, distances, np.inf).argmin(), distances.shape)

@@ -5,19 +5,22 @@ direction always shows a valley by chance, so it is tested on rows that did not 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.sparse.csgraph import breadth_first_order
 from scipy.special import ndtr, xlogy
 
+from clustory.analysis.numerics.neighbours import nearest
+from clustory.analysis.partitions.graph import adjacency
 from clustory.analysis.pca import leading_scores
-from clustory.analysis.verdict.detours import Detours
 from clustory.analysis.verdict.valleys import Valley, best_valleys
-from clustory.records.base import Floats
+from clustory.records.base import Floats, Ints
 
 MIN_ROWS_TO_HOLD_OUT = 40  # with fewer, even an empty valley is seldom significant
 # A discriminant needs about 20 rows for each dimension.
 MAX_VIEW_COMPONENTS, ROWS_PER_COMPONENT = 10, 20
-# One division into folds moves z by about 1, and repeats average that luck out.
+# One division into folds moves z by about 1, so the division is repeated.
 FOLDS, MAX_REPEATS = 3, 6
 FOLD_DEPENDENCE = 1.1  # each fold helps to choose the others' valleys, which widens their sum
 FINALISTS = 4  # valleys that are refined, since the best may turn out to be a hole
@@ -25,6 +28,40 @@ FINALISTS = 4  # valleys that are refined, since the best may turn out to be a h
 # than THICK times the peaks' distance, a valley must be deeper, down to THIN_DEPTH of the lower
 # peak. Both were set on simulated half ellipses.
 THICK, THIN_DEPTH = 0.3, 0.4
+NEIGHBOURS = 10  # enough to keep one population's graph connected
+# Along a detour, neighbours are at least this many times closer than at the hole. At 1, chance
+# links across a real gap would pass for a detour.
+CLOSER = 1.2
+
+
+@dataclass(frozen=True)
+class Detours:
+    """The rows that are searched. A valley with a dense path around it is a hole, as in a ring."""
+
+    points: Floats
+
+    @cached_property
+    def _graph(self) -> tuple[Ints, Floats]:
+        """Found on first use, since most valleys are too shallow to be worth the check."""
+        return nearest(self.points, self.points, NEIGHBOURS, skip_self=True)
+
+    def _distances(self, place: Floats) -> Floats:
+        return np.asarray(np.linalg.norm(self.points - place, axis=1))
+
+    def exists(self, start: Floats, hole: Floats, end: Floats) -> bool:
+        """Whether a path from `start` to `end` stays denser than the data are at `hole`."""
+        neighbours, distances = self._graph
+        limit = np.partition(self._distances(hole), NEIGHBOURS - 1)[NEIGHBOURS - 1] / CLOSER
+        passable = (distances < limit) & (distances[:, -1:] < limit)
+        # A row of the peak, since the one nearest to its centre may happen to stand alone.
+        near = (
+            np.argpartition(self._distances(place), NEIGHBOURS)[:NEIGHBOURS]
+            for place in (start, end)
+        )
+        first, last = (int(rows[distances[rows, -1].argmin()]) for rows in near)
+        graph = adjacency(neighbours, passable)
+        graph.eliminate_zeros()
+        return last in breadth_first_order(graph, first, return_predecessors=False)
 
 
 @dataclass(frozen=True)
@@ -91,7 +128,7 @@ def choose_valley(points: Floats, detours: Detours, seed: int, corridors: bool) 
 
 
 def straight_gap_p(detours: Detours, corridors: bool) -> float:
-    """The p of a valley, averaged over ways to hold rows out, so that it owes little to luck."""
+    """The p of a valley, from its z in repeated cross-validation."""
     points = detours.points
     rng, scores = np.random.default_rng(0), []
     for repeat in range(1, MAX_REPEATS + 1):

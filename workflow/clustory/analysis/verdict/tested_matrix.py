@@ -22,7 +22,7 @@ from clustory.settings.distance_table import ANGULAR, DISTANCES
 from clustory.wording import counted
 
 # Directions whose mean is shorter surround the origin, where the angles part even one population.
-SHORTEST_MEAN_DIRECTION = 0.5
+MIN_MEAN_DIRECTION = 0.5
 ROUNDING = 1e-9  # of a variable's range; undoing a removal is no more exact
 
 
@@ -63,6 +63,7 @@ def _tested_matrix(prepared: Prepared) -> tuple[Floats, str]:
     measured = len(steps.kept)
     is_narrow = measured <= MAX_TESTED_VARIABLES
     is_linear = measured > 0 and steps.scale != "rows"
+    # A removal is undone, and made again after the ties are jittered or the amounts transformed.
     redone = is_linear and prepared.removed and (is_narrow or DISTANCES[steps.distance].amounts)
     if redone:
         design = batch_effects.design_of(prepared.removed, steps.effects)
@@ -83,6 +84,6 @@ def _tested_matrix(prepared: Prepared) -> tuple[Floats, str]:
         is_narrow and rating_columns(matrix, prepared.one_hot).any()
     ):
         directions = on_unit_sphere(matrix, steps.distance)
-        if np.linalg.norm(directions.mean(axis=0)) >= SHORTEST_MEAN_DIRECTION:
+        if np.linalg.norm(directions.mean(axis=0)) >= MIN_MEAN_DIRECTION:
             return directions, "the observations scaled to unit length"
     return matrix, words

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from clustory.analysis.kmeans import quick_kmeans
 from clustory.analysis.numerics.compiled import kernel
-from clustory.records.base import Flags, Floats, Ints
+from clustory.records.base import Flags, Floats
 
 # The numbers of k-means slices whose borders are tried, and the rows that each needs on average.
 SLICE_COUNTS, ROWS_PER_SLICE = (2, 3, 4, 6, 10), 20
@@ -27,7 +28,7 @@ class Valley:
 
     def rows_in(self, points: Floats) -> Floats:
         """The rows inside the corridor."""
-        return _within(points, self.walls)
+        return _rows_in_corridor(points, self.walls)
 
     def windows(self, points: Floats) -> list[Floats]:
         """The rows at the left peak, in the valley and at the right peak."""
@@ -36,19 +37,19 @@ class Valley:
     def in_windows(self, points: Floats) -> Flags:
         """For each of the three windows, which rows lie in it."""
         inside = np.abs(points @ self.axis - self.places[:, None]) <= self.widths[:, None] / 2
-        return inside & _in_corridor(points, self.walls) if len(self.walls) else inside
+        return inside & _in_corridor(points, self.walls)
 
 
 def _in_corridor(points: Floats, walls: Floats) -> Flags:
     return np.asarray((walls[:, :-1] @ points.T <= walls[:, -1:]).all(axis=0))
 
 
-def _within(points: Floats, walls: Floats) -> Floats:
+def _rows_in_corridor(points: Floats, walls: Floats) -> Floats:
     return points[_in_corridor(points, walls)] if len(walls) else points
 
 
 @kernel
-def _deepest(positions: Floats) -> tuple[float, Floats, Floats]:
+def _deepest_valley(positions: Floats) -> tuple[float, Floats, Floats]:
     """The score, places and widths of the three windows that best show a valley."""
     best, places, widths = -np.inf, np.zeros(3), np.zeros(3)
     if len(positions) == 0:
@@ -85,40 +86,13 @@ def _deepest(positions: Floats) -> tuple[float, Floats, Floats]:
     return best, places, widths
 
 
-@kernel
-def _scatter(points: Floats, sides: Ints) -> tuple[Floats, Floats, int]:
-    """The means of sides 0 and 1, their pooled scatter and their size. Side -1 is left out."""
-    width = points.shape[1]
-    sizes, means = np.zeros(2, np.int64), np.zeros((2, width))
-    for row in range(len(points)):
-        if sides[row] >= 0:
-            sizes[sides[row]] += 1
-            for i in range(width):
-                means[sides[row], i] += points[row, i]
-    for side in range(2):
-        for i in range(width):
-            means[side, i] /= max(sizes[side], 1)
-    offsets, used = np.empty((width, sizes[0] + sizes[1])), 0
-    for row in range(len(points)):
-        if sides[row] >= 0:
-            for i in range(width):
-                offsets[i, used] = points[row, i] - means[sides[row], i]
-            used += 1
-    scatter = np.zeros((width, width))
-    for i in range(width):
-        for j in range(i + 1):
-            total = 0.0
-            for row in range(used):
-                total += offsets[i, row] * offsets[j, row]
-            scatter[i, j] = scatter[j, i] = total
-    return means, scatter, used
-
-
-def _discriminant(points: Floats, sides: Ints) -> Floats:
-    """Fisher's unit direction between two sides, with a ridge for when they have few rows."""
-    (first, second), scatter, size = _scatter(points, sides)
-    scatter.flat[:: len(first) + 1] += scatter.trace() / max(size, 1) + 1e-9
-    axis = np.linalg.solve(scatter, second - first)
+def _discriminant(first: Floats, second: Floats) -> Floats:
+    """Fisher's unit direction between two sets of rows, with a ridge for when they are few."""
+    means = [side.sum(axis=0) / max(len(side), 1) for side in (first, second)]
+    offsets = np.concatenate([first - means[0], second - means[1]])
+    scatter = offsets.T @ offsets
+    scatter += (scatter.trace() / max(len(offsets), 1) + 1e-9) * np.eye(len(scatter))
+    axis = np.linalg.solve(scatter, means[1] - means[0])
     return axis / (np.sqrt(axis @ axis) or 1)
 
 
@@ -151,28 +125,30 @@ def _directions(points: Floats, seed: int, corridors: bool) -> list[tuple[Floats
     for k in SLICE_COUNTS:
         if points.shape[1] == 1 or len(points) < ROWS_PER_SLICE * k:
             break
-        labels = quick_kmeans(points, k, seed, restarts=1, improve=False)[0] - 1
-        members = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.int64)
-        centres = members @ points / members.sum(axis=1, keepdims=True)
-        closest = ((centres[:, None] - centres) ** 2).sum(axis=2).argsort(axis=1)[:, 1:2]
+        labels = quick_kmeans(points, k, seed, restarts=1, improve=False)[0]
+        slices = [points[labels == label] for label in range(1, labels.max() + 1)]
+        centres = np.array([rows.mean(axis=0) for rows in slices])
+        closest = cdist(centres, centres).argsort(axis=1)[:, 1:2]
         for a, b in sorted({(min(a, b), max(a, b)) for a, row in enumerate(closest) for b in row}):
-            axis = _discriminant(points, members[a] + 2 * members[b] - 1)
+            axis = _discriminant(slices[a], slices[b])
             found.append((axis, _corridor(centres, a, b) if corridors else no_walls))
     return found
 
 
 def _fit(inside: Floats, axis: Floats, walls: Floats) -> tuple[float, Valley]:
-    score, places, widths = _deepest(inside @ axis)
+    score, places, widths = _deepest_valley(inside @ axis)
     return score, Valley(axis, places, widths, walls)
 
 
-def _refined(points: Floats, score: float, valley: Valley) -> Valley:
+def _refine(points: Floats, score: float, valley: Valley) -> Valley:
     """Turn the axis to the discriminant of the rows on either side, while the valley deepens."""
     inside = valley.rows_in(points)
     for _ in range(REFINEMENTS):
         positions, (left, middle, right) = inside @ valley.axis, valley.places
         near = (positions > 2 * left - middle) & (positions < 2 * right - middle)
-        axis = _discriminant(inside, np.where(near, positions > middle, -1))
+        axis = _discriminant(
+            inside[near & (positions <= middle)], inside[near & (positions > middle)]
+        )
         new_score, turned = _fit(inside, axis, valley.walls)
         if new_score <= score:
             break
@@ -183,5 +159,5 @@ def _refined(points: Floats, score: float, valley: Valley) -> Valley:
 def best_valleys(points: Floats, count: int, seed: int, corridors: bool) -> list[Valley]:
     """Without `corridors`, each valley runs through all of the rows, and so divides them in two."""
     directions = _directions(points, seed, corridors)
-    fits = [_fit(_within(points, walls), axis, walls) for axis, walls in directions]
-    return [_refined(points, *fit) for fit in sorted(fits, key=lambda fit: -fit[0])[:count]]
+    fits = [_fit(_rows_in_corridor(points, walls), axis, walls) for axis, walls in directions]
+    return [_refine(points, *fit) for fit in sorted(fits, key=lambda fit: -fit[0])[:count]]
