@@ -9,6 +9,7 @@ from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.numerics.silhouette import silhouettes
 from clustory.analysis.partitions.constructors import from_gaps
+from clustory.analysis.partitions.dominance import dominance_warnings
 from clustory.analysis.partitions.reasons import explain
 from clustory.analysis.partitions.recommend import Candidates, choose_levels, decide, is_degenerate
 from clustory.analysis.partitions.sample import SAMPLED_ROWS, Sample, draw_sample, extend
@@ -81,7 +82,7 @@ def choose(
     return Clusterings(
         partitions=[whole[position] for position in shown],
         recommendation=explain(candidates, outcome, shown, verdict.verdict),
-        notes=_notes(sample, prepared.ids),
+        notes=dominance_warnings(prepared) + _notes(sample, prepared.ids),
         coarse=None if coarse is None else whole[coarse],
         fine=None if fine is None else whole[fine],
         candidates=dict(Counter(each.method for each in candidates.partitions)),
