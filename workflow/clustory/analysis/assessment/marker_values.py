@@ -20,6 +20,7 @@ from clustory.analysis.prepare import original_values
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.data import Table
 from clustory.records.prepared import Prepared
+from clustory.settings.transform_table import TRANSFORMS
 
 BLOCK_VALUES = 2**20
 # Each block of a sparse table costs a visit to every row, so its blocks are larger.
@@ -91,7 +92,8 @@ class MarkerValues:
         values = self._scale(as_read, wanted, rows) if is_measured else as_read
         kept = np.flatnonzero(values != 0)
         starts = np.searchsorted(kept, np.arange(len(wanted) + 1) * len(rows))
-        value, read = values.take(kept), as_read.take(kept)
+        value = values.take(kept)
+        read = value if values is as_read else as_read.take(kept)
         return [self._sort(variables, starts, kept % len(rows), value, read)]
 
     def transformed(self, entries: Entries) -> Floats:
@@ -102,17 +104,16 @@ class MarkerValues:
         return self._transform(entries.value, np.repeat(variables, np.diff(entries.starts)))
 
     def _transform(self, values: Floats, variables: Ints) -> Floats:
-        name = self.prepared.preparation.transform
-        if name in ("none", "proportions"):
+        spec = TRANSFORMS[self.prepared.preparation.transform]
+        function = np.log1p if spec.whole_rows else spec.function  # those would change the zeros
+        if function is None:
             return values
         applies, cofactors = self._transform_by_variable
+        scaled = values / cofactors[variables] if spec.cofactors else values
+        if isinstance(spec.total, float):
+            scaled = scaled * (spec.total / self._median_total)
         with np.errstate(invalid="ignore", divide="ignore"):  # of a variable that was dropped
-            if name == "arcsinh":
-                changed = np.arcsinh(values / cofactors[variables])
-            elif name == "logcpm":
-                changed = np.log1p(values * (1e6 / self._median_total))
-            else:
-                changed = {"log2": np.log2, "hellinger": np.sqrt}.get(name, np.log1p)(values)
+            changed = function(scaled)
         return changed if applies.all() else np.where(applies[variables], changed, values)
 
     @cached_property

@@ -3,9 +3,9 @@
 import numpy as np
 
 from clustory.analysis.numerics.matrices import variances
-from clustory.limits import OF_AMOUNTS
 from clustory.records.base import Floats, Note
 from clustory.records.prepared import Prepared
+from clustory.settings.distance_table import DISTANCES
 
 MIN_SHARE = 0.5  # of all the variance
 MIN_LEAD = 9  # over the next largest variance: three times its standard deviation
@@ -31,7 +31,7 @@ def dominance_warnings(prepared: Prepared) -> list[Note]:
     name, percent = prepared.variables[first], f"{share:.0%}" if share < 0.99 else "over 99%"
     advice = (
         "To even out the amounts, set `transform: log1p`."
-        if steps.distance in OF_AMOUNTS
+        if DISTANCES[steps.distance].amounts
         else "To give every variable the same weight, set `scale: zscore`."
     )
     text = (
