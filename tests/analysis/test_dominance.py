@@ -9,13 +9,14 @@ import pytest
 import clustory
 from clustory.analysis.partitions.dominance import dominance_warnings
 from clustory.analysis.prepare import prepare
+from in_memory import as_table
 
 DATA = Path(__file__).parents[2] / "data"
 PENGUINS = pd.read_csv(DATA / "penguins.csv").filter(regex="_mm$|_g$").dropna()
 
 
 def warned(table, **settings):
-    prepared = prepare(np.asarray(table, float), **{"transform": "none", **settings})
+    prepared = prepare(as_table(np.asarray(table, float)), **{"transform": "none", **settings})
     notes = dominance_warnings(prepared)
     return [prepared.variables.index(name) for note in notes for name in note.items]
 
@@ -68,7 +69,7 @@ def test_iris_and_a_single_variable_get_no_warning():
 
 def test_the_share_is_that_of_the_variance():
     table = noise(1, 4, 1, 1)
-    (note,) = dominance_warnings(prepare(table, transform="none", scale="center"))
+    (note,) = dominance_warnings(prepare(as_table(table), transform="none", scale="center"))
     assert f"holds {table.var(axis=0)[1] / table.var(axis=0).sum():.0%} of" in note.text
 
 
@@ -89,5 +90,5 @@ def test_robust_scaling_leaves_a_long_tail_its_weight():
 
 def test_a_table_that_auto_does_not_scale_is_checked_too():
     table = np.exp(noise(*[0.01] * 60, 3) + np.linspace(0, 12, 61))
-    assert prepare(table, transform="log2").preparation.scale == "center"
+    assert prepare(as_table(table), transform="log2").preparation.scale == "center"
     assert warned(table, transform="log2") == [60]

@@ -1,5 +1,6 @@
 """How far two ways of grouping the same observations agree."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
@@ -25,9 +26,9 @@ def rand_indices(a: ArrayLike, b: ArrayLike) -> tuple[float, float]:
     """
     a, b = as_labels(a, "a"), as_labels(b, "b")
     check_same_rows(a=a, b=b)
-    # As codes, or scikit-learn would take labels such as 0.5 for measurements.
-    a, b = (np.unique(labels, return_inverse=True)[1] for labels in (a, b))
-    return float(rand_score(a, b)), float(adjusted_rand_score(a, b))
+    # scikit-learn warns of labels that look like measurements, which an annotation's may do.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return float(rand_score(a, b)), float(adjusted_rand_score(a, b))
 
 
 def agreements(groupings: Mapping[str, Ints]) -> list[Agreement]:

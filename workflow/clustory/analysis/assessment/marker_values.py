@@ -96,7 +96,7 @@ class MarkerValues:
         read = value if values is as_read else as_read.take(kept)
         return [self._sort(variables, starts, kept % len(rows), value, read)]
 
-    def transformed(self, entries: Entries) -> Floats:
+    def transform_entries(self, entries: Entries) -> Floats:
         """Their values under the analysis's transform. A 0 would stay 0."""
         if self.scale == "standardised":
             return entries.value

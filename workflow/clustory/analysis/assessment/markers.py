@@ -5,7 +5,7 @@ There are no p-values: these variables made the clusters, so any test of them wo
 
 import numpy as np
 
-from clustory.analysis.assessment.marker_values import MarkerValues
+from clustory.analysis.assessment.marker_values import Entries, MarkerValues
 from clustory.analysis.assessment.rank_sums import RankSums, rank_sums
 from clustory.analysis.numerics.labels import sizes_of
 from clustory.analysis.numerics.parallel import in_threads
@@ -26,12 +26,13 @@ def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Pr
     """
     sizes, clusters = sizes_of(labels), (labels - 1).astype(np.uint32)
 
+    def measure(entries: Entries) -> dict[str, np.ndarray]:
+        sums = rank_sums(entries, values.transform_entries(entries), clusters, sizes)
+        return _measures(sums, sizes)
+
     def describe(variables: slice) -> list[dict[str, np.ndarray]]:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return [
-                _measures(rank_sums(entries, values.transformed(entries), clusters, sizes), sizes)
-                for entries in values.entries(variables)
-            ]
+            return [measure(entries) for entries in values.entries(variables)]
 
     pieces = in_threads(describe, values.pieces() or [slice(0, 0)], threads, "profiles")
     parts = [part for piece in pieces for part in piece]

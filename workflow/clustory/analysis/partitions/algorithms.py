@@ -4,6 +4,7 @@ Each takes the inputs and the method's options, and gives a whole number for eac
 """
 
 import numpy as np
+from sklearn import config_context
 from sklearn.mixture import GaussianMixture
 
 from clustory.analysis.kmeans import quick_kmeans
@@ -37,8 +38,9 @@ def mixture(inputs: PartitionInputs, k: int = 2) -> Ints:
     scores = scores / (scores[:, 0].std() or 1)
     fitted = scores[sample_rows(len(scores), MAX_FITTED_ROWS, inputs.seed)]
     start = quick_kmeans(fitted, k, inputs.seed, improve=False)[0]
-    fits = [fit_mixture(fitted, start, covariance) for covariance in ("tied", "full")]
-    return np.asarray(min(fits, key=lambda fit: fit.bic(fitted)).predict(scores))
+    with config_context(assume_finite=True, skip_parameter_validation=True):  # of many small fits
+        fits = [fit_mixture(fitted, start, covariance) for covariance in ("tied", "full")]
+        return np.asarray(min(fits, key=lambda fit: fit.bic(fitted)).predict(scores))
 
 
 def fit_mixture(points: Floats, start: Ints, covariance: str) -> GaussianMixture:
@@ -53,6 +55,7 @@ def fit_mixture(points: Floats, start: Ints, covariance: str) -> GaussianMixture
         covariance_type=covariance,
         reg_covar=RIDGE,
         max_iter=MAX_STEPS,
+        random_state=0,
         weights_init=shares,
         means_init=[group.mean(axis=0) for group in groups],
         precisions_init=np.linalg.inv(spreads + RIDGE * np.eye(points.shape[1])),

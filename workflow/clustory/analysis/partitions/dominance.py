@@ -26,7 +26,7 @@ def dominance_warnings(prepared: Prepared) -> list[Note]:
     if not leads or prepared.one_hot[first]:
         return []
     # Another distance need not follow the variance, so its coordinates must bear that out.
-    if steps.coordinates and _explained(prepared.points, prepared.matrix[:, first]) < MIN_SHARE:
+    if steps.coordinates and _r_squared(prepared.points, prepared.matrix[:, first]) < MIN_SHARE:
         return []
     name, percent = prepared.variables[first], f"{share:.0%}" if share < 0.99 else "over 99%"
     advice = (
@@ -41,7 +41,7 @@ def dominance_warnings(prepared: Prepared) -> list[Note]:
     return [Note("warning", text, [name])]
 
 
-def _explained(points: Floats, variable: Floats) -> float:
+def _r_squared(points: Floats, variable: Floats) -> float:
     """The share of the points' variance that a regression on the variable accounts for."""
     covariances = (variable - variable.mean()) @ points / len(points)
     return float(covariances @ covariances / variable.var() / variances(points).sum())

@@ -83,9 +83,8 @@ def _why_chosen(candidates: Candidates, outcome: Outcome) -> str:
             groups = candidates.ks[candidates.by("gaps")][0]
             reason += f" Consider also the {groups} groups that gaps separate: this one"
             reason += f" {outcome.gaps_fault}."
-    return (
-        "It has the number of clusters that you set. " if candidates.fixed.any() else ""
-    ) + reason
+    opening = "It has the number of clusters that you set. " if candidates.fixed.any() else ""
+    return opening + reason
 
 
 def _why_behind(candidates: Candidates, outcome: Outcome, other: int) -> str:

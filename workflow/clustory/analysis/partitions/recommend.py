@@ -73,9 +73,7 @@ class Outcome:
     leader: int  # the best score among those allowed
     allowed: Flags
     gaps_fault: str | None  # how the leader contradicts the gap groups, as a clause
-    replaces_slices: (
-        bool  # the leader only slices one population, and the winner is far more compact
-    )
+    replaces_slices: bool  # the winner is far more compact than the leader
 
 
 def decide(candidates: Candidates, verdict: str) -> Outcome:
@@ -152,11 +150,8 @@ def _case_for_gaps(candidates: Candidates, gaps: int, leader: int) -> str | None
 def choose_levels(candidates: Candidates, winner: int) -> tuple[int | None, int | None]:
     """The best clearly different partition with fewer clusters, and the best with more."""
     ks, scores = candidates.ks, candidates.scores
-    usable = (
-        (scores.agreement[winner] < OTHER_LEVEL)
-        & ~candidates.degenerate
-        & ~candidates.only_outliers
-    )
+    usable = ~candidates.degenerate & ~candidates.only_outliers
+    usable &= scores.agreement[winner] < OTHER_LEVEL
     usable &= scores.silhouette >= LEVEL_SILHOUETTE * scores.silhouette[winner]
     # By the plain score, each level would be the winner with just two clusters joined or one split.
     size_entropy, consensus = scores.parts["size_entropy"], scores.parts["consensus"]

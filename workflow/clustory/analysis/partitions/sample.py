@@ -75,9 +75,7 @@ def extend(sample: Sample, points: Floats, labelings: list[Ints], threads: int =
     extended = [labels[sample.place] for labels in labelings]
     if len(outside) and labelings:
         reference = _reference_rows(labelings, MAX_COMPARISONS // len(outside))
-        count = (
-            VOTING_NEIGHBOURS if len(points) > SAMPLED_ROWS else 1
-        )  # a small cluster has too few to vote
+        count = VOTING_NEIGHBOURS if len(points) > SAMPLED_ROWS else 1  # or a small cluster loses
         near = reference[
             nearest(points[outside], points[sample.rows[reference]], count, threads)[0]
         ]

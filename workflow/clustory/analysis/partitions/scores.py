@@ -70,7 +70,7 @@ def score(
 
 
 def _agreements(labelings: list[Ints]) -> Floats:
-    """Each pair's adjusted Rand index. On these hundreds of pairs scikit-learn's is 50x slower."""
+    """Each pair's adjusted Rand index. scikit-learn's would take some 50 times as long."""
 
     def pairs(sizes: Ints | int) -> float:
         return float(np.sum(sizes * (sizes - 1.0)) / 2)
