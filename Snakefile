@@ -1,4 +1,10 @@
 # clustory: from a raw table to a report on its structure. Settings: docs/settings.md.
+#
+#   read -> scale -> pca -+-> kmeans -------+-> candidates -> named -> rand -> figures -> report
+#                         +-> tree -> cut --+                                     ^
+#                         +-> neighbours -> tsne ---------------------------------+
+#
+# Those are the main steps. Each rule has a script of the same name in scripts/.
 
 from snakemake.utils import min_version
 
@@ -12,7 +18,7 @@ include: "workflow/rules/common.smk"
 # It is the default by being first. `default_target` would also take over a host workflow's.
 rule all:
     input:
-        WHOLE_RUN,
+        whole_run(),
 
 
 rule verdicts:
@@ -24,6 +30,9 @@ rule verdicts:
 include: "workflow/rules/data.smk"
 include: "workflow/rules/structure.smk"
 include: "workflow/rules/partitions.smk"
-include: "workflow/rules/choosing.smk"
 include: "workflow/rules/assessment.smk"
 include: "workflow/rules/report.smk"
+
+
+# Each rule above now also reruns when its script, or a module that it uses, is edited.
+RERUNS.watch()

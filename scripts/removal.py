@@ -1,3 +1,13 @@
-from clustory.runner.job import run
+"""Find the components as they were before `remove`, and what it is confounded with."""
 
-run("removal")
+from clustory.pipeline.stages import assessment
+from clustory.runner.job import job
+from clustory.runner.store import load, save
+
+with job() as snakemake:
+    table, prepared = load(snakemake.input.table), load(snakemake.input.prepared)
+    annotations = load(snakemake.input.annotations)
+    removal = assessment.removal(
+        table, prepared, annotations, snakemake.params.preparing, snakemake.threads
+    )
+    save(removal, snakemake.output.removal)

@@ -13,18 +13,24 @@ if (HERE / "clustory").is_dir():
     os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
 
 from clustory import machine
-from clustory.runner import preloading
 from clustory.runner.internals import Internals
+from clustory.runner.preloading import Preloader
 
 machine.collect_less_garbage()
 SNAKEMAKE = Internals(workflow)
+if SNAKEMAKE.has_storage_provider:
+    sys.exit(
+        "Error: a storage provider cannot be used, because clustory keeps each dataset's results"
+        " and its notes on them in one local folder. Set `results` to a mounted folder instead."
+    )
 # Started before our own imports, so that it loads while Snakemake plans the run.
-PRELOADED = None if SNAKEMAKE.is_cluster_job else preloading.start()
+PRELOADER = Preloader() if SNAKEMAKE.may_run_local_jobs else None
 
-from clustory.errors import UserError
+from clustory.errors import UserError, writing
 from clustory.pipeline.feasibility import check_installed
-from clustory.runner import closing
-from clustory.runner.project import Project, mark_start
+from clustory.runner import handlers
+from clustory.runner.project import Project
+from clustory.runner.reruns import Reruns, mark_start
 
 SNAKEMAKE.default_cores(machine.usable_cores())
 
@@ -45,26 +51,25 @@ try:
         if not SNAKEMAKE.jobs_have_own_packages:
             check_installed(PROJECT.plans.values())
         PROJECT.check_folders()
-        mark_start()
+        with writing():
+            mark_start()
 except UserError as error:
     sys.exit(f"Error: {error}")
 
+RERUNS = Reruns(PROJECT, SNAKEMAKE)
+handlers.runs.append(RERUNS)
+
 
 onstart:
-    try:
-        asking = SNAKEMAKE.unfinished_datasets("labelled_cells")
-        PROJECT.check_cells(asking, not SNAKEMAKE.jobs_have_own_packages)
-    except UserError as error:
-        closing.refuse(error)
-    if PRELOADED and not (SNAKEMAKE.uses_cluster() or SNAKEMAKE.jobs_have_own_packages):
-        os.environ[preloading.ADDRESS] = PRELOADED
-    PROJECT.open_folders(SNAKEMAKE.unfinished_datasets())
+    handlers.before_jobs(RERUNS)
+    if PRELOADER:
+        PRELOADER.stop() if SNAKEMAKE.uses_cluster() else PRELOADER.take_jobs()
 
 
 onsuccess:
-    closing.after_success(PROJECT)
+    handlers.after_success(RERUNS)
     SNAKEMAKE.stop_scheduling()
 
 
 onerror:
-    closing.after_failure(PROJECT, SNAKEMAKE.unfinished_datasets())
+    handlers.after_failure(RERUNS)

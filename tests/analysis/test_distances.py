@@ -1,6 +1,7 @@
 """Distances other than the Euclidean, against SciPy and brute force."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from clustory.analysis.numerics.dissimilarities import between
 from clustory.analysis.prepare import prepare
 from clustory.pipeline.model_file import model_bytes, open_model
 from clustory.pipeline.plan import Shard
-from clustory.pipeline.stages.assessment import resample_shard
+from clustory.pipeline.stages.assessment import resamples
 from clustory.settings.distance_table import DISTANCES
 from in_memory import as_table
 
@@ -78,7 +79,7 @@ def test_with_no_other_setting_the_distances_are_scipys(distance, kind):
 def test_gower_takes_text_and_skips_missing_values_but_not_the_outcome():
     table = mixed()
     found = analyse(table.assign(label=list("xy") * 20), distance="gower")
-    assert np.allclose(found._run.of_stage("prepared").distances, gower(table))
+    assert np.allclose(found._analysis.prepared.distances, gower(table))
     assert list(found.table("permanova").annotation) == ["label"]
     assert any("`categorical: [colour, town]`" in note for note in found.notes)
 
@@ -100,7 +101,7 @@ def test_a_pair_with_nothing_in_common_gets_the_mean_distance():
 def test_jaccard_takes_presence_however_it_is_written(words):
     present = pd.DataFrame(np.random.default_rng(0).random((40, 12)) < 0.3).add_prefix("sign")
     found = analyse(present.map(lambda flag: words[flag]), distance="jaccard")
-    assert np.allclose(found._run.of_stage("prepared").distances, pdist(present, "jaccard"))
+    assert np.allclose(found._analysis.prepared.distances, pdist(present, "jaccard"))
 
 
 def test_reads_become_proportions_so_that_depth_does_not_decide():
@@ -120,9 +121,9 @@ def test_trees_and_their_resamples_take_the_distances_themselves(method):
     square = squareform(pdist(table, "braycurtis"))
     expected = linkage(squareform(square), method)
     assert np.allclose(found.table(f"tree_{method}").height, expected[:, 2])
-    prepared, pca, clusterings = map(found._run.of_stage, ["prepared", "pca", "clusterings"])
-    how = found._plan.tree_distance
-    for resample in resample_shard(prepared, pca, clusterings, Shard(0, 1), "auto", how, 2, 0, 1):
+    run = found._analysis
+    how = replace(run.plan.resampling, count=2)
+    for resample in resamples(run.prepared, run.pca, run.selected, how, Shard(0, 1), 1):
         among = squareform(square[np.ix_(resample.rows, resample.rows)])
         labels = resample.labels[f"{method}_k6"]
         cut = fcluster(linkage(among, method), labels.max(), "maxclust")
@@ -179,7 +180,7 @@ def test_new_rows_are_placed_by_the_distance(distance, tmp_path):
     assert list(placed.cluster[:80]) == list(labels)
     assert (placed.cluster[80:120] == labels[:40]).mean() >= 0.85
     assert pd.isna(placed.cluster[120])
-    (tmp_path / "model").write_bytes(content := found._run.content("model.clustory"))
+    (tmp_path / "model").write_bytes(content := model_bytes(found._analysis.model))
     assert model_bytes(open_model(tmp_path / "model")) == content
 
 
@@ -217,8 +218,8 @@ def test_what_a_distance_cannot_do_is_refused(data, settings, words):
 def test_a_model_keeps_only_the_coordinates_that_it_uses(tmp_path):
     old = abundances(450).assign(day=["Mon", "Tue", "Wed"] * 150)
     found = analyse(old, distance="braycurtis", remove="day", space=5, k=2)
-    (tmp_path / "model").write_bytes(found._run.content("model.clustory"))
-    assert found._run.of_stage("prepared").points.shape[1] > 100
+    (tmp_path / "model").write_bytes(model_bytes(found._analysis.model))
+    assert found._analysis.prepared.points.shape[1] > 100
     assert open_model(tmp_path / "model").preparation.coordinates.points.shape == (450, 50)
     odd = (old[:1] * 0).assign(species0=1e7, day="Mon")
     placed = clustory.assign(tmp_path / "model", pd.concat([old, odd], ignore_index=True))

@@ -96,7 +96,7 @@ def test_logcpm_counts_every_variable_in_the_total():
 def test_sparse_and_dense_agree(transform, missing, tmp_path):
     values = counts()
     values[3, values.mean(axis=0).argmax()] = values[5, 0] = NAN
-    store.save(tmp_path / "t", table(sparse.csr_array(values.astype(np.float32))))
+    store.save(table(sparse.csr_array(values.astype(np.float32))), tmp_path / "t")
     thin = store.load(tmp_path / "t")
     settings = {"transform": transform, "missing": missing, "top_variables": 20, "scale": "zscore"}
     one, other = prepared(thin, **settings), prepared(values, **settings)

@@ -99,5 +99,5 @@ def test_only_the_totals_of_amounts_are_suspected_of_making_the_clusters(level, 
     rng = np.random.default_rng(0)
     values = level + rng.normal(0, 0.5, (30, 200)) + np.repeat([-1, 1], 15)[:, None]
     found = clustory.analyse(values, transform="none", embeddings=[], resamples=2)
-    assert found._view.quality.comparable
+    assert found._analysis.view.quality.comparable
     assert any("amount loaded" in note for note in found.notes) == warned

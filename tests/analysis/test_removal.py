@@ -81,7 +81,7 @@ def test_removal_from_euclidean_distances_equals_that_from_their_points():
     matrix = pd.DataFrame(squareform(pdist(values)), table.index, table.index)
     found = analyse(matrix, distance="precomputed", metadata=table, remove=["plate", "age"])
     expected = pdist(residuals(values, table, ["plate", "age"]))
-    assert np.allclose(found._run.of_stage("prepared").distances, expected)
+    assert np.allclose(found._analysis.prepared.distances, expected)
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "braycurtis", "gower", "correlation", "cosine"])

@@ -58,7 +58,7 @@ def test_the_results_agree_with_double_precision(monkeypatch, settings):
     monkeypatch.setattr(matrices, "MAX_DOUBLE_ROWS", 100)
     monkeypatch.setattr(pca, "CROSS_PRODUCT_UP_TO", 200)
     single = clustory.analyse(cells, **settings)
-    assert single._run.of_stage("prepared").matrix.dtype == np.float32
+    assert single._analysis.prepared.matrix.dtype == np.float32
     for name, table in zip(names, expected, strict=True):
         found = single.table(name).select_dtypes("number").astype(float)
         assert_allclose(found, table.select_dtypes("number").astype(float), atol=1e-3, rtol=1e-3)

@@ -1,6 +1,7 @@
 """What the report says under another distance, and under `remove`, is true of that run."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import clustory
 from clustory.pipeline.plan import Plan
-from clustory.pipeline.recipes import Recipes
 from clustory.report.methods import write_methods
-from clustory.runner.fingerprints import fingerprints
 from clustory.settings import Dataset
 from figures.inspecting import text_faults, words_in
 
@@ -24,7 +23,7 @@ def analyse(data, **settings):
 
 
 def methods_of(found):
-    return " ".join(write_methods(found._view).sentences)
+    return " ".join(write_methods(found._analysis.view).sentences)
 
 
 def words_of(page):
@@ -68,14 +67,14 @@ def test_coordinates_are_never_called_components(plots):
     drawn = " ".join(map(words_in, figures.values()))
     assert "PCo1" in drawn and "Arrows are correlations" in drawn and "Broken stick" in drawn
     # The verdict takes components of its own, and its sentences say of what.
-    methods = methods.replace(found._view.verdict.method, "")
+    methods = methods.replace(found._analysis.view.verdict.method, "")
     assert not re.search(r"PC\d|PCA|omponent|huffled", " ".join([drawn, methods, str(found)]))
     assert "species0" in words_in(found.figure("heatmap_tree"))
 
 
 def test_the_figure_of_distances_shows_them_in_the_trees_order(plots):
     found = analyse(plots, distance="cosine", scale="none")
-    order = found._run.of_stage("trees")[0].order
+    order = found._analysis.trees[0].order
     expected = squareform(pdist(plots.filter(like="species"), "cosine"))[np.ix_(order, order)]
     assert np.allclose(found.figure("distances").axes[1].collections[0].get_array(), expected)
 
@@ -98,7 +97,8 @@ def test_only_a_removal_makes_the_preparation_depend_on_the_sample_sheet(plots, 
     def marks(content, **settings):
         content.to_csv(tmp_path / "b.csv", index_label="id")
         dataset = Dataset(**files, observations="rows", id="id", **settings)
-        return fingerprints(Recipes(Plan("a", dataset)))["work/prepared"]
+        sheet = Plan("a", dataset).removing_sample_sheet
+        return sheet and Path(sheet.path).read_bytes()
 
     one, other = plots[["day"]], plots[["day", "observer"]]
     assert marks(one) == marks(other)

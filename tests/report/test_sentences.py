@@ -61,7 +61,7 @@ def case_of(seed):
     table["kind"] = [f"kind {each}" for each in (planted if groups > 1 else np.arange(rows) % 2)]
     settings = {"hierarchy": tree, "resamples": int(rng.integers(2, 6)), **k, **others}
     found = analyse(table, threads=1, **settings)
-    view = found._view
+    view = found._analysis.view
     methods = " ".join(write_methods(view).sentences)
     return Case(table, settings, found, findings(view, describe_clusters(view)), methods)
 
@@ -90,7 +90,7 @@ def test_what_was_analysed_and_left_out_adds_up_to_the_table(case):
     assert variables + sum(numbers("# (?:constant )?variable", without)) == case.table.shape[1] - 1
     filled = case.table.loc[case.found.labels.index].isna().any(axis=None)
     assert ("Missing measurements were replaced" in case.methods) == filled
-    for note in case.found._view.prepared.notes:
+    for note in case.found._analysis.view.prepared.notes:
         assert not note.left_out or numbers("^(?:the )?#", note.left_out) == [len(note.items)]
 
 
@@ -137,7 +137,7 @@ def test_the_partitions_compared_add_up_and_none_with_a_set_k_is_said_to_lack_it
     rivals = numbers("[Oo]nly the # with", case.methods) or [int(sources[1])]
     assert numbers("Of # (?:eligible )?candidates", verdict["reason"]) in ([], rivals)
     wanted = np.atleast_1d(case.settings["hierarchy"].get("k") or case.settings.get("k", []))
-    for each in case.found._view.partitions:
+    for each in case.found._analysis.view.partitions:
         if each.method == "tree" and each.k in wanted:
             assert "that you set" not in verdict["runners_up"].get(each.title, "")
 
@@ -191,7 +191,7 @@ def test_nothing_undrawn_uncited_or_internal_is_named(case):
     assert ("t-SNE" in case.methods) == drawn and (drawn or "t-SNE" not in everything)
     assert not re.search(r"[a-z]_[khr]\d|\bnan\b|\bNone\b", everything)
     cited = numbers(r"\[#\]", case.methods)
-    references = write_methods(case.found._view).references
+    references = write_methods(case.found._analysis.view).references
     assert list(dict.fromkeys(cited)) == list(range(1, len(references) + 1))
 
 

@@ -1,21 +1,22 @@
 """`clustory.analyse`, as a notebook uses it."""
 
-import inspect
-import logging
+import errno
 import subprocess
 import sys
-import typing
+from concurrent.futures import ThreadPoolExecutor
 
 import anndata
 import numpy as np
 import pandas as pd
+import pyarrow.csv
 import pytest
 from matplotlib.figure import Figure
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import clustory
 from clustory import UserError
-from clustory.pipeline.stages import STAGES
-from clustory.records.dataset import Records
+from clustory.library.lazy import STAGES
+from clustory.pipeline.folder import Folder
 
 QUICK = {"embeddings": [], "resamples": 2}
 LEAVES_NO_TRACE = """
@@ -74,13 +75,15 @@ def test_later_changes_to_the_inputs_do_not_reach_the_results(iris):
     assert found.table("matrix").sepal_length.nunique() > 1
 
 
-def test_each_part_is_computed_when_first_asked_for_and_once(iris, caplog):
-    caplog.set_level(logging.DEBUG, "clustory")
+def test_each_part_is_computed_when_first_asked_for_and_once(iris):
     found = clustory.analyse(iris, k=3)
     found.table("pca_scores").iloc[:, 1] = 0
     assert found.table("pca_scores").PC1.std() > 1
-    made = [each.making for each in caplog.records if each.making.startswith("work/")]
-    assert made == ["work/table", "work/checksums", "work/prepared", "work/pca"]
+    assert [name for name in STAGES if name in vars(found._analysis)] == [
+        "table",
+        "prepared",
+        "pca",
+    ]
 
 
 def test_a_notebook_shows_the_findings_with_names_as_text(iris):
@@ -126,13 +129,29 @@ def test_the_callers_threads_random_state_and_matplotlib_stay_as_they_were(check
     subprocess.run(command, check=True, cwd=checkout / "workflow")
 
 
-def test_each_stage_takes_the_types_that_the_earlier_ones_return():
-    returns = {}
-    for name, stage in STAGES.items():
-        hints = typing.get_type_hints(stage.function)
-        for parameter in set(inspect.signature(stage.function).parameters) & set(STAGES):
-            assert hints[parameter] == returns[parameter], (name, parameter)
-        record = hints["return"]
-        returns[name] = list[record] if stage.each else record
-    for name, declared in typing.get_type_hints(Records).items():
-        assert declared == returns[name] or declared == returns[name] | None
+def test_calls_from_two_threads_leave_the_callers_blas_threads(found):
+    def limits():
+        return [each["num_threads"] for each in threadpool_info()]
+
+    with threadpool_limits(2), ThreadPoolExecutor(2) as pool:
+        before = limits()
+        list(pool.map(found.figure, ["scree", "biplot"] * 3))
+        assert limits() == before
+
+
+def test_a_folder_that_another_run_holds_is_refused(found, tmp_path):
+    with Folder(tmp_path).lock(), pytest.raises(UserError, match="another run is writing"):
+        found.save(tmp_path)
+    assert not (tmp_path / "tables").exists()
+
+
+@pytest.mark.parametrize(
+    "code, words", [(errno.ENOSPC, "the disk is full"), (errno.EROFS, "cannot write to there")]
+)
+def test_a_full_or_read_only_disk_is_one_line(found, tmp_path, monkeypatch, code, words):
+    def fail(*_, **__):
+        raise OSError(code, "no", "there")
+
+    monkeypatch.setattr(pyarrow.csv, "write_csv", fail)
+    with pytest.raises(UserError, match=words):
+        found.save(tmp_path)

@@ -12,8 +12,6 @@ from matplotlib.text import Text
 import clustory
 from clustory import UserError
 from clustory.pipeline.plan import Plan
-from clustory.pipeline.recipes import Recipes
-from clustory.runner.fingerprints import fingerprints
 from clustory.settings.loader import load_settings
 
 QUICK = {"embeddings": [], "resamples": 2, "figures": {"formats": "png"}}
@@ -73,13 +71,13 @@ def test_a_child_is_taken_by_its_parents_names(iris):
 
 
 def test_naming_another_cluster_redoes_nothing_of_a_child(checkout):
-    def marks(names):
+    def selection(names):
         whole = {"path": str(checkout / "data/iris.csv"), "names": names}
         datasets = {"a": whole, "b": {"parent": "a", "subset": {"cluster": "big"}}}
-        return fingerprints(Recipes(Plan.of(load_settings({"datasets": datasets}), "b")))
+        return Plan.of(load_settings({"datasets": datasets}), "b").selection
 
-    same, more, moved = map(marks, [{1: "big"}, {1: "big", 2: "small"}, {2: "big"}])
-    assert same["work/stability"] == more["work/stability"] != moved["work/stability"]
+    same, more, moved = map(selection, [{1: "big"}, {1: "big", 2: "small"}, {2: "big"}])
+    assert same == more != moved
 
 
 @pytest.mark.filterwarnings("ignore:The default load_merged_cells")

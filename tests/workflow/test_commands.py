@@ -6,6 +6,8 @@ import sys
 import pandas as pd
 import pytest
 
+from clustory.cli.run import settings_among
+
 QUICK = ["embeddings=[]", "resamples=2", "figures.formats=png"]
 PROBE = """
 import threading
@@ -26,6 +28,7 @@ rule work:
 onstart:
     print("own", seen.jobs_have_own_packages, "cluster", seen.uses_cluster(), "cores", seen.cores())
     print("made", seen.is_made_by_a_rule("c/done"), seen.is_made_by_a_rule("c/other"))
+    print("plain", seen.is_module, seen.only_touches, seen.has_storage_provider)
     print("before", *sorted(seen.unfinished_datasets()))
 
 onerror:
@@ -89,6 +92,19 @@ def test_run_passes_options_on_and_says_when_all_is_done(clustory):
     assert clustory(*words).stdout == "Everything is up to date.\n"
 
 
+@pytest.mark.parametrize(
+    "words, settings",
+    [
+        ("k=3 verdicts -n scale=none --cores 2 kmeans.k=4", ["k=3", "scale=none", "kmeans.k=4"]),
+        ("--resources mem_mb=900 k=3", ["k=3"]),
+        ("--set-threads scale=2 kmeans=2 -n k=3", ["k=3"]),
+    ],
+)
+def test_a_setting_may_follow_an_option(words, settings):
+    found, others = settings_among(words.split())
+    assert found == settings and others == [word for word in words.split() if word not in settings]
+
+
 def test_runs_help_is_our_own_and_its_mistakes_come_alone(clustory):
     assert len(clustory("run", "--help").stdout.splitlines()) < 25
     said = clustory("run", "data=cars.csv", "k=1", "scal=none", status=1).stderr.splitlines()
@@ -104,5 +120,11 @@ def test_snakemakes_undocumented_attributes_mean_what_we_assume(tmp_path):
     (tmp_path / "Snakefile").write_text(PROBE)
     command = [sys.executable, "-m", "snakemake", "--keep-going"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    said = ["own False cluster False cores 2", "made True False", "before a b", "after b"]
+    said = [
+        "own False cluster False cores 2",
+        "made True False",
+        "plain False False False",
+        "before a b",
+        "after b",
+    ]
     assert done.stdout.splitlines() == [*said, "waiting 0"] and "File exists" not in done.stderr

@@ -2,9 +2,6 @@ import csv
 import errno
 import hashlib
 import os
-import shutil
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -19,23 +16,13 @@ from clustory.records.base import Note
 from clustory.records.data import Annotation, Table
 from clustory.runner import store
 
-PRINT_FINGERPRINTS = """
-from clustory.pipeline.plan import Plan
-from clustory.pipeline.recipes import Recipes
-from clustory.runner.fingerprints import fingerprints
-from clustory.settings import Dataset
-
-found = fingerprints(Recipes(Plan("d", Dataset(path="absent.csv"))))
-print(*(found[path] for path in ["work/pca", "work/kmeans", "tables/tsne.csv", "report.html"]))
-"""
-
 
 def test_a_record_comes_back_whole(tmp_path):
     values, column = csr_array(np.eye(3)), Annotation("array", np.array([0, -1, 0]), ["北京"])
     saved = Table(
         ["001", "NA", ""], ["a"], values, [], [column], {"dict": "x"}, [], [Note("read", "!")]
     )
-    store.save(tmp_path / "table", saved)
+    store.save(saved, tmp_path / "table")
     loaded = store.load(tmp_path / "table")
     assert (loaded.ids, loaded.how_read, loaded.notes) == (saved.ids, saved.how_read, saved.notes)
     assert (loaded.values != values).nnz == 0
@@ -62,27 +49,6 @@ def test_only_formulas_get_an_apostrophe(tmp_path):
         names, numbers = zip(*csv.reader(lines), strict=True)
     assert list(names) == ["'" + text for text in ["=head", *formulas]] + plain
     assert numbers[1] == "" and float(numbers[2]) == -1 / 3
-
-
-def test_a_fingerprint_follows_imports_and_assets_but_not_location(tmp_path, checkout):
-    def fingerprints_of_a_copy(name, edited=None):
-        package = tmp_path / name / "clustory"
-        ignored = shutil.ignore_patterns("__pyc*")
-        shutil.copytree(checkout / "workflow/clustory", package, ignore=ignored)
-        if edited:
-            with next(package.glob(edited)).open("a") as file:
-                file.write("\n")
-        command = [sys.executable, "-c", PRINT_FINGERPRINTS]
-        return np.array(subprocess.check_output(command, cwd=package.parent).split())
-
-    original = fingerprints_of_a_copy("a")
-    for name, edited, changed in [
-        ("b", None, [False, False, False, False]),
-        ("c", "analysis/kmeans/lloyd.py", [False, True, False, True]),
-        ("d", "analysis/maps/tsne.py", [False, False, True, True]),
-        ("e", "report/**/*.css", [False, False, False, True]),
-    ]:
-        assert list(fingerprints_of_a_copy(name, edited) != original) == changed, edited
 
 
 def test_a_large_file_edited_to_the_same_size_and_time_is_noticed(tmp_path, monkeypatch):

@@ -16,8 +16,10 @@ from scipy import sparse
 
 import clustory
 from clustory import UserError
+from clustory.library.publishing import table_of
 from clustory.pipeline import csv_files, labelled
 from clustory.reading import own_cells
+from clustory.report.workbook import workbook_of
 
 QUICK = {"embeddings": [], "resamples": 2, "k": 2}
 HEADER = ["id", "zip", "x", "lead", "cluster", "email", "remark", "remark", "y"]
@@ -60,7 +62,7 @@ def file(cells, tmp_path):
 
 
 def written(found, folder):
-    found._run.write(["tables/labelled.csv"], folder)
+    table_of(found._analysis, "labelled").write_csv(folder / "tables/labelled.csv")
     with (folder / "tables/labelled.csv").open(newline="") as lines:
         return list(csv.reader(lines))
 
@@ -107,7 +109,9 @@ def test_a_files_numbers_are_numbers_in_a_frame_and_a_sheet(file, tmp_path):
 
 def test_a_sheet_too_large_points_to_the_csv(file, monkeypatch):
     monkeypatch.setattr(labelled, "MAX_SHEET_CELLS", 100)
-    content = clustory.analyse(file, **QUICK)._run.content("results.xlsx")
+    run = clustory.analyse(file, **QUICK)._analysis
+    own_rows = labelled.labelled_sheet(run.view, run.plan.reading, run.plan.source, None)
+    content = workbook_of("name", run.view, own_rows)
     assert (
         "tables/labelled.csv" in openpyxl.load_workbook(io.BytesIO(content))["labelled"]["A2"].value
     )

@@ -18,12 +18,12 @@ from clustory.records.encoding import encode
 def run(checkout):
     penguins = pd.read_csv(checkout / "data/penguins.csv").rename(index="bird-{}".format)
     penguins.iloc[::9, 3] = np.nan
-    return clustory.analyse(penguins, k=3, categorical="sex")._run
+    return clustory.analyse(penguins, k=3, categorical="sex")._analysis
 
 
 @pytest.fixture(scope="module")
 def content(run):
-    return run.content("model.clustory")
+    return model_bytes(run.model)
 
 
 @pytest.fixture
@@ -57,7 +57,7 @@ def edited(content, edit):
 
 def test_a_model_comes_back_as_it_was_written(run, content, opened):
     written, read = [], []
-    assert encode(run.of_stage("model"), written) == encode(opened(content), read)
+    assert encode(run.model, written.append) == encode(opened(content), read.append)
     assert all(np.array_equal(a, b, equal_nan=True) for a, b in zip(written, read, strict=True))
     assert model_bytes(opened(content)) == content
 
@@ -68,6 +68,14 @@ def test_it_holds_plain_data_and_no_ids_annotations_or_names_from_the_code(conte
     assert json.loads(text)["format"] == 1
     assert not [word for word in ("bird-", "Adelie", "Biscoe", "records", "OneHot") if word in text]
     assert all(np.load(io.BytesIO(part)).dtype.kind in "fib" for part in parts.values())
+
+
+def test_it_still_has_every_key_of_format_1(content, checkout):
+    released = (checkout / "tests/workflow/model_format_1/model.clustory").read_bytes()
+    then, now = (json.loads(parts_of(each)["model.json"])["model"] for each in (released, content))
+    for part in ("reading", "preparation", "members"):
+        assert set(then[part]) <= set(now[part])
+    assert set(then) <= set(now)
 
 
 def test_a_model_cut_short_is_refused(content, opened):
@@ -97,8 +105,8 @@ def test_a_changed_byte_is_refused_or_changes_nothing(content, opened):
         (lambda index: index.update(kind="other"), "not a clustory model"),
         (lambda index: index.update(format="one"), "damaged"),
         (lambda index: index["model"].pop("fences"), "damaged"),
-        (lambda index: index["model"]["names"].pop(), "damaged .* fences"),
-        (lambda index: index["model"].update(mean="arrays/fences.npy"), "damaged .* loadings"),
+        (lambda index: index["model"]["names"].pop(), "damaged .* do not agree"),
+        (lambda index: index["model"].update(mean=index["model"]["fences"]), "do not agree"),
         (lambda index: index["model"].update(neighbour="5"), "damaged .* neighbour"),
         (lambda index: index["model"]["members"].update(components=1), "damaged .* do not agree"),
     ],
@@ -108,11 +116,16 @@ def test_a_later_or_inconsistent_model_is_refused(content, opened, edit, words):
         opened(edited(content, edit))
 
 
+class Trap:
+    def __reduce__(self):
+        return pytest.exit, ("it was unpickled", 1)
+
+
 def test_an_array_of_objects_is_never_unpickled(content, opened):
     file = io.BytesIO()
-    np.save(file, np.array([{}, {}, {}]))
-    with pytest.raises(UserError, match=r"damaged .*allow_pickle"):
-        opened(zipped(parts_of(content) | {"arrays/fences.npy": file.getvalue()}))
+    np.save(file, np.array([Trap()]))
+    with pytest.raises(UserError, match=r"damaged .* does not fit"):
+        opened(zipped(parts_of(content) | {"arrays/0.npy": file.getvalue()}))
 
 
 def test_other_files_are_not_models(opened, tmp_path):

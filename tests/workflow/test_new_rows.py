@@ -11,6 +11,8 @@ import pytest
 import clustory
 from clustory import UserError
 from clustory.cli.assign import assign_file
+from clustory.files import write_file
+from clustory.pipeline.model_file import model_bytes
 
 FORMAT_1 = Path(__file__).parent / "model_format_1"
 
@@ -31,7 +33,7 @@ def model(found, tmp_path):
 
 
 def saved(found, folder):
-    found._run.write(["model.clustory"], folder)
+    write_file(folder / "model.clustory", model_bytes(found._analysis.model))
     return folder / "model.clustory"
 
 
@@ -77,7 +79,7 @@ def test_new_samples_in_columns_get_a_row_each(tmp_path):
         ["mouse22", 1],
         ["mouse23", 2],
     ]
-    assert "mouse" not in repr(found._run.of_stage("model"))
+    assert "mouse" not in repr(found._analysis.model)
 
 
 def test_a_removed_batch_comes_from_the_new_rows_sample_sheet(tmp_path):

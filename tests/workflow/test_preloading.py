@@ -1,8 +1,8 @@
-"""Jobs that run in forks of one process give what they would alone, and end with their script."""
+"""A script that runs in a fork of the preloader behaves as it would alone, and leaves nothing."""
 
+import importlib
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -14,27 +14,34 @@ import pytest
 from clustory.runner import preloading
 
 HOST = """
-import os, sys
-from clustory.runner import preloading
-os.environ[preloading.ADDRESS] = preloading.start()
-print(os.environ[preloading.ADDRESS], flush=True)
+import json, os, sys
+from clustory.runner.preloading import Preloader
+Preloader().take_jobs()
+print(json.dumps(dict(os.environ)), flush=True)
 sys.stdin.read()
 """
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
 
 @pytest.fixture
-def host(monkeypatch):
+def host():
     """Stands in for Snakemake's process."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", HOST], **pipes) as process:
-        monkeypatch.setenv(preloading.ADDRESS, process.stdout.readline().strip())
+        process.environment = json.loads(process.stdout.readline())
         yield process
 
 
-def index_job(folder, log="index.log"):
-    about = {"rule": "index", "dataset": None, "stages": [], "threads": 1, "mem_mb": 500}
-    return about | {"outputs": [str(folder / "index.html")], "orders": [], "log": str(folder / log)}
+@pytest.fixture
+def start(host, tmp_path):
+    def start_script(code, **changes):
+        script = tmp_path / ".snakemake/scripts/step.py"
+        script.parent.mkdir(parents=True, exist_ok=True)
+        script.write_text(f"import os, sys, time  # job()\n{code}")
+        environment = host.environment | changes
+        return subprocess.Popen([sys.executable, script], cwd=tmp_path, env=environment)
+
+    return start_script
 
 
 def wait_for(condition):
@@ -44,38 +51,30 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
-def test_without_a_listener_the_script_does_the_work(monkeypatch, tmp_path):
-    monkeypatch.delenv(preloading.ADDRESS, raising=False)
-    assert preloading.hand_over(index_job(tmp_path)) is None
-    monkeypatch.setenv(preloading.ADDRESS, str(tmp_path / "on another node"))
-    assert preloading.hand_over(index_job(tmp_path)) is None
-
-
-@linux_only
-def test_a_fork_reports_its_status_and_ends_with_its_script_and_nothing_is_left(host, tmp_path):
-    assert preloading.hand_over(index_job(tmp_path)) == 0 and (tmp_path / "index.html").exists()
-    assert preloading.hand_over(index_job(tmp_path) | {"dataset": "d"}) == 1
-    assert "Error in dataset d" in (tmp_path / "index.log").read_text()
-
+def test_a_script_runs_to_its_end_in_a_fork_or_with_no_listener_alone(host, start, tmp_path):
+    code = "def f(): pass\nleft_open = open('parent', 'w')\nleft_open.write(str(os.getppid()))"
     (server,) = psutil.Process(host.pid).children()
-    address = os.environ[preloading.ADDRESS]
+    assert start(code).wait() == 0 and (tmp_path / "parent").read_text() == str(server.pid)
+    assert start(code, **{preloading.ADDRESS: "/on another node"}).wait() == 0
+    assert (tmp_path / "parent").read_text() == str(os.getpid())
 
-    def running():
-        return [each for each in server.children() if each.status() != psutil.STATUS_ZOMBIE]
 
-    wait_for(lambda: not running())
-    os.mkfifo(tmp_path / "blocks")  # opening this log never returns
-    with socket.socket(socket.AF_UNIX) as script:
-        script.connect(address)
-        script.sendall(json.dumps(index_job(tmp_path, "blocks")).encode() + b"\n")
-        wait_for(running)
-    wait_for(lambda: not running())
+@pytest.mark.parametrize("code", ["1 / 0", "sys.exit('why')", "os.kill(os.getpid(), 9)"])
+def test_a_failure_of_the_fork_is_the_scripts(start, code):
+    assert start(code).wait() == 1
 
+
+def test_a_fork_ends_with_its_script_and_the_server_with_its_host(host, start, tmp_path):
+    (server,) = psutil.Process(host.pid).children()
+    script = start("open('started', 'w').close()\ntime.sleep(600)")
+    wait_for((tmp_path / "started").exists)
+    script.kill()
+    script.wait()
+    wait_for(lambda: all(each.status() == psutil.STATUS_ZOMBIE for each in server.children()))
     host.communicate()
-    assert not server.is_running() and not Path(address).exists()
+    assert not server.is_running() and not Path(host.environment[preloading.ADDRESS]).exists()
 
 
-def test_each_step_of_loading_works():
+def test_each_preloaded_module_exists():
     """The process ignores their errors."""
-    steps = "from clustory.pipeline.warming import STEPS; print(len([step() for step in STEPS]))"
-    assert int(subprocess.check_output([sys.executable, "-c", steps])) > 0
+    assert all(map(importlib.import_module, preloading.MODULES))

@@ -97,18 +97,18 @@ def test_cores_and_shards_change_no_byte(project, settings, finished):
     [
         (
             {"tsne": {"perplexity": 10}},
-            {"map", "report_page"},
-            {"neighbours", "clusterings", "prepare"},
+            {"tsne", "report"},
+            {"neighbours", "candidates", "scale"},
         ),
-        ({"k": 4}, {"kmeans", "clusterings"}, {"tree", "neighbours", "map", "prepare"}),
-        ({"k": 777}, {"kmeans"}, {"prepare", "tree"}),
+        ({"k": 4}, {"kmeans", "candidates"}, {"tree", "neighbours", "tsne", "scale"}),
+        ({"k": 777}, {"kmeans"}, {"scale", "tree"}),
         (
             {"figures": {"formats": "svg"}},
-            {"figures", "report_page"},
-            {"kmeans", "map", "prepare"},
+            {"figures", "report"},
+            {"kmeans", "tsne", "scale"},
         ),
-        ({"metadata": None}, {"annotate", "compare"}, {"read", "kmeans", "map"}),
-        ({"scale": "zscore"}, {"prepare", "tree"}, {"read"}),
+        ({"metadata": None}, {"annotations", "rand"}, {"read", "kmeans", "tsne"}),
+        ({"scale": "zscore"}, {"scale", "tree"}, {"read"}),
     ],
 )
 def test_a_change_reruns_only_its_branch(finished, settings, change, reruns, spared):
@@ -152,6 +152,12 @@ def test_a_mistaken_setting_is_one_line_before_any_job(project):
     assert not (made.folder / "results").exists()
 
 
+def test_a_storage_provider_is_refused_in_one_line(project):
+    made = project({"d": {"path": "a.csv"}})
+    done = made.attempt("--default-storage-provider", "fs", "--default-storage-prefix", "far")
+    assert done.returncode and "storage provider cannot" in done.stdout.splitlines()[-1]
+
+
 def test_one_file_needs_no_config(project, checkout):
     made = project()
     made.run("results/cars/tables/pca_variance.csv", "--config", f"data={checkout}/data/cars.csv")
@@ -174,6 +180,9 @@ use rule * from clustory as clustory_*
 rule make_table:
     output: "made.csv"
     shell: "cp '{checkout}/data/cars.csv' {{output}}"
+
+import psutil
+assert not psutil.Process().children(), "a module's jobs cannot use the preloader"
 """)
     command = [sys.executable, "-m", "snakemake", "clustered/cars/tables/pca_scores.csv", "-c1"]
     subprocess.run(command, cwd=made.folder, check=True)

@@ -27,8 +27,8 @@ def test_defaults_merge_under_a_dataset_and_the_command_line_over_it(load):
     datasets: {a: {path: a.csv, k: 2, hierarchy: {k: 4}}, b: b.csv}
     """
     a, b = load(text, k=7).datasets.values()
-    assert (a.scale, a.hierarchy.linkage, Plan("a", a).tree_ks) == ("robust", ["single"], [4])
-    assert (Plan("a", a).kmeans_ks, b.path, Plan("b", b).tree_ks) == ([7], "b.csv", [5])
+    assert (a.scale, a.hierarchy.linkage, Plan("a", a).sizes.trees) == ("robust", ["single"], [4])
+    assert (Plan("a", a).sizes.kmeans, b.path, Plan("b", b).sizes.trees) == ([7], "b.csv", [5])
 
 
 def test_one_file_on_the_command_line_ignores_the_config(load):

@@ -19,9 +19,8 @@ import scipy.sparse
 from clustory.errors import UserError
 from clustory.pipeline.folder import Folder
 from clustory.pipeline.plan import Plan
-from clustory.pipeline.recipes import Recipes
+from clustory.reading.sources import files_in
 from clustory.runner import store
-from clustory.runner.fingerprints import fingerprints
 from clustory.runner.project import Project
 from clustory.settings import Dataset
 
@@ -111,8 +110,8 @@ def test_another_file_of_the_same_name_is_refused_but_an_edited_or_moved_one_is_
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     first = Project({"data": "a.csv"})
-    first.open_folders(["a"])
-    first.datasets["a"].folder.note_made("job", {"report.html": "mark"})
+    first.open_folders(["a"], {"a": {}})
+    first.folders["a"].note("job", {"output": ["report.html"]})
 
     for config in ({"data": "2024/a.csv"}, {"datasets": {"a": "2024/a.csv"}}):
         with pytest.raises(UserError, match=r"results of another file \(a\.csv\).*results=other"):
@@ -122,8 +121,77 @@ def test_another_file_of_the_same_name_is_refused_but_an_edited_or_moved_one_is_
     Project({"data": str(tmp_path / "a.csv")}).check_folders()
 
 
+@pytest.mark.parametrize("config", [{"data": "d.csv"}, {"datasets": {"d": "d.csv"}}])
+def test_the_same_name_in_another_working_folder_is_another_file(tmp_path, config):
+    def project_in(month):
+        (tmp_path / month).mkdir(exist_ok=True)
+        (tmp_path / month / "d.csv").write_text(str(time.time_ns()))
+        return Project(config | {"results": "../results"})
+
+    (tmp_path / "jan").mkdir()
+    (tmp_path / "feb").mkdir()
+    with contextlib.chdir(tmp_path / "jan"):
+        first = project_in("jan")
+        first.open_folders(["d"], {"d": {}})
+        first.folders["d"].note("job", {"output": ["report.html"]})
+        project_in("jan").check_folders()
+    with contextlib.chdir(tmp_path / "feb"), pytest.raises(UserError, match="another file"):
+        project_in("feb").check_folders()
+
+
+def test_touch_moves_nothing_and_vouches_for_nothing(copied, cars):
+    copied.configure({"a": {"path": cars, **QUICK, "k": 3}})
+    done = copied.attempt("--touch")
+    assert done.returncode and "Nothing was touched" in done.stdout
+    assert copied.file("a", "report.html").exists() and not copied.file("a", "outdated").exists()
+    assert "rule kmeans" in copied.run("--dry-run")
+
+
+@pytest.mark.parametrize("options", [[], ["--rerun-triggers", "mtime"]])
+def test_one_table_is_never_made_beside_a_stale_report(project, original, cars, options):
+    made = project()
+    shutil.copytree(original.folder, made.folder, dirs_exist_ok=True)
+    made.configure({"a": {"path": cars, **QUICK, "k": 3}})
+    made.run("results/a/tables/kmeans.csv", *options)
+    assert list(made.table("a", "kmeans").k) == [3] and "pca_scores.csv" in made.tables("a")
+    assert "clusters.csv" not in made.tables("a") and not made.file("a", "report.html").exists()
+
+
+def test_a_copy_heeds_a_setting_that_only_adds_an_input(copied, cars):
+    trees = {"hierarchy": {"linkage": ["ward", "single"]}}
+    copied.configure({"a": {"path": cars, **QUICK, **trees, "leiden": {"resolution": 2}}})
+    copied.run("results/a/tables/clusters.csv")
+    assert "leiden_r2" in copied.table("a", "clusters")
+
+
+def test_a_workflow_is_refused_while_another_run_holds_the_folder(copied, cars):
+    copied.configure({"a": {"path": cars, **QUICK, "k": 3}})
+    with Folder(copied.file("a", "")).lock():
+        done = copied.attempt()
+    assert done.returncode and "another run is writing" in done.stdout
+    assert copied.file("a", "report.html").exists()
+
+
+def test_a_folder_of_format_2_is_made_again_and_loses_nothing(copied):
+    folder, before = copied.file("a", ""), copied.table("a", "clusters")
+    for file in folder.glob("made_from/*.json"):
+        content = json.loads(file.read_text())
+        if file.stem == "folder":
+            file.write_text(json.dumps(content | {"format": 2, "project": None}))
+        else:
+            file.write_text(json.dumps(dict.fromkeys(content["output"], "a fingerprint")))
+    (folder / "made_from/map_umap.json").write_text('{"tables/umap.csv": "a fingerprint"}')
+    (folder / "tables/umap.csv").write_text("old")
+    copied.run("verdicts")
+    assert copied.table("a", "clusters").equals(before)
+    assert (folder / "outdated/tables/umap.csv").exists() and (
+        folder / "outdated/report.html"
+    ).exists()
+
+
 @pytest.mark.parametrize(
-    "mine", ["a/report.html", "a/tables/clusters.csv", "a/notes.txt", "index.html"]
+    "mine",
+    ["a/report.html", "a/tables/clusters.csv", "a/notes.txt", "index.html", "comparison.csv"],
 )
 def test_files_that_no_run_made_are_refused(project, cars, mine):
     made = project({"a": {"path": cars}, "b": {"path": cars}})
@@ -162,7 +230,4 @@ def test_the_files_beside_a_matrix_count_as_its_input(tmp_path, companion):
     scipy.io.mmwrite(tmp_path / "matrix.mtx", scipy.sparse.coo_array(np.eye(2)))
     for name in ("barcodes.tsv", "features.tsv"):
         (tmp_path / name).write_text("a\nb\n")
-    recipes = Recipes(Plan("d", Dataset(path=str(tmp_path / "matrix.mtx"))))
-    before = fingerprints(recipes)["report.html"]
-    (tmp_path / companion).write_text("a\nc\n")
-    assert fingerprints(recipes)["report.html"] != before
+    assert tmp_path / companion in files_in(str(tmp_path / "matrix.mtx"))

@@ -3,10 +3,12 @@
 import difflib
 import errno
 import importlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from types import ModuleType
 
 ERROR_PREFIX = "Error in dataset "
+FULL_DISK = "the disk is full. Free some space, and run again."
 
 
 class UserError(ValueError):
@@ -35,10 +37,35 @@ def explain(error: Exception, task: str, log: object) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return f"{task} ran out of memory. Lower top_variables, or use a larger machine."
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "the disk is full. Free some space, and run again."
+    if cause := why_not_written(error):
+        return cause
     cause = " ".join(f"{type(error).__name__}: {error}".splitlines())
     return f"{task} failed unexpectedly ({cause}). The details are in {log}."
+
+
+def why_not_written(error: BaseException) -> str | None:
+    """One line for the user, if the error is that of a full disk or a read-only folder."""
+    if not isinstance(error, OSError):
+        return None
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return FULL_DISK
+    if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+        return (
+            f"cannot write to {error.filename} ({error.strerror}). Make that folder writable,"
+            " or work in another."
+        )
+    return None
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """Within this, a full disk or a read-only folder raises `UserError`."""
+    try:
+        yield
+    except OSError as error:
+        if cause := why_not_written(error):
+            raise UserError(cause) from error
+        raise
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:

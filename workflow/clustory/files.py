@@ -1,6 +1,8 @@
 """Files on disk: writing one whole or not at all, and its checksum."""
 
 import hashlib
+import json
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +32,22 @@ def atomic_write(path: str | Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         remove(partial)
+
+
+def write_file(path: str | Path, content: str | bytes) -> None:
+    """Write text or bytes, whole or not at all."""
+    with atomic_write(path) as partial:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def write_json(path: str | Path, content: object) -> None:
+    """Write strict JSON, whole or not at all."""
+    write_file(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def digest(content: str | bytes) -> str:
+    """The SHA-256 of text or bytes."""
+    return hashlib.sha256(os.fsencode(content)).hexdigest()
 
 
 def checksum(file: Path) -> str:

@@ -4,8 +4,13 @@ import atexit
 import gc
 import math
 import os
+import threading
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+import psutil
+from threadpoolctl import ThreadpoolController
 
 OWN_CGROUPS, CGROUP_ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 # Set in a cluster job that we sized for one stage. Its own limit says nothing of the other stages.
@@ -19,6 +24,33 @@ def collect_less_garbage() -> None:
     gc.set_threshold(100_000, 100)
     gc.enable()
     atexit.register(gc.freeze)
+
+
+_limiting, _limits = threading.Lock(), ExitStack()
+_limited_calls = 0
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep the libraries that are loaded to one thread each, and then restore the caller's limits.
+
+    BLAS has one limit for the process, so of calls from several threads the first sets it and the
+    last restores it. OpenMP has one for each thread.
+    """
+    global _limited_calls
+    libraries = ThreadpoolController()
+    with _limiting:
+        if not _limited_calls:
+            _limits.enter_context(libraries.select(user_api="blas").limit(limits=1))
+        _limited_calls += 1
+    try:
+        with libraries.select(user_api="openmp").limit(limits=1):
+            yield
+    finally:
+        with _limiting:
+            _limited_calls -= 1
+            if not _limited_calls:
+                _limits.close()
 
 
 def usable_cores() -> int:
@@ -35,8 +67,6 @@ def usable_cores() -> int:
 
 def usable_memory_gb() -> float:
     """How much memory a stage can have."""
-    import psutil
-
     sizes: list[int] = [psutil.virtual_memory().total]
     if SIZED_JOB not in os.environ:
         for folder in _cgroups("memory"):

@@ -1,12 +1,68 @@
-# How far to trust the clusters, what they mean, and where new rows fall.
+# How the clusters compare, how far to trust them, what they mean, and where new rows fall.
+
+
+rule associations:
+    """Test the annotations, and the rows' quality, against the clusters and the components."""
+    input:
+        table=work("table"),
+        quality=work("quality"),
+        prepared=work("prepared"),
+        pca=work("pca"),
+        annotations=work("annotations"),
+        named=work("named"),
+    output:
+        associations=record("associations"),
+        permanova=record("permanova"),
+        quality_links=record("quality_links"),
+        associations_csv=table("associations"),
+        permanova_csv=table("permanova"),
+    log:
+        log("associations"),
+    priority: 3
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("associations")
+    resources:
+        **resources_for("associations"),
+    params:
+        seed=setting("seed"),
+    script:
+        "../../scripts/associations.py"
+
+
+rule rand:
+    """Compare each two partitions and categorical annotations by Rand's index."""
+    input:
+        named=work("named"),
+        annotations=work("annotations"),
+        associations=work("associations"),
+    output:
+        agreement=record("agreement"),
+        indices=table("agreement"),
+    log:
+        log("rand"),
+    priority: 3
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("rand")
+    resources:
+        **resources_for("rand"),
+    script:
+        "../../scripts/rand.py"
 
 
 rule resamples:
     """Cluster one shard's resamples."""
     input:
-        inputs_of("resamples"),
+        prepared=work("prepared"),
+        pca=work("pca"),
+        selected=work("selected"),
     output:
-        records("resamples_{shard}"),
+        resamples=record("resamples_{shard}"),
     log:
         log("resamples_{shard}"),
     conda:
@@ -15,18 +71,22 @@ rule resamples:
     resources:
         **resources_for("stability"),
     params:
-        orders,
+        shard=variant("shard_jobs", "shard"),
+        resampling=setting("resampling"),
     script:
         "../../scripts/resamples.py"
 
 
 rule stability:
-    """Measure how reliably each cluster comes back."""
+    """Measure how reliably each cluster comes back in resamples."""
     input:
-        inputs_of("stability"),
+        prepared=work("prepared"),
+        pca=work("pca"),
+        selected=work("selected"),
+        shards=work_for_each("resamples_{}", "shard_jobs"),
     output:
-        records("stability"),
-        tables("stability"),
+        stability=record("stability"),
+        stability_csv=table("stability"),
     log:
         log("stability"),
     priority: 5
@@ -38,66 +98,83 @@ rule stability:
     resources:
         **resources_for("stability"),
     params:
-        orders,
+        resampling=setting("resampling"),
     script:
         "../../scripts/stability.py"
 
 
-rule describe:
-    """Find what sets each cluster apart, and save what places new rows in them."""
+rule description:
+    """Find what sets each cluster apart: its markers, and a short rule."""
     input:
-        inputs_of("describe"),
+        table=work("table"),
+        quality=work("quality"),
+        prepared=work("prepared"),
+        pca=work("pca"),
+        neighbours=work("neighbours"),
+        named=work("named"),
     output:
-        records("description", "rules", "model"),
-        tables("profiles", "rules", "cluster_summary"),
-        out("model.clustory"),
+        description=record("description"),
+        rules=record("rules"),
+        profiles=table("profiles"),
+        rules_csv=table("rules"),
+        cluster_summary=table("cluster_summary"),
     log:
-        log("describe"),
+        log("description"),
     priority: 5
     group:
         "report"
     conda:
         ENVIRONMENT
-    threads: threads_for("describe")
+    threads: threads_for("description")
     resources:
-        **resources_for("describe"),
+        **resources_for("description"),
     params:
-        orders,
+        reading=setting("reading"),
+        space=setting("space"),
     script:
-        "../../scripts/describe.py"
+        "../../scripts/description.py"
 
 
-rule compare:
-    """Compare the partitions with each other, the annotations and quality, and label the rows."""
+rule judgement:
+    """Find which of the labels under `use` merge, and the rows that look mislabelled."""
     input:
-        inputs_of("compare"),
+        prepared=work("prepared"),
+        pca=work("pca"),
+        neighbours=work("neighbours"),
+        named=work("named"),
     output:
-        records("agreement", "associations", "permanova", "quality_links"),
-        tables("labelled", "agreement", "associations", "permanova"),
+        judgement=record("judgement"),
+        label_summary=table("label_summary"),
+        mislabelled=table("mislabelled"),
     log:
-        log("compare"),
-    priority: 3
+        log("judgement"),
+    wildcard_constraints:
+        dataset=datasets_with("judges_labels"),
     group:
         "report"
     conda:
         ENVIRONMENT
-    threads: threads_for("compare")
+    threads: threads_for("judgement")
     resources:
-        **resources_for("compare"),
+        **resources_for("judgement"),
     params:
-        orders,
+        space=setting("space"),
     script:
-        "../../scripts/compare.py"
+        "../../scripts/judgement.py"
 
 
 rule removal:
     """Find the components as they were before `remove`, and what it is confounded with."""
     input:
-        inputs_of("removal"),
+        table=work("table"),
+        prepared=work("prepared"),
+        annotations=work("annotations"),
     output:
-        records("removal"),
+        removal=record("removal"),
     log:
         log("removal"),
+    wildcard_constraints:
+        dataset=datasets_with("remove"),
     group:
         "report"
     conda:
@@ -106,28 +183,61 @@ rule removal:
     resources:
         **resources_for("removal"),
     params:
-        orders,
+        preparing=setting("preparing"),
     script:
         "../../scripts/removal.py"
 
 
-rule assign:
-    """Place the new observations."""
+rule model:
+    """Save all that it takes to place new rows in the clusters."""
     input:
-        inputs_of("assign"),
+        table=work("table"),
+        prepared=work("prepared"),
+        pca=work("pca"),
+        neighbours=work("neighbours"),
+        named=work("named"),
     output:
-        records("assigned"),
-        tables("assigned"),
+        model=out("model.clustory"),
     log:
-        log("assign"),
+        log("model"),
+    priority: 2
     group:
         "report"
     conda:
         ENVIRONMENT
-    threads: threads_for("assign")
+    threads: threads_for("model")
     resources:
-        **resources_for("assign"),
+        **resources_for("model"),
     params:
-        orders,
+        reading=setting("reading"),
+        space=setting("space"),
     script:
-        "../../scripts/assign.py"
+        "../../scripts/model.py"
+
+
+rule assigned:
+    """Place the new observations of `assign`."""
+    input:
+        model=out("model.clustory"),
+        named=work("named"),
+        new_rows=users("new_rows"),
+        sample_sheet=users("removing_sample_sheet"),
+    output:
+        assigned=record("assigned"),
+        assigned_csv=table("assigned"),
+    log:
+        log("assigned"),
+    wildcard_constraints:
+        dataset=datasets_with("assign"),
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("assigned")
+    resources:
+        **resources_for("assigned"),
+    params:
+        new_rows=setting("new_rows"),
+        sample_sheet=setting("removing_sample_sheet"),
+    script:
+        "../../scripts/assigned.py"

@@ -1,114 +1,163 @@
-# What the rules share. results/NAME/ holds a dataset's files, and work/ in it the stages' records.
+# What the rules name their files and settings with. results/NAME/ holds a dataset's files, and
+# work/ in it the records that one job hands to the next.
 
 import re
 
-from clustory.files import KNOWN_CHECKSUMS
+from clustory.figures.catalogue import figures_for
 from clustory.pipeline import index_file
-from clustory.pipeline.recipes import figure_formats
-from clustory.runner.fingerprints import fingerprints
-from clustory.runner.project import STARTED
+from clustory.pipeline.outputs import published
+from clustory.pipeline.plan import NOT_ASKED_FOR
+from clustory.reading.sources import sources_among
+from clustory.runner.reruns import rerun_if
 from clustory.runner.resources import Requests
 
 ENVIRONMENT = "../../envs/clustory.yaml"
-RESULTS = PROJECT.results.as_posix()
-REQUESTS = Requests(PROJECT.results, PROJECT.plans, SNAKEMAKE.cores, SNAKEMAKE.uses_cluster)
+RESULTS, PLANS = PROJECT.results.as_posix(), PROJECT.plans
+REQUESTS = Requests(PROJECT.results, PLANS, SNAKEMAKE.cores, SNAKEMAKE.uses_cluster)
 threads_for, resources_for = REQUESTS.threads, REQUESTS.others
 
 
 def one_of(names):
     """A wildcard constraint."""
-    return "|".join(map(re.escape, sorted(set(names)))) or "none"
+    return "|".join(map(re.escape, sorted(set(names)))) or "(?!)"
+
+
+def datasets_with(name):
+    """A constraint to the datasets that have this setting."""
+    return one_of(dataset for dataset, plan in PLANS.items() if plan.setting(name))
 
 
 wildcard_constraints:
-    dataset=one_of(PROJECT.plans),
+    dataset=one_of(PLANS),
     linkage="ward|complete|single|average|centroid",
     shard=r"\d+_of_\d+",
+
+
+# Files
 
 
 def out(path):
     return f"{RESULTS}/{{dataset}}/{path}"
 
 
-def records(*names):
-    return [directory(out(f"work/{name}")) for name in names]
+def record(name):
+    """A record, as an output."""
+    return directory(work(name))
 
 
-def tables(*names):
-    return [out(f"tables/{name}.csv") for name in names]
+def work(name):
+    """A record, as an input."""
+    return out(f"work/{name}")
+
+
+def table(name):
+    return out(f"tables/{name}.csv")
 
 
 def log(name):
     return out(f"logs/{name}.log")
 
 
-def for_each_dataset(*paths):
-    return [f"{RESULTS}/{name}/{path}" for name in PROJECT.plans for path in paths]
+def work_for_each(name, variants):
+    """A record for each of the dataset's linkages, shards and so on, whose name replaces `{}`."""
+    return lambda w: [work(name.format(each)) for each in setting(variants)(w)]
 
 
-WHOLE_RUN = [
-    f"{RESULTS}/{name}/{path}"
-    for name, dataset in PROJECT.datasets.items()
-    for path in dataset.recipes.published()
-] + ([f"{RESULTS}/index.html"] if PROJECT.has_index else [])
+def work_if(name, condition):
+    """A record that only a dataset with this setting has."""
+    return lambda w: work(name) if setting(condition)(w) else []
 
 
-def rerun_if(is_out_of_date):
-    """An input that makes a job run again if `is_out_of_date()`, and never otherwise."""
-    return STARTED if not SNAKEMAKE.is_cluster_job and is_out_of_date() else ancient(STARTED)
+def maps(wildcards):
+    """The PCA's plane, and then each map that the dataset asks for."""
+    return [work(f"map_{name}") for name in ["pca", *setting("map_runs")(wildcards)]]
 
 
-def users_files(paths):
-    """Their content decides on a rerun, not their date, unless a rule of the host makes them.
+def parents(name):
+    """A record of the parent dataset. A subset by annotations waits only for its table."""
+
+    def path(wildcards):
+        plan = PLANS[wildcards.dataset]
+        is_needed = plan.parent and (name == "table" or plan.selection.levels)
+        return f"{RESULTS}/{plan.parent.name}/work/{name}" if is_needed else []
+
+    return path
+
+
+def users(name):
+    """The user's file or files. Their content decides on a rerun, unless a host's rule makes them.
 
     A missing file is left for its job to report, so that the other datasets still run.
     """
-    made = [path for path in paths if SNAKEMAKE.is_made_by_a_rule(path)]
-    return made + [ancient(path) for path in paths if path not in made and Path(path).exists()]
+
+    def paths(wildcards):
+        found = [source.path for source in sources_among([setting(name)(wildcards)])]
+        made = [path for path in found if SNAKEMAKE.is_made_by_a_rule(path)]
+        return made + [ancient(path) for path in found if path not in made and Path(path).exists()]
+
+    return paths
 
 
-def inputs_of(rule_name):
-    """All that the rule's outputs are made from, as the stages' parameters say."""
-
-    def inputs(wildcards):
-        dataset, folder = PROJECT.datasets[wildcards.dataset], out("")
-        patterns = (str(file).removeprefix(folder) for file in getattr(rules, rule_name).output)
-        outputs = [pattern.format(**wildcards) for pattern in patterns]
-        folder = folder.format(dataset=wildcards.dataset)
-        return [
-            *(os.path.normpath(folder + path) for path in dataset.needs(outputs)),
-            *users_files(dataset.users_files(outputs)),
-            rerun_if(lambda: not dataset.was_current(outputs)),
-        ]
-
-    return inputs
+# Settings
 
 
-def orders(wildcards, threads):
-    """The dataset's plan and fingerprints, for a job's script.
-
-    They hold every setting, yet cause no rerun: Snakemake tracks no param that takes `threads`.
-    """
-    dataset = PROJECT.datasets[wildcards.dataset]
-    may_have_changed = any(SNAKEMAKE.is_made_by_a_rule(each.path) for each in dataset.plan.sources)
-    marks = fingerprints(dataset.recipes) if may_have_changed else dataset.expected
-    return {"plan": dataset.plan.as_json(), "fingerprints": marks, "checksums": KNOWN_CHECKSUMS}
+def setting(name):
+    """The dataset's setting, as in `kmeans.restarts`, or what pipeline/plan.py derives from them."""
+    return lambda w: PLANS[w.dataset].setting(name)
 
 
-def inputs_of_index(wildcards):
-    files = for_each_dataset("verdict.json", "figures/overview.png", "report.html", "results.xlsx")
-    return [
-        *files,
-        rerun_if(lambda: not index_file.lists_as_finished(PROJECT.results, PROJECT.plans)),
+def variant(variants, wildcard):
+    """That of the dataset's linkages, maps and so on which a wildcard names."""
+    return lambda w: setting(variants)(w).get(w[wildcard], NOT_ASKED_FOR)
+
+
+# Targets
+
+
+def for_each_dataset(*paths):
+    return [f"{RESULTS}/{name}/{path}" for name in PLANS for path in paths]
+
+
+def whole_run():
+    """Every file of every dataset, but those that are made only on request."""
+    files = [
+        f"{RESULTS}/{name}/{path}"
+        for name, plan in PLANS.items()
+        for path in published(plan, figure_names(plan))
     ]
+    return files + [f"{RESULTS}/{path}" for path in index_file.SIGNATURES if PROJECT.has_index]
 
 
-def datasets_by_formats():
-    """A rule's outputs are the same for all its datasets, so each set of formats gets its own."""
-    grouped = {}
-    for name, plan in PROJECT.plans.items():
-        grouped.setdefault(figure_formats(plan), []).append(name)
-    return grouped
+# Figures
+
+
+def figure_names(plan):
+    return [entry.name for entry in figures_for(plan.dataset)]
+
+
+def figure_sets():
+    """A rule's outputs are fixed, so datasets share one only if they get the same figure files."""
+    found = {}
+    for name, plan in PLANS.items():
+        found.setdefault((tuple(figures_for(plan.dataset)), plan.figure_formats), []).append(name)
+    return [(figure_files(*files), one_of(names)) for files, names in found.items()]
+
+
+def figure_files(entries, formats):
+    """The PNG goes into `snakemake --report`, which takes a caption only from a file."""
+    files = []
+    for entry in entries:
+        caption = Path(f".snakemake/captions/{entry.name}.rst").resolve()
+        if not SNAKEMAKE.is_cluster_job:
+            caption.parent.mkdir(exist_ok=True)
+            caption.write_text("\n\n".join(entry.caption()), encoding="utf-8")
+        png, *others = (f"figures/{entry.name}.{suffix}" for suffix in formats)
+        files += [in_snakemakes_report(png, caption, entry.section, entry.title), *map(out, others)]
+    return files
+
+
+def pictures(wildcards):
+    return [out(f"figures/{name}.png") for name in figure_names(PLANS[wildcards.dataset])]
 
 
 def in_snakemakes_report(path, caption, section, title):
@@ -119,17 +168,3 @@ def in_snakemakes_report(path, caption, section, title):
         subcategory=section,
         labels={"result": title},
     )
-
-
-def figures(entries, formats):
-    """Each figure in each format. The PNG goes into `snakemake --report`, with its caption."""
-    files = []
-    for entry in entries:
-        png, *others = (f"figures/{entry.name}.{suffix}" for suffix in formats)
-        caption = Path(f".snakemake/captions/{entry.name}.rst").resolve()  # it takes only a file
-        if workflow.is_main_process:
-            caption.parent.mkdir(parents=True, exist_ok=True)
-            caption.write_text("\n\n".join(entry.caption()), encoding="utf-8")
-        files += [in_snakemakes_report(png, caption, entry.section, entry.title)]
-        files += map(out, others)
-    return files

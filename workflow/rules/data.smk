@@ -1,14 +1,19 @@
-# From the user's files to the prepared matrix and its components.
+# From the user's files to the scaled matrix.
 
 
 rule read:
-    """Read the table, and measure each observation's quality."""
+    """Read the table, keep the `subset` if there is one, and measure each row's quality."""
     input:
-        inputs_of("read"),
+        file=users("source"),
+        sample_sheet=users("reading_sample_sheet"),
+        parent_table=parents("table"),
+        parent_prepared=parents("prepared"),
+        parent_selected=parents("selected"),
     output:
-        records("table", "quality"),
-        tables("quality"),
-        out("work/shape.json"),
+        table=record("table"),
+        quality=record("quality"),
+        quality_csv=table("quality"),
+        shape=out("work/shape.json"),
     log:
         log("read"),
     conda:
@@ -17,59 +22,45 @@ rule read:
     resources:
         **resources_for("read"),
     params:
-        orders,
+        source=setting("source"),
+        reading=setting("reading"),
+        purpose=setting("purpose"),
+        selection=setting("selection"),
+        orienting_sample_sheet=setting("orienting_sample_sheet"),
+        selecting_sample_sheet=setting("selecting_sample_sheet"),
     script:
         "../../scripts/read.py"
 
 
-rule prepare:
-    """Fill, transform and scale it, and find its principal components."""
+rule scale:
+    """Fill what is missing, transform, and bring the variables to one scale."""
     input:
-        inputs_of("prepare"),
+        table=work("table"),
+        sample_sheet=users("removing_sample_sheet"),
     output:
-        records("prepared", "pca"),
+        prepared=record("prepared"),
     log:
-        log("prepare"),
+        log("scale"),
     group:
         "matrix"
     conda:
         ENVIRONMENT
-    threads: threads_for("prepare")
+    threads: threads_for("scale")
     resources:
-        **resources_for("prepare"),
+        **resources_for("scale"),
     params:
-        orders,
+        preparing=setting("preparing"),
+        sample_sheet=setting("removing_sample_sheet"),
     script:
-        "../../scripts/prepare.py"
-
-
-rule components:
-    """Write the components' tables. No other job waits for that, which is slow with many rows."""
-    input:
-        inputs_of("components"),
-    output:
-        tables("pca_variance", "pca_scores", "pca_loadings"),
-    log:
-        log("components"),
-    group:
-        "matrix"
-    conda:
-        ENVIRONMENT
-    threads: threads_for("components")
-    resources:
-        **resources_for("components"),
-    params:
-        orders,
-    script:
-        "../../scripts/write.py"
+        "../../scripts/scale.py"
 
 
 rule matrix:
-    """Write the prepared matrix, if it is asked for."""
+    """Write the scaled matrix, if it is asked for."""
     input:
-        inputs_of("matrix"),
+        prepared=work("prepared"),
     output:
-        tables("matrix"),
+        matrix=table("matrix"),
     log:
         log("matrix"),
     conda:
@@ -77,41 +68,43 @@ rule matrix:
     threads: threads_for("matrix")
     resources:
         **resources_for("matrix"),
-    params:
-        orders,
     script:
-        "../../scripts/write.py"
+        "../../scripts/matrix.py"
 
 
-rule annotate:
+rule annotations:
     """Gather the table's annotations, and join the sample sheet's."""
     input:
-        inputs_of("annotate"),
+        table=work("table"),
+        prepared=work("prepared"),
+        sample_sheet=users("sample_sheet"),
     output:
-        records("annotations"),
+        annotations=record("annotations"),
     log:
-        log("annotate"),
-    priority: 9
+        log("annotations"),
+    priority: 5
     group:
         "matrix"
     conda:
         ENVIRONMENT
-    threads: threads_for("annotate")
+    threads: threads_for("annotations")
     resources:
-        **resources_for("annotate"),
+        **resources_for("annotations"),
     params:
-        orders,
+        sample_sheet=setting("sample_sheet"),
     script:
-        "../../scripts/annotate.py"
+        "../../scripts/annotations.py"
 
 
 rule provenance:
     """Record the settings, the inputs and the versions."""
     input:
-        inputs_of("provenance"),
+        table=work("table"),
+        prepared=work("prepared"),
+        files=users("sources"),
     output:
-        records("checksums", "provenance"),
-        out("provenance.json"),
+        provenance=record("provenance"),
+        json=out("provenance.json"),
     log:
         log("provenance"),
     priority: 3
@@ -123,6 +116,8 @@ rule provenance:
     resources:
         **resources_for("provenance"),
     params:
-        orders,
+        sources=setting("sources"),
+        settings=setting("as_given"),
+        seed=setting("seed"),
     script:
         "../../scripts/provenance.py"

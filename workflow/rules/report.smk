@@ -1,56 +1,85 @@
 # What is handed on: the figures, the report, the workbook, and the index of several datasets.
 
 
-from clustory.figures.catalogue import figures_for
-
-
 report: "captions/workflow.rst"
 
 
-def datasets_by_figures():
-    """A rule's outputs are fixed, so datasets share one only if they get the same files."""
-    found = {}
-    for formats, datasets in datasets_by_formats().items():
-        for name in datasets:
-            entries = tuple(figures_for(PROJECT.plans[name].dataset))
-            found.setdefault((entries, formats), []).append(name)
-    return found
+# What a figure or a sentence may draw on, under the names of records/dataset.py.
+RECORDS = dict(
+    table=work("table"),
+    quality=work("quality"),
+    prepared=work("prepared"),
+    annotations=work("annotations"),
+    pca=work("pca"),
+    modules=work("modules"),
+    variable_tree=work("variable_tree"),
+    trees=work_for_each("tree_{}", "linkages"),
+    maps=maps,
+    own_maps=work("own_maps"),
+    verdict=work("verdict"),
+    k_search=work("k_search"),
+    kmeans=work("kmeans"),
+    clusterings=work("named"),
+    associations=work("associations"),
+    permanova=work("permanova"),
+    quality_links=work("quality_links"),
+    agreement=work("agreement"),
+    stability=work("stability"),
+    description=work("description"),
+    rules=work("rules"),
+    judgement=work_if("judgement", "judges_labels"),
+    removal=work_if("removal", "remove"),
+    assigned=work_if("assigned", "assign"),
+)
+FIGURE_SETS = figure_sets()
+INDEX_IS_STALE = rerun_if(not index_file.lists_as_finished(PROJECT.results, PLANS))
 
 
-for number, ((entries, formats), datasets) in enumerate(datasets_by_figures().items()):
-    rule_name = f"figures_{number + 1}" if number else "figures"
-
-    rule:
-        name:
-            rule_name
-        input:
-            inputs_of(rule_name),
-        output:
-            figures(entries, formats),
-        log:
-            log("figures"),
-        wildcard_constraints:
-            dataset=one_of(datasets),
-        priority: 2
-        group:
-            "report"
-        conda:
-            ENVIRONMENT
-        resources:
-            **resources_for("heatmaps"),
-        params:
-            orders,
-        script:
-            "../../scripts/write.py"
-
-
-rule report_page:
-    """Put everything about a dataset in one file that works offline."""
+rule figures:
+    """Draw every figure of the catalogue, in each format."""
     input:
-        inputs_of("report_page"),
+        **RECORDS,
     output:
-        in_snakemakes_report("report.html", "captions/report.rst", "Findings", "The report"),
-        out("findings.txt"),
+        FIGURE_SETS[0][0],
+    log:
+        log("figures"),
+    wildcard_constraints:
+        dataset=FIGURE_SETS[0][1],
+    priority: 2
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("figures")
+    resources:
+        **resources_for("figures"),
+    params:
+        figures=setting("figures"),
+    script:
+        "../../scripts/figures.py"
+
+
+# Datasets with other figures or formats get a copy of that rule.
+for number, (files, datasets) in enumerate(FIGURE_SETS[1:], 2):
+
+    use rule figures as figures_copy with:
+        name:
+            f"figures_{number}"
+        output:
+            files,
+        wildcard_constraints:
+            dataset=datasets,
+
+
+rule report:
+    """Put everything about a dataset in one page that works offline."""
+    input:
+        **RECORDS,
+        provenance=work("provenance"),
+        pictures=pictures,
+    output:
+        page=in_snakemakes_report("report.html", "captions/report.rst", "Findings", "The report"),
+        findings=out("findings.txt"),
     log:
         log("report"),
     group:
@@ -61,18 +90,24 @@ rule report_page:
     resources:
         **resources_for("report"),
     params:
-        orders,
+        figures=setting("figures"),
+        relatives=setting("relatives"),
     script:
-        "../../scripts/write.py"
+        "../../scripts/report.py"
 
 
 rule workbook:
     """Gather what is known of each observation, and the tables that people read."""
     input:
-        inputs_of("workbook"),
+        **RECORDS,
+        provenance=work("provenance"),
+        file=users("source"),
+        sample_sheet=users("sample_sheet"),
     output:
-        in_snakemakes_report("results.xlsx", "captions/workbook.rst", "Findings", "The workbook"),
-        tables("observations"),
+        workbook=in_snakemakes_report(
+            "results.xlsx", "captions/workbook.rst", "Findings", "The workbook"
+        ),
+        observations=table("observations"),
     log:
         log("workbook"),
     priority: 3
@@ -84,17 +119,53 @@ rule workbook:
     resources:
         **resources_for("workbook"),
     params:
-        orders,
+        figures=setting("figures"),
+        reading=setting("reading"),
+        source=setting("source"),
+        sample_sheet=setting("sample_sheet"),
     script:
-        "../../scripts/write.py"
+        "../../scripts/workbook.py"
+
+
+rule labelled:
+    """Hand the user's own rows back with their clusters."""
+    input:
+        table=work("table"),
+        prepared=work("prepared"),
+        clusterings=work("named"),
+        file=users("source"),
+        sample_sheet=users("sample_sheet"),
+    output:
+        labelled=table("labelled"),
+    log:
+        log("labelled"),
+    priority: 3
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("labelled")
+    resources:
+        **resources_for("labelled"),
+    params:
+        reading=setting("reading"),
+        source=setting("source"),
+        sample_sheet=setting("sample_sheet"),
+    script:
+        "../../scripts/labelled.py"
 
 
 rule labelled_cells:
     """Write single-cell input with its clusters and maps, if it is asked for."""
     input:
-        inputs_of("labelled_cells"),
+        table=work("table"),
+        prepared=work("prepared"),
+        pca=work("pca"),
+        clusterings=work("named"),
+        maps=maps,
+        file=users("source"),
     output:
-        out("labelled.h5ad"),
+        cells=out("labelled.h5ad"),
     log:
         log("labelled_cells"),
     conda:
@@ -103,25 +174,43 @@ rule labelled_cells:
     resources:
         **resources_for("labelled_cells"),
     params:
-        orders,
+        reading=setting("reading"),
+        source=setting("source"),
     script:
-        "../../scripts/write.py"
+        "../../scripts/labelled_cells.py"
+
+
+rule comparison:
+    """Compare the clusters of each two datasets that share their ids."""
+    input:
+        for_each_dataset("tables/clusters.csv", "provenance.json"),
+        INDEX_IS_STALE,
+    output:
+        comparison=f"{RESULTS}/comparison.csv",
+    log:
+        f"{RESULTS}/comparison.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        datasets=list(PLANS),
+    script:
+        "../../scripts/comparison.py"
 
 
 rule index:
-    """List each dataset with its verdict, and a link to its report."""
+    """List each dataset with its verdict and a link to its report, and show the comparison."""
     input:
-        inputs_of_index,
+        for_each_dataset("verdict.json", "figures/overview.png", "report.html", "results.xlsx"),
+        INDEX_IS_STALE,
     output:
-        f"{RESULTS}/index.html",
+        index=f"{RESULTS}/index.html",
     log:
         f"{RESULTS}/index.log",
     localrule: True
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=500,
     params:
-        list(PROJECT.plans),
+        datasets=list(PLANS),
     script:
-        "../../scripts/write.py"
+        "../../scripts/index.py"

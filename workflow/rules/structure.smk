@@ -1,36 +1,84 @@
-# Trees, neighbours and maps.
+# Components, trees, neighbours and maps.
 
 
-rule variable_tree:
+rule pca:
+    """Find the principal components, or another distance's principal coordinates."""
+    input:
+        prepared=work("prepared"),
+    output:
+        pca=record("pca"),
+        variance=table("pca_variance"),
+        loadings=table("pca_loadings"),
+    log:
+        log("pca"),
+    priority: 9
+    group:
+        "matrix"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("pca")
+    resources:
+        **resources_for("pca"),
+    params:
+        components=setting("components"),
+    script:
+        "../../scripts/pca.py"
+
+
+rule pca_scores:
+    """Write the scores. With many rows that is slow, so no other job waits for it."""
+    input:
+        prepared=work("prepared"),
+        pca=work("pca"),
+    output:
+        scores=table("pca_scores"),
+    log:
+        log("pca_scores"),
+    group:
+        "matrix"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("pca_scores")
+    resources:
+        **resources_for("pca_scores"),
+    script:
+        "../../scripts/pca_scores.py"
+
+
+rule modules:
     """Cluster the variables."""
     input:
-        inputs_of("variable_tree"),
+        prepared=work("prepared"),
+        pca=work("pca"),
     output:
-        records("variable_tree", "modules"),
-        tables("variable_clusters", "module_scores"),
+        modules=record("modules"),
+        variable_tree=record("variable_tree"),
+        variable_clusters=table("variable_clusters"),
+        module_scores=table("module_scores"),
     log:
-        log("variable_tree"),
+        log("modules"),
     priority: 3
     group:
         "matrix"
     conda:
         ENVIRONMENT
-    threads: threads_for("variable_tree")
+    threads: threads_for("modules")
     resources:
-        **resources_for("variable_tree"),
+        **resources_for("modules"),
     params:
-        orders,
+        modules_wanted=setting("modules_wanted"),
     script:
-        "../../scripts/variable_tree.py"
+        "../../scripts/modules.py"
 
 
 rule tree:
-    """Build the tree of one linkage."""
+    """Cluster hierarchically with one linkage."""
     input:
-        inputs_of("tree"),
+        prepared=work("prepared"),
+        pca=work("pca"),
     output:
-        records("tree_{linkage}"),
-        tables("tree_{linkage}"),
+        tree=record("tree_{linkage}"),
+        merges=table("tree_{linkage}"),
     log:
         log("tree_{linkage}"),
     priority: 7
@@ -42,17 +90,22 @@ rule tree:
     resources:
         **resources_for("tree"),
     params:
-        orders,
+        linkage=variant("linkages", "linkage"),
+        distance=setting("tree_distance"),
     script:
         "../../scripts/tree.py"
 
 
 rule neighbours:
-    """Find each row's nearest, and how many of them the PCA's plane keeps."""
+    """Find each row's nearest, and how many of them the PCA and the file's own maps keep."""
     input:
-        inputs_of("neighbours"),
+        table=work("table"),
+        prepared=work("prepared"),
+        pca=work("pca"),
     output:
-        records("neighbours", "map_pca", "own_maps"),
+        neighbours=record("neighbours"),
+        map_pca=record("map_pca"),
+        own_maps=record("own_maps"),
     log:
         log("neighbours"),
     priority: 4
@@ -64,22 +117,24 @@ rule neighbours:
     resources:
         **resources_for("neighbours"),
     params:
-        orders,
+        space=setting("space"),
     script:
         "../../scripts/neighbours.py"
 
 
-rule map:
-    """Make one map."""
+rule tsne:
+    """Map the observations with t-SNE, at one perplexity."""
     input:
-        inputs_of("map"),
+        prepared=work("prepared"),
+        pca=work("pca"),
+        neighbours=work("neighbours"),
     output:
-        records("map_{map}"),
-        tables("{map}"),
+        map=record("map_{map}"),
+        points=table("{map}"),
     log:
-        log("map_{map}"),
+        log("{map}"),
     wildcard_constraints:
-        map=one_of(run.name for plan in PROJECT.plans.values() for run in plan.map_runs[1:]),
+        map=r"tsne(_p[\d.]+)?",
     priority: 2
     group:
         "maps"
@@ -89,6 +144,42 @@ rule map:
     resources:
         **resources_for("map"),
     params:
-        orders,
+        run=variant("map_runs", "map"),
+        space=setting("space"),
+        seed=setting("seed"),
     script:
-        "../../scripts/map.py"
+        "../../scripts/tsne.py"
+
+
+rule embedding:
+    """Map the observations in another way, such as UMAP."""
+    input:
+        prepared=work("prepared"),
+        pca=work("pca"),
+        neighbours=work("neighbours"),
+    output:
+        map=record("map_{map}"),
+        points=table("{map}"),
+    log:
+        log("{map}"),
+    wildcard_constraints:
+        map=one_of(
+            run.name
+            for plan in PLANS.values()
+            for run in plan.map_runs.values()
+            if run.method != "tsne"
+        ),
+    priority: 2
+    group:
+        "maps"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("map")
+    resources:
+        **resources_for("map"),
+    params:
+        run=variant("map_runs", "map"),
+        space=setting("space"),
+        seed=setting("seed"),
+    script:
+        "../../scripts/embedding.py"

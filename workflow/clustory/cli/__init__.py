@@ -6,21 +6,21 @@ import sys
 from pathlib import Path
 
 from clustory import __version__
-from clustory.errors import UserError
+from clustory.cli.terminal import INTERRUPTED
+from clustory.errors import UserError, writing
 from clustory.machine import ONE_LIBRARY_THREAD, collect_less_garbage, usable_cores
-
-INTERRUPTED = 130  # the shell's status for Ctrl-C
 
 
 def main() -> None:
     """Run the command in `sys.argv`, and end the process with its status."""
     collect_less_garbage()
     try:
-        if sys.argv[1:2] == ["run"]:  # it passes on the options that it does not know
-            from clustory.cli.run import run
+        with writing():
+            if sys.argv[1:2] == ["run"]:  # it passes on the options that it does not know
+                from clustory.cli.run import run
 
-            sys.exit(run(sys.argv[2:]))
-        _dispatch(*_parser().parse_known_args())
+                sys.exit(run(sys.argv[2:]))
+            _dispatch(*_parser().parse_known_args())
     except UserError as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:

@@ -18,9 +18,9 @@ from typing import Any, TextIO
 from platformdirs import user_cache_path
 
 from clustory.cli.terminal import Progress, say
-from clustory.runner import closing
-from clustory.runner.project import Project
-from clustory.settings.loader import ASSIGNMENT, merged, parse_assignments, read_config
+from clustory.runner import handlers
+from clustory.settings import Dataset
+from clustory.settings.loader import ASSIGNMENT, TOP_LEVEL, merged, parse_assignments, read_config
 
 HELP = """\
 usage: clustory run [SETTING=VALUE ...] [TARGET ...] [OPTION ...]
@@ -43,6 +43,7 @@ Analyse each dataset of ./config.yaml, redoing only what has changed.
 Any other option goes to Snakemake: see `snakemake --help`."""
 
 PROGRESS = re.compile(r"\d+ of \d+ steps \(.*\) done|[^\n]+: [^\n]+: \d+%")
+OF_RULES = ("--set-", "--group", "--batch", "--consider-ancient")
 NOTHING_TO_DO = "Nothing to be done"
 LAST_LINES = 15
 
@@ -56,9 +57,9 @@ def snakefile() -> Path:
 
 def run(words: list[str]) -> int:
     """Run Snakemake in this process, so that it gets the user's signals. Returns its status."""
-    leading = list(takewhile(lambda word: not word.startswith("-"), words))
-    assignments = [word for word in leading if ASSIGNMENT.match(word)]
-    own, others = _parser().parse_known_args(words[len(leading) :])
+    assignments, words = settings_among(words)
+    targets = list(takewhile(lambda word: not word.startswith("-"), words))
+    own, others = _parser().parse_known_args(words[len(targets) :])
     if own.help:
         print(HELP)
         return 0
@@ -67,7 +68,7 @@ def run(words: list[str]) -> int:
         config = merged(config, given)
 
     hidden = own.directory.absolute() / ".snakemake"
-    arguments = [word for word in leading if word not in assignments]
+    arguments = targets
     arguments += ["--configfile", str(_saved(config, hidden))] if config else []
     arguments += ["--directory", str(own.directory), "--snakefile", str(snakefile()), *others]
     arguments += _profile_option(own.workflow_profile)
@@ -76,7 +77,7 @@ def run(words: list[str]) -> int:
         return _snakemake(arguments)
 
     endings: list[tuple[str, bool]] = []
-    closing.listeners.append(lambda text, explained: endings.append((text, explained)))
+    handlers.listeners.append(lambda text, explained: endings.append((text, explained)))
     log = hidden / "log" / f"{time.strftime('%Y-%m-%dT%H%M%S')}.{os.getpid()}.clustory.log"
     with _errors_into(log) as terminal, _showing_progress(log, terminal):
         status = _snakemake(arguments)
@@ -89,11 +90,28 @@ def run(words: list[str]) -> int:
         say(text or "Done.", sys.stderr if status else sys.stdout)
     elif not status and NOTHING_TO_DO in output:
         with chdir(hidden.parent):
-            found = map(closing.results_of, Project(config).datasets.values())
-            say("\n\n".join(filter(None, ["Everything is up to date.", *found])), sys.stdout)
+            found = handlers.findings(handlers.runs[-1]).values()
+            say("\n\n".join(["Everything is up to date.", *found]), sys.stdout)
     else:  # no job ran, so Snakemake's own words are the answer
         sys.stderr.write(re.sub(r"(?m)^Using workflow specific profile.*\n", "", output))
     return status
+
+
+def settings_among(words: list[str]) -> tuple[list[str], list[str]]:
+    """Our settings, wherever they stand, and the other words.
+
+    Some of Snakemake's options take NAME=VALUE too. So after an option only our own names are
+    settings, and none after an option that names rules, since `scale` and `kmeans` are both.
+    """
+    settings: list[str] = []
+    others: list[str] = []
+    option = ""
+    for word in words:
+        option = word if word.startswith("-") else option
+        is_known = re.split("[.=]", word)[0] in {*TOP_LEVEL, *Dataset.model_fields}
+        is_ours = not option or (is_known and not option.startswith(OF_RULES))
+        (settings if ASSIGNMENT.match(word) and is_ours else others).append(word)
+    return settings, others
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -6,6 +6,7 @@ import textwrap
 import time
 from typing import TextIO
 
+INTERRUPTED = 130  # the shell's status for Ctrl-C
 CLEAR_LINE = "\r\x1b[K"
 
 

@@ -22,14 +22,13 @@ MAX_THREADS = 8
 SECONDS_PER_THREAD = 1.5
 LONG_SECONDS = 30
 SERIAL = {
-    "requested_partition",
-    "heatmaps",
-    "figures",
+    "partition",
     "report",
     "workbook",
     "matrix",
-    "components",
-    "compare",
+    "pca_scores",
+    "associations",
+    "labelled",
     "labelled_cells",
 }
 
@@ -55,7 +54,9 @@ class Needs:
     def threads_among(self, cores: int | None) -> int:
         """Short jobs leave half the cores free: their serial parts then run side by side."""
         wanted = 1 if self.stage in SERIAL else math.ceil(self.seconds / SECONDS_PER_THREAD)
-        runs_alone = self.stage in ("read", "prepare") or self.seconds > LONG_SECONDS
+        runs_alone = (
+            self.stage in ("read", "scale", "pca", "figures") or self.seconds > LONG_SECONDS
+        )
         return max(1, min(wanted, MAX_THREADS, cores // 2 if cores and not runs_alone else wanted))
 
 
@@ -82,7 +83,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     axes = columns if dataset.distance == "euclidean" else rows
     width = components_used(rows, axes, dataset.space) or axes
     side = min(rows, columns, 4000)
-    ks = plan.kmeans_ks or [60]
+    ks = plan.sizes.kmeans or [60]
     edges = limits.tsne_neighbours(rows, max(30, *dataset.tsne.perplexity))
 
     # The arrays that jobs hold, in megabytes.
@@ -96,10 +97,10 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     # For tables/labelled.csv, a large table is read again unless it is very wide.
     own_rows = plan.source if shape.columns <= limits.MAX_LABELLED_COLUMNS else None
     other_file = {
-        "annotate": plan.sample_sheet,
-        "prepare": plan.removing_sample_sheet,
-        "assign": plan.new_rows,
-        "compare": own_rows or plan.sample_sheet,
+        "annotations": plan.sample_sheet,
+        "scale": plan.removing_sample_sheet,
+        "assigned": plan.new_rows,
+        "labelled": own_rows or plan.sample_sheet,
         "labelled_cells": plan.source,
     }.get(stage)
     extra_maps = 600 + 2 * space if set(dataset.embeddings) - {"tsne"} else 0
@@ -112,35 +113,33 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     preparing_seconds = (table + matrix) / 300 + pairs * (rows + 2 * columns) / 2.5e4
 
     megabytes, seconds = {
-        "prepare": (
-            max(preparing, table + matrix + 5 * scores + 8e-5 * side**2),
-            preparing_seconds + matrix * (side + 600) / 4e5,
-        ),
+        "scale": (preparing, preparing_seconds),
+        "pca": (2 * matrix + 5 * scores + 8e-5 * side**2, matrix * (side + 600) / 4e5),
         "removal": (preparing + matrix + 4e-5 * side**2, preparing_seconds + matrix / 100),
         "neighbours": (
             3 * space + 1.5 * graph + indexing,
             rows * compared * (width + 30) * 4.5e-11,
         ),
         "map": (space + scores + 7 * graph + extra_maps, graph / 4),
-        "requested_partition": (matrix + scores + 8 * graph, graph / 3),
+        "partition": (matrix + scores + 8 * graph, graph / 3),
         "verdict": (matrix + 2 * scores + 100, 3 + scores / 50),
         "kmeans": (space + 3 * scores, searching + space / 30),
         "tree": _tree_costs(rows, columns, plan),
         "stability": (matrix + 2 * scores + 150, (dataset.resamples or 20) / 7 + scores / 30),
-        "describe": (2 * table + matrix + 2 * scores + graph + 200, table / 100 + space / 60),
-        "assign": (3 * matrix + graph, matrix / 50),
-        "heatmaps": (table + matrix + scores, 5),
-        "figures": (1.5 * ids, 5),
-        "compare": (ids + 3 * scores + matrix + design + pairs, 2 + matrix / 20),
+        "description": (2 * table + matrix + 2 * scores + graph + 200, table / 100 + space / 60),
+        "assigned": (3 * matrix + graph, matrix / 50),
+        "figures": (table + matrix + scores + ids, 6),
+        "labelled": (ids, 1),
+        "associations": (ids + 3 * scores + matrix + design + pairs, 2 + matrix / 20),
         "labelled_cells": (2 * table + 2 * scores, table / 100),
         "report": (2 * ids + table, 1),
         "workbook": (ids, 3),
-        "components": (2 * scores, scores / 50),
+        "pca_scores": (2 * scores, scores / 50),
         "matrix": (2 * matrix, matrix / 50),
-        "clusterings": (2 * space + scores + 150, min(rows, 5000) / 2000 + min(rows / 5e4, 6)),
-        "use": (space + scores + 50, 1),
-        "judge_labels": (space + graph + 60 * per_column, 1 + rows / 3e5),
-        "variable_tree": (matrix + 100 + 2 * matrix * min(1, 3000 / rows) + 10 * per_column, 1),
+        "candidates": (2 * space + scores + 150, min(rows, 5000) / 2000 + min(rows / 5e4, 6)),
+        "selected": (space + scores + 50, 1),
+        "judgement": (space + graph + 60 * per_column, 1 + rows / 3e5),
+        "modules": (matrix + 100 + 2 * matrix * min(1, 3000 / rows) + 10 * per_column, 1),
     }.get(stage, (0, 1))
     return Needs(stage, ids + 2 * pairs + megabytes + reading_needs(other_file).data_mb, seconds)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from clustory.files import atomic_write
@@ -29,18 +30,10 @@ def escape_formula(text: str) -> str:
 
 
 def _as_arrow(values: Any) -> pa.Array:
-    """Built from buffers, because `pa.array` imports pandas, which doubles a small job's time."""
     if len(values) and isinstance(values[0], str):
-        encoded = {text: escape_formula(text).encode() for text in set(values)}
-        texts = list(map(encoded.__getitem__, values))
-        ends = np.cumsum([0, *map(len, texts)], dtype=np.int64)
-        buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(texts))]
-        return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
-    numbers = np.ascontiguousarray(values, None if isinstance(values, np.ndarray) else float)
-    known = np.packbits(~np.isnan(numbers), bitorder="little")
-    data = np.packbits(numbers, bitorder="little") if numbers.dtype == bool else numbers
-    kind = pa.from_numpy_dtype(numbers.dtype)
-    return pa.Array.from_buffers(kind, len(numbers), [pa.py_buffer(known), pa.py_buffer(data)])
+        escaped = {text: escape_formula(text) for text in set(values)}
+        return pa.array(map(escaped.__getitem__, values), pa.large_string())
+    return pa.array(np.asarray(values, getattr(values, "dtype", float)), from_pandas=True)
 
 
 def write_csv(path: str | Path, columns: dict[str, Any]) -> None:
@@ -63,16 +56,12 @@ def write_cells(path: str | Path, titles: list[str], columns: list[pa.ChunkedArr
 
 
 def _lines(columns: list[pa.ChunkedArray]) -> pa.Buffer:
-    import pyarrow.compute as pc
-
     *fields, last = map(_fields, columns)
     lines = pc.binary_join_element_wise(*fields, pc.binary_join_element_wise(last, "", "\n"), ",")
     return pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer()
 
 
 def _fields(cells: pa.ChunkedArray) -> pa.Array:
-    import pyarrow.compute as pc
-
     texts = cells.cast(pa.string()).fill_null("").combine_chunks()
     needs_a_look = pc.match_substring_regex(texts, MAY_NEED_CARE)
     if not needs_a_look.true_count:

@@ -44,19 +44,20 @@ def check_analysis(shape: Shape, plan: Plan) -> None:
             f" {limits.MAX_OBSERVATIONS:,}. Cluster a sample, and place the others with `assign`."
         )
     check_distance_rows(dataset.distance, rows)
-    for k in (plan.kmeans_ks or []) + (plan.tree_ks or []):
+    for k in plan.sizes.kmeans + plan.sizes.trees:
         limits.check_k(k, rows, "observations")
 
     fewer = "Set top_variables to fewer" if columns > 100 else "Cluster a sample of the rows"
     reduced = components_used(rows, columns, dataset.space) is not None
     remedies = {
-        "prepare": ("preparing", fewer),
+        "scale": ("preparing", fewer),
+        "pca": ("the components of", fewer),
         "tree": ("the tree of", "Set hierarchy.linkage to ward and space to 50"),
         "neighbours": (
             "the neighbours of",
             fewer if reduced or columns <= 50 else "Set space to 50",
         ),
-        "describe": ("describing the clusters of", fewer),
+        "description": ("describing the clusters of", fewer),
     }
     if dataset.embeddings:
         remedies["map"] = ("mapping", "Set embeddings to [] or lower tsne.perplexity")

@@ -1,42 +1,61 @@
-"""A dataset's folder: whose it is, what each file was made from, and setting old files aside."""
+"""A dataset's folder: whose it is, which jobs made its files, and setting old files aside."""
 
+import errno
 import fcntl
-import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from clustory.errors import UserError, listed
-from clustory.files import atomic_write, checksum, remove
+from clustory.files import checksum, digest, remove, write_json
 from clustory.pipeline import format_1, index_file
 from clustory.pipeline.plan import Plan
 from clustory.reading.sources import Source, files_in
 
-FORMAT = 2
+FORMAT = 3
+
+# What a job noted of itself: its `output` and `input`, as paths from the folder, its `wildcards`,
+# and a `digest` of its settings and code. Only `output` is sure to be there.
+Trace = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Folder:
-    """made_from/ holds folder.json, and for each job a fingerprint of what it made each file from.
-
-    outdated/ holds the files whose settings, input or code have changed since.
-    """
+    """made_from/ holds folder.json and each job's trace, and outdated/ the stale files."""
 
     path: Path
 
-    def made(self) -> dict[str, str]:
-        """Each output's fingerprint, by its path. An empty one matches no run of the workflow."""
+    def traces(self) -> dict[str, Trace]:
+        """By job. Earlier formats give only the outputs."""
         if self._about() is None:
-            return dict.fromkeys(format_1.outputs(self.path), "")
-        return {path: mark for file in self._lists() for path, mark in _read(file).items()}
+            return {"format_1": {"output": made}} if (made := format_1.outputs(self.path)) else {}
+        files = (file for file in self.path.glob("made_from/*.json") if file.stem != "folder")
+        found = {file.stem: _read(file) for file in files}
+        return {job: t if "output" in t else {"output": list(t)} for job, t in found.items()}
 
-    def note_made(self, job: str, fingerprints: Mapping[str, str]) -> None:
-        """Record what a job's outputs were made from."""
-        _write(self.path / "made_from" / f"{job}.json", fingerprints)
+    def note(self, job: str, trace: Trace) -> None:
+        """Keep a job's trace."""
+        write_json(self.path / "made_from" / f"{job}.json", trace)
+
+    def lock(self, wait: bool = False) -> IO[str]:
+        """Keep other runs out until the file that this returns is closed, or the process ends."""
+        (self.path / "made_from").mkdir(parents=True, exist_ok=True)
+        file = (self.path / "made_from/.lock").open("w")
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            file.close()
+            raise UserError(
+                f"another run is writing to {self.path}. Wait for it to end, or choose another"
+                " folder with the setting `results`."
+            ) from None
+        except OSError:  # some network file systems have no locks
+            pass
+        return file
 
     def check_free_for(self, plan: Plan, only: Iterable[str] | None = None) -> None:
         """Refuse a folder that is another file's, or that no run made.
@@ -50,70 +69,57 @@ class Folder:
             self._refuse_other_files(plan, only)
         elif about["format"] > FORMAT:
             raise UserError(f"{self.path} was written by a later clustory. Upgrade, or move it.")
-        elif only is None and (plan.named_after_file or about["named_after_file"]):
+        elif only is None:
             self._refuse_other_source(plan, about)
+        outputs = {(self.path / path).resolve() for path in (*self._outputs(), *(only or []))}
         for source in plan.sources:
-            for path in {*self.made(), *(only or [])} if source.data is None else []:
-                if Path(source.path).resolve() == (self.path / path).resolve():
-                    raise UserError(f"{source.path} is among the outputs. Copy it elsewhere.")
+            if source.data is None and Path(source.path).resolve() in outputs:
+                raise UserError(f"{source.path} is among the outputs. Copy it elsewhere.")
 
-    def open(self, plan: Plan, current: Mapping[str, str]) -> None:
-        """Set aside all that lacks its `current` fingerprint, and mark the folder as the plan's.
+    def open(self, plan: Plan, stale: Mapping[str, Trace]) -> None:
+        """Set aside the outputs of the `stale` jobs that have not run since, and claim the folder.
 
-        Of several jobs with the same fingerprints, only the first does so.
+        The caller holds the lock.
         """
-        opened_for = _digest(json.dumps(current, sort_keys=True))
-
-        def is_open() -> bool:
-            return bool(current) and (self._about() or {}).get("opened_for") == opened_for
-
-        if not is_open():
-            with _locked(self.path / "made_from"):
-                if not is_open():
-                    self._set_aside_stale(current)
-                    self._write_about(plan, opened_for)
+        for folder in (self.path / part for part in ("", "tables", "figures", "work", "logs")):
+            if folder.exists() and not os.access(folder, os.W_OK):
+                raise OSError(errno.EACCES, "it is read-only", str(folder))
+        jobs = {job: trace for job, trace in self.traces().items() if stale.get(job) == trace}
+        if jobs:
+            index_file.drop_if_it_lists(self.path)
+        paths = [path for trace in jobs.values() for path in trace["output"]]
+        # The report goes first, so that it is never left beside the tables of another run.
+        for path in sorted(paths, key=lambda path: path != "report.html"):
+            self._set_aside(path)
+        for job in jobs:
+            (self.path / "made_from" / f"{job}.json").unlink(missing_ok=True)
+        about = {
+            "format": FORMAT,
+            "file": Path(plan.source.path).name,
+            "named_after_file": plan.named_after_file,
+            "marks": [*self._places(plan.source), *_contents(plan.source)],
+            "project": self._project(),
+        }
+        write_json(self.path / "made_from/folder.json", about)
 
     def drop_replaced(self) -> None:
         """Once there is a report again, outdated/ keeps only what nothing has replaced."""
         outdated = self.path / "outdated"
-        if not (self.path / "report.html").exists():
+        if not (outdated.exists() and (self.path / "report.html").exists()):
             return
-        for path in self.made():
+        for path in self._outputs():
             if (self.path / path).is_file():
                 (outdated / path).unlink(missing_ok=True)
         for folder in (outdated / "tables", outdated / "figures", outdated):
             with suppress(OSError):  # it is not empty, or not there
                 folder.rmdir()
 
-    def _set_aside_stale(self, current: Mapping[str, str]) -> None:
-        stale = {
-            path for path, mark in self.made().items() if not mark or current.get(path) != mark
-        }
-        if stale:
-            index_file.drop_if_it_lists(self.path)
-        # The report goes first, so that it is never left beside the tables of another run.
-        for path in sorted(stale, key=lambda path: path != "report.html"):
-            self._set_aside(path)
-        for file in self._lists():
-            kept = {path: mark for path, mark in _read(file).items() if path not in stale}
-            _write(file, kept) if kept else file.unlink()
-
-    def _write_about(self, plan: Plan, opened_for: str) -> None:
-        about = {
-            "format": FORMAT,
-            "opened_for": opened_for,
-            "file": Path(plan.source.path).name,
-            "named_after_file": plan.named_after_file,
-            "marks": [*_marks_of_place(plan.source), *_marks_of_content(plan.source)],
-        }
-        _write(self.path / "made_from" / "folder.json", about)
+    def _outputs(self) -> list[str]:
+        return [path for trace in self.traces().values() for path in trace["output"]]
 
     def _about(self) -> dict[str, Any] | None:
-        file = self.path / "made_from" / "folder.json"
+        file = self.path / "made_from/folder.json"
         return _read(file) if file.exists() else None
-
-    def _lists(self) -> list[Path]:
-        return [file for file in self.path.glob("made_from/*.json") if file.stem != "folder"]
 
     def _set_aside(self, path: str) -> None:
         file, aside = self.path / path, self.path / "outdated" / path
@@ -133,7 +139,7 @@ class Folder:
             for file in sorted(present)
             if file.exists()
             and not any(each.is_relative_to(file.resolve()) for each in inputs)
-            and not (file.is_dir() and not any(part.is_file() for part in file.rglob("*")))
+            and not (file.is_dir() and not any(part.is_file() for part in file.rglob("[!.]*")))
         ]
         if others:
             instead = "set `results` to another folder" if only is None else "choose another"
@@ -143,43 +149,38 @@ class Folder:
             )
 
     def _refuse_other_source(self, plan: Plan, about: dict[str, Any]) -> None:
-        """The same place is the same table, edited. The same content is the same table, moved."""
-        known = set(about["marks"]) | {_digest(place) for place in about.get("places", [])}
-        has_results = any(not path.startswith("work/") for path in self.made())
-        if not known or not (has_results or (self.path / "outdated").exists()):
+        """The same place is the same table, edited. The same content is the same table, moved.
+
+        A project may also give a dataset of its config another file.
+        """
+        is_configured = not (plan.named_after_file or about["named_after_file"])
+        if is_configured and about.get("project") in (None, self._project()):
             return
-        if known & set(_marks_of_place(plan.source)):
+        has_results = any(not path.startswith("work/") for path in self._outputs())
+        if not about["marks"] or not (has_results or (self.path / "outdated").exists()):
             return
-        if not known & set(_marks_of_content(plan.source)):
+        if not set(about["marks"]) & {*self._places(plan.source), *_contents(plan.source)}:
             raise UserError(
                 f"{self.path} holds the results of another file ({about['file']}), which those of"
                 f" {plan.source.path} would replace. Choose another folder with the setting"
                 " `results`, as in results=other, or move that one away."
             )
 
+    def _places(self, source: Source) -> list[str]:
+        """Hashed, since the folder may be sent on. The relative one survives a copy."""
+        return [self._from_here(source.path), digest(str(Path(source.path).resolve()))]
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".lock").open("w") as lock:
-        with suppress(OSError):  # some network file systems have no locks
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+    def _project(self) -> str:
+        return self._from_here(".")
 
-
-def _marks_of_place(source: Source) -> list[str]:
-    """Hashed, since the folder may be sent on. The relative path survives a copy of the project."""
-    places = [os.path.relpath(source.path), str(Path(source.path).resolve())]
-    return [_digest(place) for place in places]
+    def _from_here(self, path: str) -> str:
+        """A place as seen from the folder that holds `results`, wherever the run was started."""
+        return digest(os.path.relpath(path, self.path.resolve().parent.parent))
 
 
-def _marks_of_content(source: Source) -> list[str]:
+def _contents(source: Source) -> list[str]:
     files = files_in(source.path) if source.data is None else []
     return ["".join(map(checksum, files))] if files else []
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(os.fsencode(text)).hexdigest()
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -187,8 +188,3 @@ def _read(file: Path) -> dict[str, Any]:
         return dict(json.loads(file.read_text(encoding="utf-8")))
     except (TypeError, ValueError):
         raise UserError(f"{file.parent} is damaged. Delete it, and run again.") from None
-
-
-def _write(file: Path, content: Mapping[str, Any]) -> None:
-    with atomic_write(file) as partial:
-        partial.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")

@@ -6,6 +6,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from clustory.files import digest
+
 OUTPUT = re.compile(
     r"report\.html|results\.xlsx|verdict\.json|provenance\.json|work/[^.][^/]*"
     r"|tables/(clusters|cluster_summary|observations|profiles|stability|agreement|associations"
@@ -23,9 +25,8 @@ def about(folder: Path) -> dict[str, Any] | None:
     known = {"format": 1, "named_after_file": False, "file": "", "marks": []}
     if "clustory" in provenance.get("packages", {}):
         path = provenance["settings"]["path"]
-        places = [os.path.relpath(path), str(Path(path).resolve())]
-        marks = list(provenance["inputs"].values())[:1]
-        return known | {"file": Path(path).name, "marks": marks, "places": places}
+        marks = [digest(os.path.normpath(path)), *list(provenance["inputs"].values())[:1]]
+        return known | {"file": Path(path).name, "marks": marks}
     # A run that failed, or that was asked for one table, has no provenance.
     has_run = any((folder / path).exists() for path in ("logs/read.log", "work/shape.json"))
     return known if has_run or "runners_up" in _json_in(folder / "verdict.json") else None

@@ -1,6 +1,4 @@
-"""The tables that judge the labels under `use`. Parameters are filled as a stage's are."""
-
-from collections.abc import Callable
+"""The tables that judge the labels under `use`."""
 
 import numpy as np
 
@@ -40,6 +38,3 @@ def mislabelled(prepared: Prepared, clusterings: Clusterings, judgement: Judgeme
         "suggested_share": found.suggested_share,
         "swapped_with": [prepared.ids[row] if row >= 0 else "" for row in found.partner],
     }
-
-
-OF_JUDGEMENT: list[Callable[..., Columns]] = [label_summary, mislabelled]

@@ -3,16 +3,20 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustory.limits import MAX_LABELLED_COLUMNS
 from clustory.pipeline.csv_files import write_cells
 from clustory.reading.layout.spelling import BLANKS, Missing
+from clustory.reading.metadata import same_values
+from clustory.reading.own_cells import own_cells
 from clustory.reading.problems import naming_the_file
+from clustory.reading.sample_sheet import join_sample_sheet
 from clustory.reading.sources import Source
 from clustory.records.base import Ints
 from clustory.records.data import Annotation, Table
@@ -20,9 +24,6 @@ from clustory.records.dataset import Records
 from clustory.records.origin import Origin
 from clustory.settings import Reading
 from clustory.wording import told_apart
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_SHEET_CELLS = 500_000  # a workbook takes some seconds for each million
 ADDED = ["cluster", "cluster_name"]
@@ -39,16 +40,14 @@ class Labelled:
     decimals: list[str]  # each column's decimal mark; "" if its text is never a number
     labels: Ints  # 0 for a row in no cluster
     names: list[str]  # of the clusters
-    frame: "pd.DataFrame | None" = None  # the same rows, if the user gave a DataFrame
+    frame: pd.DataFrame | None = None  # the same rows, if the user gave a DataFrame
 
     def write_csv(self, path: str | Path) -> None:
         """Every cell is written as it came."""
         write_cells(path, _making_room(self.titles) + ADDED, self.cells + self._added)
 
-    def as_frame(self) -> "pd.DataFrame":
+    def as_frame(self) -> pd.DataFrame:
         """A DataFrame keeps its index and dtypes. Of a file, columns of numbers become numbers."""
-        import pandas as pd
-
         if self.frame is None:
             columns = map(_typed, self.cells, self.decimals)
             frame = pa.Table.from_arrays(list(columns), self._distinct_titles).to_pandas()
@@ -115,8 +114,6 @@ def own_rows(
     origin: Origin, labels: Ints, names: list[str], reading: Reading, data: Any
 ) -> Labelled:
     """The input's rows as they came. `labels` has each observation's cluster, or 0."""
-    from clustory.reading.own_cells import own_cells
-
     frame = None
     if data is not None and not isinstance(data, np.ndarray):
         frame = data if len(data) == len(origin.rows) else data.iloc[origin.rows]
@@ -145,9 +142,6 @@ def annotated_ids(
 
 
 def _further_columns(table: Table, sample_sheet: Source, own: list[Annotation]) -> list[Annotation]:
-    from clustory.reading.metadata import same_values
-    from clustory.reading.sample_sheet import join_sample_sheet
-
     rows = np.arange(len(table.ids))
     with naming_the_file(sample_sheet.path):
         joined, _ = join_sample_sheet(table, rows, sample_sheet)

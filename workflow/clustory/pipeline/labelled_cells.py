@@ -2,10 +2,12 @@
 
 import warnings
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from clustory.errors import UserError, import_extra, listed
 from clustory.reading.formats import format_of, singlecell, typed
@@ -51,8 +53,8 @@ def check_cells(source: Source) -> None:
     """Refuse input that labelled.h5ad cannot be made from. Only its first bytes are read."""
     if source.data is not None or format_of(Path(source.path)) not in MATRIX_FORMATS:
         raise UserError(
-            "labelled.h5ad is made from h5ad, AnnData or 10x input, and this is a table. Its rows"
-            " and clusters are in tables/labelled.csv."
+            f"labelled.h5ad is made from h5ad, AnnData or 10x input, and {source.path} is a table."
+            " Its rows and clusters are in tables/labelled.csv."
         )
 
 
@@ -64,19 +66,18 @@ def _content(source: Source, reading: Reading) -> tuple[Any, bool]:
     check_cells(source)
     anndata = import_extra("anndata", "anndata", "labelled.h5ad")
     cells = singlecell.read_10x(path, format_of(path))
-    return (anndata.read_h5ad(path), is_turned) if cells is None else (_of_10x(cells), False)
+    return (
+        (anndata.read_h5ad(path), is_turned) if cells is None else (_of_10x(cells, anndata), False)
+    )
 
 
-def _of_10x(cells: singlecell.Cells) -> Any:
+def _of_10x(cells: singlecell.Cells, anndata: ModuleType) -> Any:
     """With the names that scanpy gives to the features' columns."""
-    from anndata import AnnData
-    from scipy import sparse
-
     about = {"gene_ids": cells.feature_ids, "feature_types": cells.feature_types}
     about = {name: each for name, each in about.items() if len(each) == len(cells.variables)}
     values = sparse.csr_matrix(cells.values) if sparse.issparse(cells.values) else cells.values
     features = pd.DataFrame(about, told_apart(cells.variables))
-    return AnnData(values, obs=pd.DataFrame(index=cells.ids), var=features)
+    return anndata.AnnData(values, obs=pd.DataFrame(index=cells.ids), var=features)
 
 
 def _ids(described: pd.DataFrame, table: Table, reading: Reading) -> list[str]:

@@ -4,20 +4,21 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
 from clustory import __version__
 from clustory.errors import UserError, listed
-from clustory.pipeline.model_layout import FORMAT, MODEL, Array, ListOf, Object, OrNull
 from clustory.reading.problems import naming_the_file
+from clustory.records.encoding import decode, encode
 from clustory.records.model import Model
 from clustory.settings import Reading
 
-KIND = "clustory model"
+KIND, FORMAT = "clustory model", 1
+DTYPES = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1"}  # by NumPy's kind
 INDEX = "model.json"
 UPGRADE = "Upgrade clustory, or make the model again with this version."
 NOT_A_MODEL = "this is not a clustory model. Give the model.clustory from a folder of results."
@@ -26,11 +27,16 @@ NOT_A_MODEL = "this is not a clustory model. Give the model.clustory from a fold
 def model_bytes(model: Model) -> bytes:
     """The content of model.clustory. The same model always gives the same bytes."""
     arrays: dict[bytes, str] = {}
-    about = {"kind": KIND, "format": FORMAT, "written_by": __version__}
-    index = about | {"model": _encoded(model, MODEL, "", arrays)}
+
+    def keep(array: np.ndarray) -> str:
+        npy = io.BytesIO()
+        np.save(npy, np.asarray(array, DTYPES[array.dtype.kind]), allow_pickle=False)
+        return arrays.setdefault(npy.getvalue(), f"arrays/{len(arrays)}.npy")
+
+    index = {"kind": KIND, "format": FORMAT, "written_by": __version__, "model": model}
+    text = encode(index, keep, indent=1) + "\n"
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        text = json.dumps(index, indent=1, allow_nan=False) + "\n"
         for content, name in {text.encode(): INDEX, **arrays}.items():
             entry = zipfile.ZipInfo(name)  # dated 1980, not today
             entry.external_attr = 0o644 << 16
@@ -45,8 +51,9 @@ def _packing(content: bytes) -> int:
     return zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED
 
 
-def open_model(path: Path) -> Model:
+def open_model(file: str | Path) -> Model:
     """Read a model. Nothing in the file is run, and no name in it is imported."""
+    path = Path(file)
     with naming_the_file(str(path)):
         if not path.is_file():
             raise UserError(NOT_A_MODEL if path.exists() else "there is no such file.")
@@ -83,69 +90,25 @@ def _model_in(content: bytes) -> Model:
                 f"this model has format {index['format']}, from a later version of clustory."
                 f" Version {__version__} opens formats up to {FORMAT}. {UPGRADE}"
             )
-        model: Model = _decoded(index["model"], MODEL, "model", archive, {})
+        model: Model = _decode_model(json.dumps(index["model"]), archive)
     _check_consistent(model)
     return model
 
 
-def _encoded(value: Any, kind: Any, place: str, arrays: dict[bytes, str]) -> Any:
-    """`arrays` gathers each distinct .npy file, with its name in the archive."""
-    match kind:
-        case OrNull():
-            return None if value is None else _encoded(value, kind.value, place, arrays)
-        case ListOf():
-            items = enumerate(value)
-            return [_encoded(item, kind.item, f"{place}/{n}", arrays) for n, item in items]
-        case Array():
-            file = io.BytesIO()
-            np.save(file, np.asarray(value, kind.dtype), allow_pickle=False)
-            return arrays.setdefault(file.getvalue(), f"arrays{place}.npy")
-        case Object():
-            stored = {attribute for attribute, _ in kind.keys.values()}
-            forgotten = {each.name for each in fields(value)} - stored
-            assert not forgotten, f"model_layout.py has no key for {forgotten}"
-            return {
-                key: _encoded(getattr(value, attribute), inner, f"{place}/{key}", arrays)
-                for key, (attribute, inner) in kind.keys.items()
-            }
-    return kind(value)
+def _decode_model(text: str, archive: zipfile.ZipFile) -> Model:
+    def fetch(name: str) -> np.ndarray:
+        array: np.ndarray = np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+        if array.dtype.str not in DTYPES.values():
+            raise ValueError(f"it holds {array.dtype}")
+        return array
 
-
-def _decoded(
-    value: Any, kind: Any, key: str, archive: zipfile.ZipFile, lengths: dict[str, int]
-) -> Any:
-    """`lengths` gathers the length of each named axis."""
-
-    def require(condition: object) -> None:
-        if not condition:
-            raise ValueError(f"its {key} does not fit the format")
-
-    match kind:
-        case OrNull():
-            return None if value is None else _decoded(value, kind.value, key, archive, lengths)
-        case ListOf():
-            require(isinstance(value, list))
-            require(not kind.axis or lengths.setdefault(kind.axis, len(value)) == len(value))
-            return [_decoded(item, kind.item, key, archive, lengths) for item in value]
-        case Array():
-            array = np.load(io.BytesIO(archive.read(value)), allow_pickle=False)
-            require(array.dtype == kind.dtype and array.ndim == len(kind.axes))
-            for axis, length in zip(kind.axes, array.shape, strict=True):
-                require(lengths.setdefault(axis, length) == length)
-            return array
-        case Object():
-            require(isinstance(value, dict))
-            _refuse_unknown(set(value) - set(kind.keys))
-            attributes = {
-                attribute: _decoded(value[name], inner, name, archive, lengths)
-                for name, (attribute, inner) in kind.keys.items()
-                if name in value
-            }
-            for axis in kind.own:
-                lengths.pop(axis, None)
-            return kind.record(**attributes)
-    require(type(value) is kind or (kind is float and type(value) is int))
-    return value
+    try:
+        model: Model = decode(text, Model, fetch, strict=True)
+    except ValidationError as error:
+        problems = error.errors()
+        _refuse_unknown({str(p["loc"][-1]) for p in problems if "unexpected" in p["type"]})
+        raise ValueError(f"its {problems[0]['loc'][-1]} does not fit the format") from None
+    return model
 
 
 def _refuse_unknown(keys: set[str]) -> None:
@@ -157,13 +120,26 @@ def _refuse_unknown(keys: set[str]) -> None:
 
 
 def _check_consistent(model: Model) -> None:
-    """What the layout's types and axes cannot say."""
+    """What the types cannot say."""
     _refuse_unknown(set(model.template.settings) - set(Reading.model_fields))
     Reading.model_validate(model.template.settings | {"path": INDEX})
-    steps = model.preparation
-    sound = [
+    template, steps = model.template, model.preparation
+    if not (steps.filling and steps.fitted_transform):
+        raise ValueError("its preparation lacks a step")
+    transform = steps.fitted_transform
+    equally_long: list[list[Any]] = [
+        [model.names, model.fences],
+        [template.variables, template.low, template.high],
+        [steps.inputs, steps.filling.constants, transform.applies, transform.cofactors],
+        [steps.kept, steps.centre, steps.spread],
+        [model.mean, model.loadings],
+        *([each.levels, each.shares, each.centre] for each in steps.encodings),
+        *([each.levels, each.centre] for each in steps.effects),
+        *([each.values, each.labels] for each in (model.members, model.prototypes)),
+    ]
+    sound: list[Any] = [
+        *(len({len(x) for x in parts if x is not None}) == 1 for parts in equally_long),
         model.neighbour >= 1,
-        steps.filling and steps.fitted_transform,
         np.isin(steps.kept, np.arange(len(steps.inputs))).all(),
         np.isfinite(model.loadings).all(),
     ]

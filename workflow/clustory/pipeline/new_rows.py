@@ -3,27 +3,28 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from threadpoolctl import threadpool_limits
+import pandas as pd
 
 from clustory.analysis.arguments import check_one_of, check_whole
+from clustory.analysis.assessment.placement import assign_rows
 from clustory.errors import UserError
 from clustory.limits import NO_NEW_ROWS
-from clustory.machine import usable_cores
+from clustory.machine import one_blas_thread, usable_cores
 from clustory.pipeline.labelled import Labelled, annotated_ids, own_rows
 from clustory.pipeline.model_file import open_model
+from clustory.reading.metadata import with_annotations
 from clustory.reading.problems import naming_the_file
 from clustory.reading.sources import Source
+from clustory.reading.tables import read_new_rows
+from clustory.reading.template import settings_like
 from clustory.records.assessment import Assigned
 from clustory.records.base import Note
 from clustory.records.data import Table
 from clustory.records.model import Model
 from clustory.settings import Reading
 from clustory.settings.loader import settings_for_one
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # How the new file may differ from the table. The other settings would change what it means.
 FILE_LAYOUT = (
@@ -40,7 +41,7 @@ FILE_LAYOUT = (
 
 def assign(
     model: str | os.PathLike[str], data: Any, *, threads: int | None = None, **settings: Any
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Place new rows in the clusters of a saved model, as `clustory assign` does.
 
     Args:
@@ -69,8 +70,6 @@ def label_rows(
     model: Model, data: Any, settings: Mapping[str, Any], threads: int | None
 ) -> tuple[Labelled, list[Note]]:
     """The new rows with their clusters, and what was noticed on the way."""
-    from clustory.reading.template import settings_like
-
     if threads is not None:
         check_whole("threads", threads, 1)
     if data is None:
@@ -95,17 +94,11 @@ def place_new_rows(
     model: Model, given: Reading, data: object, sample_sheet: Source | None, threads: int
 ) -> tuple[Table, Assigned]:
     """Read new rows as the model's table was read, and place them."""
-    import scipy.linalg  # noqa: F401 (loads SciPy's BLAS now, so that its threads can be limited)
-
-    from clustory.analysis.assessment.placement import assign_rows
-    from clustory.reading.metadata import with_annotations
-    from clustory.reading.tables import read_new_rows
-
     if model.preparation.distance == "precomputed":
         raise UserError(NO_NEW_ROWS)
     table = read_new_rows(given, model.template, data)
     described = with_annotations(table, model.template.removed, sample_sheet)
-    with naming_the_file(given.path), threadpool_limits(1):
+    with naming_the_file(given.path), one_blas_thread():
         return table, assign_rows(described, model, threads)
 
 

@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from pathlib import Path
 from typing import Any, Self, TypeVar, get_args
 
 from clustory.analysis.space import AUTO_COMPONENTS
 from clustory.limits import Linkage
 from clustory.reading.sources import Source
 from clustory.records.provenance import Relatives
-from clustory.settings import Dataset, Reading, Settings
+from clustory.settings import FILE_SETTINGS, Dataset, Reading, Settings
 from clustory.settings.base import Section
 from clustory.settings.methods import PARTITIONS, option_suffix, variants
 from clustory.settings.preparing import Preparing
@@ -16,6 +18,8 @@ from clustory.settings.subsetting import LEVELS
 
 _METHODS = "|".join(["kmeans", "gaps", *get_args(Linkage), *PARTITIONS])
 FOUND_PARTITION = re.compile(rf"coarse|fine|({_METHODS})_[khr]\d[\d.e+-]*", re.IGNORECASE)
+
+NOT_ASKED_FOR = "not asked for"  # in place of a map, tree or partition that the settings lack
 
 Part = TypeVar("Part", bound=Section)
 
@@ -27,7 +31,6 @@ class MethodRun:
     name: str  # of its table or column, such as tsne_p50
     method: str
     options: dict[str, Any]
-    module: str | None  # imported by name, so the code's fingerprint must be told of it
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,30 @@ class Distance:
 
 
 @dataclass(frozen=True)
+class Sizes:
+    """The user's numbers of clusters. An empty list leaves k to the search."""
+
+    all: list[int]  # the setting `k`
+    kmeans: list[int]
+    trees: list[int]
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """What it takes to make each partition again from a resample."""
+
+    count: int | None  # None follows the number of rows
+    space: str | int
+    distance: Distance
+    seed: int
+
+    @property
+    def of_trees(self) -> tuple[str | int, float | None, bool]:
+        """The trees' space, their metric's power, and whether they are given the distances."""
+        return self.distance.space, self.distance.p, self.distance.metric is None
+
+
+@dataclass(frozen=True)
 class Purpose:
     """What the analysis asks of the reader. Other changes of `distance` need no second reading."""
 
@@ -72,7 +99,7 @@ class Selection:
 
 @dataclass(frozen=True)
 class Plan:
-    """A stage's parameter may have the name of any attribute here, or of a dataset's setting."""
+    """One dataset's settings, and all that follows from them. A rule's `setting` reads these."""
 
     name: str
     dataset: Dataset
@@ -107,8 +134,8 @@ class Plan:
         )
 
     def setting(self, name: str) -> Any:
-        """The value for a stage's parameter of this name."""
-        return getattr(self if hasattr(self, name) else self.dataset, name)
+        """An attribute here or a dataset's setting, such as `seed` or `kmeans.restarts`."""
+        return attrgetter(name)(self if hasattr(self, name.partition(".")[0]) else self.dataset)
 
     @property
     def source(self) -> Source:
@@ -178,6 +205,11 @@ class Plan:
         )
 
     @property
+    def reading_sample_sheet(self) -> Source | None:
+        """The sample sheet, if reading or `subset` needs it."""
+        return self.orienting_sample_sheet or self.selecting_sample_sheet
+
+    @property
     def removing_sample_sheet(self) -> Source | None:
         """The sample sheet, if `remove` may name one of its columns."""
         return self.sample_sheet if self.dataset.remove else None
@@ -219,41 +251,27 @@ class Plan:
         return max(AUTO_COMPONENTS, space if isinstance(space, int) else 0)
 
     @property
-    def kmeans_ks(self) -> list[int] | None:
-        """The user's numbers of k-means clusters. None leaves k to the search."""
-        k = self.dataset.kmeans.k or self.dataset.k
-        return None if k == "auto" else k
-
-    @property
-    def tree_ks(self) -> list[int] | None:
-        """The user's numbers of clusters for the trees' cuts. None leaves k to the search."""
-        k = self.dataset.hierarchy.k or self.dataset.k
-        return None if k == "auto" else k
+    def sizes(self) -> Sizes:
+        """The numbers of clusters that the user set."""
+        own = self.dataset.k
+        ks = own, self.dataset.kmeans.k or own, self.dataset.hierarchy.k or own
+        return Sizes(*([] if k == "auto" else k for k in ks))
 
     @property
     def searches_k(self) -> bool:
         """Whether any method's k is left to the search."""
-        return not (self.kmeans_ks and self.tree_ks)
+        return not (self.sizes.kmeans and self.sizes.trees)
+
+    @property
+    def resampling(self) -> Resampling:
+        """How the resamples are clustered."""
+        dataset = self.dataset
+        return Resampling(dataset.resamples, dataset.space, self.tree_distance, self.seed)
 
     @property
     def modules_wanted(self) -> int | None:
         """The user's number of modules. None leaves it to the data."""
         return None if self.dataset.modules == "auto" else self.dataset.modules
-
-    @property
-    def restarts(self) -> int:
-        """How many random starts k-means gets."""
-        return self.dataset.kmeans.restarts
-
-    @property
-    def refine(self) -> bool:
-        """Whether a local search follows the restarts."""
-        return self.dataset.kmeans.refine
-
-    @property
-    def heights(self) -> list[float]:
-        """Where to cut the trees, besides at each k."""
-        return self.dataset.hierarchy.height
 
     @property
     def tree_distance(self) -> Distance:
@@ -267,30 +285,50 @@ class Plan:
         )
 
     @property
-    def map_runs(self) -> list[MethodRun]:
-        """The PCA's plane, then each map asked for. A method's first map has the plain name."""
-        runs = [MethodRun("pca", "pca", {}, None)]
-        for method in self.dataset.embeddings:
-            for number, options in enumerate(variants(self._options(method))):
-                name = method + (option_suffix(options) if number else "")
-                runs.append(MethodRun(name, method, options, f"clustory.analysis.maps.{method}"))
-        return runs
+    def linkages(self) -> dict[str, str]:
+        """Each tree's linkage, by name."""
+        return {linkage: linkage for linkage in self.dataset.hierarchy.linkage}
 
     @property
-    def partition_runs(self) -> list[MethodRun]:
-        """Each partition that a method's own section asks for."""
-        module = "clustory.analysis.partitions.algorithms"
-        return [
-            MethodRun(method + option_suffix(options), method, options, module)
+    def map_runs(self) -> dict[str, MethodRun]:
+        """Each map asked for, by name. A method's first map has the plain name."""
+        return {
+            (name := method + (option_suffix(options) if number else "")): MethodRun(
+                name, method, options
+            )
+            for method in self.dataset.embeddings
+            for number, options in enumerate(variants(self._options(method)))
+        }
+
+    @property
+    def partition_runs(self) -> dict[str, MethodRun]:
+        """Each partition that a method's own section asks for, by name."""
+        return {
+            (name := method + option_suffix(options)): MethodRun(name, method, options)
             for method in PARTITIONS
             if getattr(self.dataset, method)
             for options in variants(self._options(method))
-        ]
+        }
 
-    def shard_jobs(self, prefix: str) -> dict[str, Shard]:
-        """The shards of one stage, by name. With `shards: 1` no shard jobs run."""
+    @property
+    def shard_jobs(self) -> dict[str, Shard]:
+        """The shards of a stage, by name. With `shards: 1` no shard jobs run."""
         count = self.shards if self.shards > 1 else 0
-        return {f"{prefix}_{number}_of_{count}": Shard(number, count) for number in range(count)}
+        return {f"{number}_of_{count}": Shard(number, count) for number in range(count)}
+
+    @property
+    def figure_formats(self) -> tuple[str, ...]:
+        """The PNG is always among them, because the report shows it."""
+        return tuple(dict.fromkeys(["png", *self.dataset.figures.formats]))
+
+    @property
+    def as_given(self) -> dict[str, Any]:
+        """Every setting, with files by their names alone, since provenance is sent on."""
+        settings = self.dataset.model_dump(mode="json")
+        files = {
+            name: Path(settings[name]).absolute().name for name in FILE_SETTINGS if settings[name]
+        }
+        return settings | files
 
     def _options(self, method: str) -> dict[str, Any]:
         section = getattr(self.dataset, method, None)

@@ -1,9 +1,9 @@
 """The columns of each published table, with users' text exactly as it came.
 
-A function's name is its table's, and its parameters are filled as a stage's are.
+A function's name is its table's.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -252,25 +252,3 @@ def assigned(clusterings: Clusterings, assigned: Assigned) -> Columns:
         **cluster_columns(clusterings, labels),
         **_by_component(assigned.scores),
     }
-
-
-EVERY_RUN: list[Callable[..., Columns]] = [
-    clusters,
-    cluster_summary,
-    observations,
-    quality,
-    profiles,
-    rules,
-    stability,
-    agreement,
-    associations,
-    permanova,
-    kmeans,
-    kmeans_restarts,
-    k_search,
-    variable_clusters,
-    module_scores,
-    pca_variance,
-    pca_scores,
-    pca_loadings,
-]

@@ -1,6 +1,7 @@
 """An input: a path with the files that it stands for, or a table held in memory."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,12 @@ class Source:
 
     path: str
     data: Any = None
+
+
+def sources_among(values: Iterable[Any]) -> list[Source]:
+    """The values that are sources, and the sources in those that are lists."""
+    lists = (value if isinstance(value, list) else [value] for value in values)
+    return [each for items in lists for each in items if isinstance(each, Source)]
 
 
 def files_in(path: str) -> list[Path]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from clustory.records.base import Ints, Note
 
@@ -39,7 +39,7 @@ class Partition:
     name: str  # its column in clusters.csv, such as kmeans_k3, average_h2.5 or gaps_k2
     method: str  # kmeans, tree, gaps, annotation, or a key of methods.PARTITIONS
     title: str  # such as "k-means, k = 3"
-    options: dict[str, float | str]  # what repeats it: k, height, linkage, metric, resolution
+    options: dict[str, Any]  # what repeats it: k, height, linkage, metric, resolution
     labels: Ints  # from 1, by decreasing size
     silhouette: float  # NaN for a single cluster
 

@@ -1,14 +1,20 @@
 """Array types, and the notes and choices that a stage can attach to its result."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import GetPydanticSchema
+from pydantic_core import core_schema
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
-Flags = NDArray[np.bool_]
+# In a stored record an array is a name, which `encoding.decode` gives the means to look up.
+STORED = GetPydanticSchema(
+    lambda *_: core_schema.with_info_plain_validator_function(lambda name, info: info.context(name))
+)
+Floats = Annotated[NDArray[np.floating[Any]], STORED]
+Ints = Annotated[NDArray[np.integer[Any]], STORED]
+Flags = Annotated[NDArray[np.bool_], STORED]
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,19 @@
 """The user's table, as read."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import numpy as np
 
-from clustory.records.base import Choice, Flags, Floats, Ints, Note
+from clustory.records.base import STORED, Choice, Flags, Floats, Ints, Note
 from clustory.records.origin import Origin
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+    Matrix: TypeAlias = Floats | csr_array
+else:  # the Snakefile imports the records, and needs no SciPy
+    Matrix = Any
 
 
 BLANK_CELLS = ("", "NA")  # what an unticked box leaves in a file, and pandas reads as missing
@@ -20,7 +24,7 @@ class Annotation:
     """One value for each observation: a number (NaN if missing) or an index into `levels` (-1)."""
 
     name: str
-    values: Any
+    values: Annotated[Any, STORED]
     levels: list[str] | None = None
 
     def at(self, rows: Ints) -> "Annotation":
@@ -69,7 +73,7 @@ class Table:
 
     ids: list[str]
     variables: list[str]
-    values: "Floats | csr_array"
+    values: Annotated[Matrix, STORED]
     categorical: list[Annotation]
     annotations: list[Annotation]  # with private ones, which `Annotations` leaves out
     how_read: dict[str, str]  # such as {"Separator": "semicolon"}

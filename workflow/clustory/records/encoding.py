@@ -1,87 +1,74 @@
-"""Records as plain values and a list of arrays, and back."""
+"""Records as JSON beside their arrays, and back. Their type annotations are the schema."""
 
-import dataclasses
-import importlib
+import json
 from collections.abc import Callable
-from typing import Any
+from dataclasses import fields, is_dataclass
+from functools import cache
+from types import GenericAlias
+from typing import Any, TypeVar, cast
 
 import numpy as np
+from pydantic import ConfigDict, TypeAdapter
+from scipy.sparse import csr_array
 
-RECORDS = "clustory.records."
-PLAIN = {str, int, float, bool, type(None)}
-
-
-def encode(value: Any, arrays: list[np.ndarray]) -> Any:
-    """What JSON can hold. Each array is appended to `arrays`, and stands here as its position."""
-    if isinstance(value, np.ndarray):
-        arrays.append(value)
-        return {"array": len(arrays) - 1}
-    if isinstance(value, np.generic):
-        return value.item()
-    if isinstance(value, list | tuple):
-        kinds = set(map(type, value))
-        if kinds <= PLAIN:
-            return {"plain": list(value)}
-        if len(kinds) == 1 and dataclasses.is_dataclass(kind := kinds.pop()):
-            # Field by field, since a wide table has a record for each of its columns.
-            columns = [
-                [getattr(item, each.name) for item in value] for each in dataclasses.fields(kind)
-            ]
-            return {"type": _name_of(kind), "columns": [encode(each, arrays) for each in columns]}
-        return [encode(item, arrays) for item in value]
-    if isinstance(value, dict):
-        return {"dict": {key: encode(item, arrays) for key, item in value.items()}}
-    if dataclasses.is_dataclass(value):
-        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-        return {"type": _name_of(type(value)), "fields": encode(fields, arrays)}
-    if hasattr(value, "indptr"):
-        return {"csr": encode([value.data, value.indices, value.indptr, value.shape], arrays)}
-    return value
+Record = TypeVar("Record")
 
 
-def decode(value: Any, array_at: Callable[[int], np.ndarray]) -> Any:
-    """What `encode` was given, with lists for tuples."""
-    match value:
-        case list():
-            return [decode(item, array_at) for item in value]
-        case {"plain": items}:
-            return items
-        case {"array": position}:
-            return array_at(position)
-        case {"dict": items}:
-            return {key: decode(item, array_at) for key, item in items.items()}
-        case {"type": name, "fields": fields}:
-            return _named(name)(**decode(fields, array_at))
-        case {"type": name, "columns": columns}:
-            return list(map(_named(name), *decode(columns, array_at)))
-        case {"csr": parts}:
-            from scipy.sparse import csr_array
+def encode(value: Any, keep: Callable[[np.ndarray], str], indent: int | None = None) -> str:
+    """JSON text, in which each array stands as the name that `keep` gives it."""
 
-            data, indices, pointers, shape = decode(parts, array_at)
-            return csr_array((data, indices, pointers), shape=tuple(shape))
-    return value
+    def plain(part: Any) -> Any:
+        if isinstance(part, np.ndarray):
+            return keep(part)
+        if isinstance(part, csr_array):
+            return [part.data, part.indices, part.indptr, part.shape]
+        if is_dataclass(part):
+            return {f.metadata.get("alias", f.name): getattr(part, f.name) for f in fields(part)}
+        return part.item()  # a NumPy scalar
+
+    return json.dumps(value, default=plain, indent=indent)
 
 
-def _name_of(kind: Any) -> str:
-    return f"{kind.__module__}.{kind.__name__}".removeprefix(RECORDS)
+def decode(text: str, kind: Any, fetch: Callable[[str], np.ndarray], strict: bool = False) -> Any:
+    """The value of type `kind` that `encode` was given. `fetch` gives an array by its name.
+
+    Raises:
+        pydantic.ValidationError: The text lacks a key, has an unknown one, or has a wrong type.
+    """
+
+    def array(stored: Any) -> Any:
+        if isinstance(stored, str):
+            return fetch(stored)
+        *parts, shape = stored
+        return csr_array(tuple(map(fetch, parts)), shape=tuple(shape))
+
+    return _adapter(kind).validate_json(f"[{text}]", context=array, strict=strict)[0]
 
 
-def _named(name: str) -> Any:
-    module, record = name.rsplit(".", 1)
-    return getattr(importlib.import_module(RECORDS + module), record)
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    # A dataclass takes its config only from what holds it.
+    return TypeAdapter(list[kind], config=ConfigDict(extra="forbid"))
 
 
-def as_if_stored(record: Any) -> Any:
+def type_of(record: Any) -> Any:
+    """The type of a record, or of a list of them."""
+    if isinstance(record, list):
+        return GenericAlias(list, type(record[0]) if record else object)
+    return type(record)
+
+
+def as_if_stored(record: Record) -> Record:
     """The record as a later job would load it, with read-only, contiguous arrays.
 
     An array's layout can change the last bits of a sum, so one process must use the same.
     """
-    arrays: list[np.ndarray] = []
+    arrays: dict[str, np.ndarray] = {}
 
-    def read_only(position: int) -> np.ndarray:
-        array = arrays[position]
+    def keep(array: np.ndarray) -> str:
         view = (array if array.flags.f_contiguous else np.ascontiguousarray(array)).view()
         view.flags.writeable = False
-        return view
+        arrays[name := str(len(arrays))] = view
+        return name
 
-    return decode(encode(record, arrays), read_only)
+    return cast(Record, decode(encode(record, keep), type_of(record), arrays.__getitem__))

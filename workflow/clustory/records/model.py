@@ -1,4 +1,8 @@
-"""All that is needed to place new rows in a dataset's clusters, without the dataset."""
+"""All that is needed to place new rows in a dataset's clusters, without the dataset.
+
+Each field here and in `Preparation` is a key of model.clustory, and keys never change: a renamed
+field keeps its key as an `alias`. A new field needs a default, which older models then get.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,8 +21,9 @@ class Template:
     categorical: list[str]
     # Where the observations are columns, those left out. They may be samples, so only as digests.
     left_out: list[str]
-    low: Floats | None  # by variable, what a word such as <LOD becomes; None for a sparse table
-    high: Floats | None  # likewise, above a limit
+    # By variable, what a word such as <LOD or >ULOQ becomes; None for a sparse table.
+    low: Floats | None = field(metadata={"alias": "below_limit"})
+    high: Floats | None = field(metadata={"alias": "above_limit"})
     removed: list[str] = field(default_factory=list)  # under `remove`; new rows need them too
 
 
@@ -27,15 +32,15 @@ class Points:
     """Points that new rows are compared with, each with its cluster."""
 
     values: Floats
-    labels: Ints  # from 1
+    labels: Ints = field(metadata={"alias": "clusters"})  # from 1
     components: int | None  # in how many principal components; None for the prepared variables
 
 
 @dataclass(frozen=True)
 class Model:
-    """Reading, preparation, projection and clusters. `pipeline/model_layout.py` stores it."""
+    """Reading, preparation, projection and clusters."""
 
-    template: Template
+    template: Template = field(metadata={"alias": "reading"})
     preparation: Preparation
     mean: Floats  # of the prepared variables
     loadings: Floats  # prepared variables by components

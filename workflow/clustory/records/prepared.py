@@ -106,7 +106,7 @@ class Preparation:
     kept: Ints = field(default_factory=_no_positions)  # positions among the inputs
     centre: Floats = field(default_factory=_no_numbers)  # of each kept variable
     spread: Floats = field(default_factory=_no_numbers)
-    encodings: list[OneHot] = field(default_factory=list)
+    encodings: list[OneHot] = field(default_factory=list, metadata={"alias": "one_hot"})
     effects: list[Effect] = field(default_factory=list)  # those that were removed
     # If they were removed from the kept variables before scaling: design columns by variables.
     slopes: Floats | None = None

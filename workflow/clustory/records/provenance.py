@@ -24,3 +24,4 @@ class Provenance:
     inputs: dict[str, str]  # each file's SHA-256, by its name
     packages: dict[str, str]
     machine: str
+    numbered: bool = False  # the file has no ids, so its rows were numbered

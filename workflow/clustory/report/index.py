@@ -11,7 +11,8 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from clustory.files import atomic_write
+from clustory.files import write_file
+from clustory.pipeline.comparison import compare_datasets
 from clustory.pipeline.index_file import mark_of
 from clustory.report.templating import render
 
@@ -52,6 +53,9 @@ class Listed:
 def write_index(results: Path, names: list[str], failures: Mapping[str, str] = {}) -> None:
     """Write results/index.html. `failures` says, by name, why a dataset did not finish."""
     datasets = [Listed(results / name, failures.get(name)) for name in names]
-    mark = mark_of(names) if all(dataset.has_report for dataset in datasets) else "unfinished"
-    with atomic_write(results / "index.html") as partial:
-        partial.write_text(render("index.html", datasets=datasets, mark=mark), encoding="utf-8")
+    finished = [dataset.folder.name for dataset in datasets if dataset.has_report]
+    mark = mark_of(names) if finished == names else "unfinished"
+    pairs = list(zip(*compare_datasets(results, finished).values(), strict=True))
+    write_file(
+        results / "index.html", render("index.html", datasets=datasets, mark=mark, pairs=pairs)
+    )

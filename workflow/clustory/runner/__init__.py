@@ -1,1 +1,1 @@
-"""All that knows Snakemake: jobs, their stored records, reruns and the last lines of a run."""
+"""All that knows Snakemake: a script's job, stored records, reruns and the last lines of a run."""

@@ -1,16 +1,59 @@
 """Every use of an attribute that Snakemake does not document. A test pins each one."""
 
 import threading
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from snakemake.io import IOFile
 
-@dataclass(frozen=True)
+
+class Rule:
+    """One of our rules, with the inputs and params that its Snakefile names."""
+
+    def __init__(self, rule: Any) -> None:
+        self._rule = rule
+        self.inputs, self.params = list(rule.input), list(rule.params)
+        self.script = Path(rule.basedir.get_path_or_uri(secret_free=True), rule.script).resolve()
+        self.is_per_dataset = "dataset" in rule.wildcard_names
+        self.add_input, self.add_params = rule.set_input, rule.set_params
+
+    def makes(self, path: Path) -> bool:
+        """Whether this is one of its outputs, for some wildcards."""
+        return bool(self._rule.is_producer(path.as_posix()))
+
+    def outputs(self, wildcards: Any) -> list[str]:
+        """Those of one job."""
+        return [str(path) for path in self._rule.expand_output(wildcards)[0]]
+
+
 class Internals:
-    """Snakemake's `workflow` object, behind names of our own."""
+    """Snakemake's `workflow` object, behind names of our own. Make it before our first rule."""
 
-    workflow: Any
+    def __init__(self, workflow: Any) -> None:
+        self.workflow = workflow
+        self.is_module = not workflow.modifier.is_main_snakefile()
+        self._hosts_rules = list(workflow.rules)
+
+    def rules_with_scripts(self) -> list[Rule]:
+        """Ours, so far."""
+        rules = (rule for rule in self.workflow.rules if rule.script)
+        return [Rule(rule) for rule in rules if not any(rule is x for x in self._hosts_rules)]
+
+    def remembers(self, outputs: list[str], param: object) -> bool:
+        """Whether its notes say that these were made with this param, and it will heed a change."""
+        heeded = {trigger.name for trigger in self.workflow.rerun_triggers} >= {"PARAMS", "INPUT"}
+        notes = (self.workflow.persistence.params(IOFile(path)) or [] for path in outputs)
+        return heeded and all(repr(param) in params for params in notes)
+
+    @property
+    def only_touches(self) -> bool:
+        """Whether `--touch` was given. Known once the Snakefile has been read."""
+        return bool(self.workflow.touch)
+
+    @property
+    def has_storage_provider(self) -> bool:
+        """Whether `--default-storage-provider` was given."""
+        return bool(self.workflow.storage_settings.default_storage_provider)
 
     @property
     def jobs_have_own_packages(self) -> bool:
@@ -21,6 +64,11 @@ class Internals:
     def is_cluster_job(self) -> bool:
         """Whether this process only runs jobs that another Snakemake has planned."""
         return bool(self.workflow.remote_exec)
+
+    @property
+    def may_run_local_jobs(self) -> bool:
+        """Whether our `onstart` will run, before jobs that use this Python."""
+        return not (self.is_module or self.is_cluster_job or self.jobs_have_own_packages)
 
     def uses_cluster(self) -> bool:
         """Whether jobs are submitted, or this is one. Known once the Snakefile has been read."""

@@ -1,59 +1,95 @@
-"""What every script calls. It imports little, because another process may do the work."""
+"""What goes round every script: a log, the folder's books, and one line if it fails."""
 
 import logging
 import os
+import resource
 import sys
-from collections.abc import Mapping, Sequence
-from typing import Any, NoReturn, Protocol, TypedDict
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Protocol
 
-from clustory.machine import ONE_LIBRARY_THREAD
-from clustory.runner import preloading
+from clustory.errors import ERROR_PREFIX, UserError, explain
+from clustory.files import KNOWN_CHECKSUMS
+from clustory.logs import start_log
+from clustory.machine import ONE_LIBRARY_THREAD, collect_less_garbage, one_blas_thread
+from clustory.pipeline import feasibility
+from clustory.pipeline.folder import Folder
+from clustory.pipeline.plan import NOT_ASKED_FOR, Plan
+from clustory.reading.sources import sources_among
+from clustory.runner.resources import UNREAD, load_shape
 
 
 class Snakemake(Protocol):
-    """The part of Snakemake's script object that we use."""
+    """The object that Snakemake gives a script, with what the script's rule names."""
 
-    output: Sequence[str]
-    params: Sequence[Any]
-    wildcards: Mapping[str, str]
-    resources: Mapping[str, Any]
-    log: Sequence[str]
+    input: Any
+    output: Any
+    params: Any
+    wildcards: Any
+    resources: Any
+    log: Any
     threads: int
     rule: str
 
 
-class Job(TypedDict):
-    """One run of a rule, in values that JSON can hold."""
+@contextmanager
+def job() -> Iterator[Snakemake]:
+    """Run a script's step. A failure prints one line, and its traceback goes to the rule's log."""
+    snakemake: Snakemake = sys.modules["__main__"].snakemake
+    where = snakemake.wildcards.get("dataset") or snakemake.rule
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.INFO)
+    terminal.setFormatter(logging.Formatter(f"{where}: %(message)s"))
+    os.environ.update(ONE_LIBRARY_THREAD)  # for the libraries that are still to be loaded
+    collect_less_garbage()
+    log, started = logging.getLogger("clustory"), time.perf_counter()
+    try:
+        start_log(Path(snakemake.log[0]), terminal)
+        log.debug("%s started, with %d threads", snakemake.rule, snakemake.threads)
+        with _in_its_folder(snakemake), one_blas_thread():
+            yield snakemake
+    except Exception as error:
+        line = f"{ERROR_PREFIX}{where}: {explain(error, snakemake.rule, snakemake.log[0])}"
+        log.debug("failed\n%s%s", traceback.format_exc(), line)
+        sys.exit(line)
+    costs = time.perf_counter() - started, _peak_mb(), snakemake.resources.get("mem_mb")
+    log.debug("finished in %.2f s, peak %.0f MB, %s MB declared", *costs)
 
-    rule: str
-    dataset: str | None  # None for the index
-    stages: list[str]
-    outputs: list[str]
-    orders: Any  # the rule's one param
-    log: str
-    threads: int
-    mem_mb: int
+
+@contextmanager
+def _in_its_folder(snakemake: Snakemake) -> Iterator[None]:
+    """Refuse what the machine cannot do, and leave the job's trace. See runner/reruns.py."""
+    if not (config := snakemake.params.get("job_config")):  # it covers several datasets
+        yield
+        return
+    KNOWN_CHECKSUMS.update(config["checksums"])
+    plan, folder = Plan.from_json(config["plan"]), Folder(Path(config["folder"]))
+    if any(param == NOT_ASKED_FOR for param in snakemake.params):
+        raise UserError(f"its settings do not ask for {snakemake.output[-1]}.")
+    if config["stale"] is not None:
+        with folder.lock(wait=True):
+            folder.open(plan, config["stale"])
+    for source in sources_among(snakemake.params):
+        feasibility.check_reading(source, plan)
+    if (shape := load_shape(folder.path)) != UNREAD:
+        feasibility.check_analysis(shape, plan)
+    trace = {
+        "output": [os.path.relpath(path, folder.path) for path in snakemake.output],
+        "input": config["input"],
+        "wildcards": dict(snakemake.wildcards.items()),
+        "digest": snakemake.params.digest,
+        "started": time.time(),
+    }
+    # Snakemake deletes the outputs of a job that fails, so the trace never vouches for those.
+    folder.note(Path(snakemake.log[0]).stem, trace)
+    yield
+    folder.drop_replaced()
 
 
-def run(*stages: str) -> NoReturn:
-    """Run these of `STAGES`, save the rule's outputs, and end the process."""
-    given: Snakemake = sys.modules["__main__"].snakemake
-    job = Job(
-        rule=given.rule,
-        dataset=given.wildcards.get("dataset"),
-        stages=list(stages),
-        outputs=list(given.output),
-        orders=given.params[0],
-        log=given.log[0],
-        threads=given.threads,
-        mem_mb=given.resources["mem_mb"],
-    )
-    status = preloading.hand_over(job)
-    if status is None:
-        os.environ.update(ONE_LIBRARY_THREAD)  # before NumPy reads it
-        from clustory.runner.working import work
-
-        status = work(job)
-    # Every file is closed, and unloading numba or matplotlib would take longer than a small job.
-    logging.shutdown()
-    os._exit(status)
+def _peak_mb() -> float:
+    unit = 1 if sys.platform == "darwin" else 1024
+    users = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    return max(resource.getrusage(user).ru_maxrss for user in users) * unit / 1e6

@@ -1,8 +1,8 @@
 """One process imports the libraries for all local jobs, each of which then runs in a fork of it.
 
-Importing takes most jobs longer than their work. A job's script hands the job over and waits, so
-Snakemake schedules, stops and reports it as usual. Where no such process listens, as on a cluster,
-the script does the work itself.
+Importing takes most jobs longer than their work. The Python that Snakemake starts for a script
+hands the script's file over and waits (hook/sitecustomize.py), so Snakemake schedules, stops and
+reports it as usual. Where no such process listens, as on a cluster, it runs the script itself.
 """
 
 import atexit
@@ -19,68 +19,92 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping
+import traceback
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from types import ModuleType
 
 from clustory.machine import ONE_LIBRARY_THREAD
 
 ADDRESS = "CLUSTORY_PRELOADED"  # the environment variable that holds the socket's path
 # Otherwise glibc returns each temporary array to the system, and faults its pages in again.
 KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+# In the order in which a run needs them. A job can start between any two.
+MODULES = [
+    "snakemake.iocontainers",
+    "clustory.runner.job",
+    "clustory.pipeline.stages.data",
+    "clustory.pipeline.stages.partitions",
+    "clustory.pipeline.stages.structure",
+    "clustory.pipeline.stages.assessment",
+    "clustory.library.results",
+]
 
 
-def start() -> str | None:
-    """Start the process, which ends when this one does, and return its address.
+class Preloader:
+    """The process, which ends when this one does. Only Linux forks these libraries safely."""
 
-    Jobs use it once that is in their environment. Only Linux forks these libraries safely.
-    """
-    if sys.platform != "linux":
-        return None
-    with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
-        folder = tempfile.mkdtemp(prefix="clustory-")  # only its owner can reach the socket
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
-        listener.bind(f"{folder}/jobs")
-        listener.listen(socket.SOMAXCONN)
-        server = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
-            stdin=subprocess.PIPE,
-            pass_fds=[listener.fileno()],
-            env=KEEP_FREED_MEMORY | os.environ | ONE_LIBRARY_THREAD,
-        )
-        atexit.register(_stop, server)
-        return str(listener.getsockname())
-    return None
+    def __init__(self) -> None:
+        self._server: subprocess.Popen[bytes] | None = None
+        if sys.platform != "linux":
+            return
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
+            folder = tempfile.mkdtemp(prefix="clustory-")  # only its owner can reach the socket
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+            listener.bind(address := f"{folder}/jobs")
+            listener.listen(socket.SOMAXCONN)
+            self._address = address
+            self._server = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
+                stdin=subprocess.PIPE,
+                pass_fds=[listener.fileno()],
+                env=KEEP_FREED_MEMORY | os.environ | ONE_LIBRARY_THREAD,
+            )
+            atexit.register(self.stop)
 
+    def take_jobs(self) -> None:
+        """Have the scripts that start from now on run in its forks."""
+        if self._server:
+            search_path = [str(Path(__file__).with_name("hook")), os.getenv("PYTHONPATH")]
+            os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
+            os.environ[ADDRESS] = self._address
 
-def _stop(server: "subprocess.Popen[bytes]") -> None:
-    if ADDRESS not in os.environ:  # no job has used it, as in a dry run
-        server.kill()
-    server.communicate()
-
-
-def hand_over(job: Mapping[str, Any]) -> int | None:
-    """The exit status of the fork that ran the job, or None if no process listens."""
-    with socket.socket(socket.AF_UNIX) as connection:
-        try:
-            connection.connect(os.environ[ADDRESS])
-        except (KeyError, OSError):
-            return None
-        connection.sendall(json.dumps(job).encode() + b"\n")
-        return int(connection.recv(1) or 1)  # a fork that is killed sends nothing
+    def stop(self) -> None:
+        """End the process. A fork ends with the job that handed its script over."""
+        if self._server:
+            self._server.kill()
+            self._server.wait()
 
 
 class _Fork(socketserver.StreamRequestHandler):
     def handle(self) -> None:
-        from clustory.runner.working import work
-
         if request := self.rfile.readline():
-            threading.Thread(target=self._end_with_the_script, daemon=True).start()
-            self.wfile.write(str(work(json.loads(request))).encode())
+            threading.Thread(target=self._end_with_the_job, daemon=True).start()
+            self.wfile.write(str(_run_script(**json.loads(request))).encode())
 
-    def _end_with_the_script(self) -> None:
+    def _end_with_the_job(self) -> None:
         self.request.recv(1)
         os._exit(1)
+
+
+def _run_script(file: str, folder: str, environment: dict[str, str]) -> int:
+    os.chdir(folder)
+    os.environ.update(environment | ONE_LIBRARY_THREAD)
+    script = sys.modules["__main__"] = ModuleType("__main__")
+    script.__file__ = file
+    try:
+        exec(compile(Path(file).read_bytes(), file, "exec"), vars(script))
+    except SystemExit as end:
+        if isinstance(end.code, str):
+            print(end.code, file=sys.stderr)
+        return int(bool(end.code))
+    except BaseException:
+        traceback.print_exc()
+        return 1
+    finally:
+        vars(script).clear()  # closes the files that the script left open
+        sys.stdout.flush()
+    return 0
 
 
 class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
@@ -91,8 +115,7 @@ def _serve(listener: socket.socket) -> None:
     """Fork for each job, and import between them, until standard input closes."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.disable()
-    importlib.import_module("clustory.runner.working")
-    waiting = importlib.import_module("clustory.pipeline.warming").STEPS.copy()
+    waiting = list(MODULES)
     with _Server("", _Fork, bind_and_activate=False) as server:
         server.socket = listener
         while True:
@@ -105,7 +128,7 @@ def _serve(listener: socket.socket) -> None:
                 server.collect_children()
             else:
                 with suppress(Exception):  # the job that needs it will report the error
-                    waiting.pop(0)()
+                    importlib.import_module(waiting.pop(0))
 
 
 if __name__ == "__main__":

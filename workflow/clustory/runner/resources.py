@@ -13,12 +13,12 @@ from clustory.records.shape import Shape
 UNREAD = Shape(2, 1, 2)
 
 
-def load_shape(folder: Path) -> Shape | None:
-    """None until this version has read the table. Snakemake asks again before it starts a job."""
+def load_shape(folder: Path) -> Shape:
+    """UNREAD until the table has been read. Snakemake asks again before it starts a job."""
     try:
         return Shape(**json.loads((folder / "work/shape.json").read_bytes()))
     except (OSError, TypeError, ValueError):
-        return None
+        return UNREAD
 
 
 @dataclass(frozen=True)
@@ -44,4 +44,4 @@ class Requests:
 
     def _needs(self, kind: str, wildcards: Any) -> costs.Needs:
         shape = load_shape(self.results / wildcards.dataset)
-        return costs.needs(kind, shape or UNREAD, self.plans[wildcards.dataset])
+        return costs.needs(kind, shape, self.plans[wildcards.dataset])

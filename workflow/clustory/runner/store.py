@@ -1,39 +1,58 @@
 """Records on disk: a folder for each, with its arrays as .npy and the rest as JSON."""
 
 import json
+from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from types import GenericAlias
+from typing import Any, get_args
 
 import numpy as np
 
-from clustory.analysis.numerics.parallel import in_threads
 from clustory.errors import UserError
 from clustory.files import atomic_write
 from clustory.pipeline.folder import FORMAT
-from clustory.records.encoding import decode, encode
+from clustory.records.encoding import decode, encode, type_of
+
+RECORDS = "clustory.records."
 
 
-def save(folder: Path, record: object, threads: int = 1) -> None:
-    """Save a record, or lists and dicts of them."""
-    with atomic_write(folder) as partial:
-        partial.mkdir()
-        arrays: list[np.ndarray] = []
-        content = {"format": FORMAT, "record": encode(record, arrays)}
+def save(record: object, path: str | Path) -> None:
+    """Save a record, or a list of them."""
+    (kind,) = get_args(type_of(record)) or (type(record),)
+    name = f"{kind.__module__}.{kind.__name__}".removeprefix(RECORDS) if record != [] else None
+    header = {"format": FORMAT, "type": name, "list": isinstance(record, list)}
+    with atomic_write(path) as folder:
+        folder.mkdir()
+        files: list[str] = []
 
-        def write(position: int) -> None:
-            np.save(partial / f"{position}.npy", arrays[position], allow_pickle=False)
+        def keep(array: np.ndarray) -> str:
+            files.append(f"{len(files)}.npy")
+            np.save(folder / files[-1], array, allow_pickle=False)
+            return files[-1]
 
-        in_threads(write, range(len(arrays)), threads)
-        (partial / "record.json").write_text(json.dumps(content), encoding="utf-8")
+        (folder / "record.json").write_text(f"{json.dumps(header)}\n{encode(record, keep)}")
 
 
-def load(folder: Path) -> Any:
-    """What `save` wrote. Arrays are read-only, and cost nothing until they are used."""
-    content = json.loads((folder / "record.json").read_text(encoding="utf-8"))
-    if content["format"] != FORMAT:
-        raise UserError(f"{folder} is from another version of clustory. Delete it, and run again.")
+def load(path: str | Path | Sequence[str]) -> Any:
+    """What `save` wrote, or a list for several paths. Arrays are read-only, and read when used."""
+    if not isinstance(path, str | Path):
+        return [load(each) for each in path]
+    first_line, _, text = Path(path, "record.json").read_text().partition("\n")
+    header = json.loads(first_line)
+    if header["format"] != FORMAT:
+        raise UserError(f"{path} is from another version of clustory. Delete it, and run again.")
+    if header["type"] is None:
+        return []
+    module, name = header["type"].rsplit(".", 1)
+    kind = getattr(import_module(RECORDS + module), name)
+    return decode(
+        text,
+        GenericAlias(list, kind) if header["list"] else kind,
+        lambda file: np.asarray(np.load(Path(path, file), mmap_mode="r")),
+    )
 
-    def array_at(position: int) -> np.ndarray:
-        return np.asarray(np.load(folder / f"{position}.npy", mmap_mode="r"))
 
-    return decode(content["record"], array_at)
+def load_by_name(inputs: Any) -> Callable[[str], Any]:
+    """What loads a rule's input by its name, or gives None for one that this dataset lacks."""
+    return lambda name: load(paths) if (paths := getattr(inputs, name)) else None

@@ -1,60 +1,77 @@
-"""How far to trust the clusters, what they mean, and where new rows fall."""
+"""How far to trust the clusters, what they mean, and what places new rows in them."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from clustory.analysis.assessment import permanova as permanovas
+from clustory.analysis.assessment.annotation_tests import associate
+from clustory.analysis.assessment.bootstrap import (
+    assess_stability,
+    default_resamples,
+    run_resamples,
+    spaces_of,
+)
+from clustory.analysis.assessment.confounding import confounding, removed_share, testable_after
+from clustory.analysis.assessment.description import describe
+from clustory.analysis.assessment.label_checks import judge_labels
+from clustory.analysis.assessment.marker_values import MarkerValues
+from clustory.analysis.assessment.placement import fit_model
+from clustory.analysis.assessment.rules import find_rules
+from clustory.analysis.coordinates import leading_axes
+from clustory.analysis.prepare import prepare
 from clustory.analysis.space import analysed_points, search_points
-from clustory.pipeline.plan import Distance, Shard
-from clustory.reading.sources import Source
+from clustory.pipeline.plan import Resampling, Shard
+from clustory.reading.missing_codes import codes_for_missing
+from clustory.reading.template import template_of
 from clustory.records.answers import Clusterings
-from clustory.records.assessment import Assigned, Description, Resample, Rules, Stability
-from clustory.records.associations import Agreements, Associations, Permanova
+from clustory.records.assessment import Description, Resample, Rules, Stability
+from clustory.records.associations import Associations, Permanova, Removal
 from clustory.records.data import Annotations, Table
+from clustory.records.labels import Judgement
 from clustory.records.model import Model
 from clustory.records.prepared import Prepared
 from clustory.records.quality import Quality
 from clustory.records.structure import Neighbours, Pca
 from clustory.settings import Reading
+from clustory.settings.preparing import Preparing
 
 
-def _of_trees(distance: Distance) -> tuple[str | int, float | None, bool]:
-    return distance.space, distance.p, distance.metric is None
-
-
-def resample_shard(
-    prepared: Prepared,
-    pca: Pca,
-    chosen: Clusterings,
-    variant: Shard,
-    space: str | int,
-    tree_distance: Distance,
-    resamples: int | None,
-    seed: int,
-    threads: int,
+def resamples(
+    prepared: Prepared, pca: Pca, selected: Clusterings, how: Resampling, shard: Shard, threads: int
 ) -> list[Resample]:
-    """Cluster some of the resamples."""
-    from clustory.analysis.assessment.bootstrap import default_resamples, run_resamples, spaces_of
-
-    spaces = spaces_of(prepared, pca.scores, space, *_of_trees(tree_distance))
-    numbers = variant.share_of(resamples or default_resamples(len(prepared.ids)))
-    return run_resamples(spaces, chosen, numbers, seed, threads)
+    """One shard's share of the resamples of `stability`."""
+    spaces = spaces_of(prepared, pca.scores, how.space, *how.of_trees)
+    numbers = shard.share_of(how.count or default_resamples(len(prepared.ids)))
+    return run_resamples(spaces, selected, numbers, how.seed, threads)
 
 
 def stability(
     prepared: Prepared,
     pca: Pca,
-    chosen: Clusterings,
-    resample_shards: list[list[Resample]],
-    space: str | int,
-    tree_distance: Distance,
-    resamples: int | None,
-    seed: int,
+    selected: Clusterings,
+    how: Resampling,
     threads: int,
+    shards: Sequence[list[Resample]] = (),
 ) -> Stability:
-    """Measure the clusters' stability."""
-    from clustory.analysis.assessment import bootstrap as stability
+    """How reliably each cluster comes back. The resamples that `shards` hold are not run again."""
+    spaces = spaces_of(prepared, pca.scores, how.space, *how.of_trees)
+    count = how.count or default_resamples(len(prepared.ids))
+    done = [resample for shard in shards for resample in shard]
+    return assess_stability(spaces, selected, count, how.seed, threads, done)
 
-    spaces = stability.spaces_of(prepared, pca.scores, space, *_of_trees(tree_distance))
-    count = resamples or stability.default_resamples(len(prepared.ids))
-    done = [resample for shard in resample_shards for resample in shard]
-    return stability.assess_stability(spaces, chosen, count, seed, threads, done)
+
+def judgement(
+    prepared: Prepared,
+    pca: Pca,
+    neighbours: Neighbours,
+    selected: Clusterings,
+    space: str | int,
+    threads: int,
+) -> Judgement:
+    """The labels under `use`, judged by each observation's neighbours."""
+    points = analysed_points(prepared.points, pca.scores, space)
+    return judge_labels(selected.selected.labels, selected.unlabelled, points, neighbours, threads)
 
 
 def description(
@@ -63,65 +80,58 @@ def description(
     prepared: Prepared,
     pca: Pca,
     neighbours: Neighbours,
-    clusterings: Clusterings,
+    named: Clusterings,
     space: str | int,
     threads: int,
 ) -> Description:
-    """Describe the clusters."""
-    from clustory.analysis.assessment.description import describe
-    from clustory.analysis.assessment.marker_values import MarkerValues
-
+    """Each cluster's markers, shape, typical members and outliers."""
     points = analysed_points(prepared.points, pca.scores, space)
     searched, amounts = search_points(points, pca.scores), MarkerValues(table, prepared)
-    return describe(clusterings, amounts, quality, points, searched, neighbours, threads)
+    return describe(named, amounts, quality, points, searched, neighbours, threads)
 
 
 def rules(
     table: Table,
     prepared: Prepared,
-    chosen: Clusterings,
+    named: Clusterings,
     description: Description,
     reading: Reading,
     threads: int,
 ) -> Rules:
-    """Find a short rule for each cluster."""
-    from clustory.analysis.assessment.rules import find_rules
-    from clustory.reading.missing_codes import codes_for_missing
-
-    labels, markers = chosen.selected.labels, description.profiles.markers
+    """A short rule for each cluster."""
+    labels, markers = named.selected.labels, description.profiles.markers
     codes = codes_for_missing(table, reading)
     return find_rules(table, prepared.rows, labels, markers, codes, threads)
 
 
 def associations(
-    prepared: Prepared, pca: Pca, annotations: Annotations, clusterings: Clusterings, seed: int
+    prepared: Prepared, pca: Pca, annotations: Annotations, named: Clusterings, seed: int
 ) -> Associations:
-    """Compare the partitions and the annotations."""
-    from clustory.analysis.assessment.annotation_tests import associate
-    from clustory.analysis.assessment.confounding import testable_after
-
-    recommended = clusterings.selected.name
-    columns, partitions = annotations.columns, clusterings.partitions
-    tested = testable_after(columns, prepared.removed)
-    return associate(partitions, recommended, pca.scores, tested, seed, pca.axis)
-
-
-def agreement(
-    clusterings: Clusterings, annotations: Annotations, associations: Associations
-) -> Agreements:
-    """Compare the groupings."""
-    from clustory.analysis.agreement import compare_groupings
-
-    return compare_groupings(clusterings, annotations.columns, associations.tests)
+    """The annotations' tests against the partitions and the leading components."""
+    tested = testable_after(annotations.columns, prepared.removed)
+    return associate(named.partitions, named.selected.name, pca.scores, tested, seed, pca.axis)
 
 
 def permanova(prepared: Prepared, pca: Pca, annotations: Annotations, seed: int) -> list[Permanova]:
-    """Test the annotations against the distances."""
-    from clustory.analysis.assessment import permanova
-    from clustory.analysis.assessment.confounding import testable_after
-
+    """The annotations' tests against the distances."""
     tested = testable_after(annotations.columns, prepared.removed)
-    return permanova.permanova(prepared, pca, tested, seed)
+    return permanovas.permanova(prepared, pca, tested, seed)
+
+
+def removal(
+    table: Table, prepared: Prepared, annotations: Annotations, preparing: Preparing, threads: int
+) -> Removal:
+    """The components without `remove`, and what is confounded with it."""
+    before = prepare(table, **preparing.model_dump(exclude={"remove"}))
+    pca = leading_axes(before, 2, threads)
+    # `missing: drop` also leaves out the observations that lack what is removed.
+    _, here, there = np.intersect1d(before.rows, prepared.rows, return_indices=True)
+    removed = [column.at(there) for column in prepared.removed]
+    scores = np.full((len(prepared.ids), min(2, len(pca.variance))), np.nan)
+    scores[there] = pca.scores[here, :2]
+    points = before.points if len(here) == len(before.ids) else before.points[here]
+    notes = confounding(annotations.columns, prepared.removed)
+    return Removal(scores, pca.proportion[:2], removed_share(points, removed), notes)
 
 
 def model(
@@ -129,27 +139,14 @@ def model(
     prepared: Prepared,
     pca: Pca,
     neighbours: Neighbours,
-    clusterings: Clusterings,
+    named: Clusterings,
     reading: Reading,
     space: str | int,
     threads: int,
 ) -> Model:
-    """Gather what placing new observations takes."""
-    from clustory.analysis.assessment.placement import fit_model
-    from clustory.reading.template import template_of
-
-    chosen, names = clusterings.selected, clusterings.names
+    """All that placing new observations takes."""
     template = template_of(table, reading, [each.name for each in prepared.removed])
+    chosen, names = named.selected, named.names
     return fit_model(
-        template, prepared, pca, space, chosen, names, neighbours, threads, clusterings.unlabelled
+        template, prepared, pca, space, chosen, names, neighbours, threads, named.unlabelled
     )
-
-
-def assigned(
-    model: Model, new_rows: Source, removing_sample_sheet: Source | None, threads: int
-) -> Assigned:
-    """Place the new observations."""
-    from clustory.pipeline.new_rows import place_new_rows
-
-    given = Reading(path=new_rows.path)
-    return place_new_rows(model, given, new_rows.data, removing_sample_sheet, threads)[1]

@@ -1,52 +1,124 @@
 """From the user's inputs to the prepared matrix and its annotations."""
 
+import platform
+from importlib import metadata
+from typing import Any
+
 import numpy as np
 
-from clustory.pipeline.plan import Purpose
-from clustory.reading.sources import Source
-from clustory.records.data import Annotations, Table
+from clustory import __version__
+from clustory.analysis.prepare import prepare
+from clustory.analysis.row_filter import by_id, keep_subset
+from clustory.files import checksum
+from clustory.pipeline.plan import Purpose, Selection
+from clustory.reading import read_table
+from clustory.reading.distances import read_distances
+from clustory.reading.formats.grid import arrow_threads
+from clustory.reading.metadata import gather_annotations
+from clustory.reading.purpose import read_for
+from clustory.reading.sources import Source, files_in
+from clustory.records.answers import Clusterings
+from clustory.records.data import Annotation, Table
 from clustory.records.prepared import Prepared
+from clustory.records.provenance import Provenance
 from clustory.settings import Reading
 from clustory.settings.preparing import Preparing
+from clustory.wording import told_apart
+
+PACKAGES = [
+    "anndata",
+    "fastcluster",
+    "h5py",
+    "matplotlib",
+    "numba",
+    "numpy",
+    "pandas",
+    "plotly",
+    "pyarrow",
+    "python-calamine",
+    "scikit-learn",
+    "scipy",
+    "seaborn",
+    "snakemake",
+    "umap-learn",
+]
 
 
-def table(
-    reading: Reading,
-    purpose: Purpose,
-    source: Source,
-    orienting_sample_sheet: Source | None,
-    threads: int,
+def read(
+    source: Source, reading: Reading, purpose: Purpose, sample_sheet: Source | None, threads: int
 ) -> Table:
-    """Read the table."""
-    from clustory.reading import read_table
-    from clustory.reading.distances import read_distances
-    from clustory.reading.formats.grid import arrow_threads
-    from clustory.reading.purpose import read_for
+    """The user's table. The sample sheet's ids may show where its observations are."""
 
-    def read(settings: Reading) -> Table:
+    def read_with(settings: Reading) -> Table:
         if purpose.holds_distances:
             return read_distances(settings, source.data)
-        return read_table(settings, source.data, orienting_sample_sheet)
+        return read_table(settings, source.data, sample_sheet)
 
     with arrow_threads(threads):
-        return read_for(read, reading, purpose.remove, purpose.takes_text)
+        return read_for(read_with, reading, purpose.remove, purpose.takes_text)
 
 
-def prepared(
-    table: Table, preparing: Preparing, removing_sample_sheet: Source | None, threads: int
+def subset(
+    table: Table,
+    selection: Selection,
+    sample_sheet: Source | None,
+    parent_table: Table | None,
+    parent_prepared: Prepared | None,
+    parent: Clusterings | None,
+) -> Table:
+    """The selected observations, among the parent's if there is one."""
+    columns: list[Annotation] = []
+    wanted = dict(selection.wanted)
+    if parent_prepared and parent:
+        partitions = {"cluster": parent.selected, **parent.levels}
+        for level in selection.levels:
+            values = [str(number + 1) for number in range(partitions[level].k)]
+            if level == "cluster":
+                values, keys = parent.names, parent.keys
+                wanted[level] = [values[keys[v]] if v in keys else v for v in wanted[level]]
+                values = values + selection.unused_names
+            codes = partitions[level].labels - 1
+            columns.append(by_id(level, codes, values, parent_prepared.ids, table.ids))
+    if len(selection.levels) < len(selection.wanted):
+        columns += _all_annotations(table, sample_sheet) + table.categorical
+    in_parent = set((parent_table or table).ids)
+    allowed = np.array([each in in_parent for each in table.ids])
+    return keep_subset(table, wanted, columns, allowed)
+
+
+def scale(
+    table: Table, preparing: Preparing, sample_sheet: Source | None, threads: int
 ) -> Prepared:
-    """Prepare the matrix."""
-    from clustory.analysis.prepare import prepare
-    from clustory.reading.metadata import gather_annotations
-
-    known = None
-    if removing_sample_sheet:
-        known = gather_annotations(table, np.arange(len(table.ids)), removing_sample_sheet).columns
+    """The filled, transformed and scaled matrix. `remove` may name the sample sheet's columns."""
+    known = _all_annotations(table, sample_sheet) if sample_sheet else None
     return prepare(table, **dict(preparing), annotations=known, threads=threads)
 
 
-def annotations(table: Table, prepared: Prepared, sample_sheet: Source | None) -> Annotations:
-    """Gather the annotations."""
-    from clustory.reading.metadata import gather_annotations
+def _all_annotations(table: Table, sample_sheet: Source | None) -> list[Annotation]:
+    return gather_annotations(table, np.arange(len(table.ids)), sample_sheet).columns
 
-    return gather_annotations(table, prepared.rows, sample_sheet)
+
+def checksums(sources: list[Source]) -> dict[str, str]:
+    """Each input file's SHA-256, by its name."""
+    files = [file for source in sources if source.data is None for file in files_in(source.path)]
+    return dict(zip(told_apart(file.name for file in files), map(checksum, files), strict=True))
+
+
+def provenance(
+    table: Table, prepared: Prepared, inputs: dict[str, str], settings: dict[str, Any], seed: int
+) -> Provenance:
+    """What the run used. `inputs` are the `checksums`."""
+    installed = {
+        name: found.version
+        for name in PACKAGES
+        for found in list(metadata.distributions(name=name))[:1]
+    }
+    return Provenance(
+        settings=settings,
+        chosen=[*table.choices, *prepared.choices],
+        seed=seed,
+        inputs=inputs,
+        packages={"clustory": __version__, "python": platform.python_version(), **installed},
+        machine=f"{platform.system()} {platform.machine()}",
+        numbered=table.numbered,
+    )

@@ -1,127 +1,162 @@
-"""Each way of dividing the observations, and the choice among them."""
+"""The test for groups, each way of dividing the observations, and the choice among them."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from clustory.analysis.assessment.selection import use_instead
+from clustory.analysis.k_search import coarse_trials, search_k
+from clustory.analysis.kmeans.restarts import fit_kmeans, run_restarts
+from clustory.analysis.partitions.choice import choose
+from clustory.analysis.partitions.constructors import (
+    from_kmeans,
+    from_tree_at_height,
+    from_tree_at_k,
+)
+from clustory.analysis.partitions.sweeps import run_on_all
 from clustory.analysis.space import analysed_points, candidate_points, search_points
-from clustory.pipeline.plan import MethodRun, Shard
+from clustory.analysis.verdict import judge
+from clustory.analysis.verdict.depth import allowing_for_depth
+from clustory.analysis.verdict.tested_matrix import judge_distances, tested_space
+from clustory.pipeline.plan import MethodRun, Shard, Sizes
 from clustory.records.answers import Clusterings, KSearch, KTrial, Partition
 from clustory.records.base import Floats
+from clustory.records.data import Annotations, Table
 from clustory.records.prepared import Prepared
 from clustory.records.structure import KMeansFit, Neighbours, Pca, Restart, Tree
 from clustory.records.verdict import Verdict
+from clustory.settings.analysing import KMeans
+
+AFTER_CLUSTERING = (
+    "Clustering chose these observations from the same values, which p does not allow for, so it"
+    " may be too small: leaving out what lies between two clusters makes a gap by itself."
+)
+
+
+def verdict(
+    prepared: Prepared, pca: Pca, space: str | int, after_clustering: bool, seed: int, threads: int
+) -> Verdict:
+    """Whether there are groups. `after_clustering` says that a parent's clusters chose the rows."""
+    if pca.of_distances:
+        found = judge_distances(prepared, pca.scores, seed, threads)
+    else:
+        matrix, scores, one_hot = tested_space(prepared, pca.scores)
+        points = analysed_points(prepared.matrix, pca.scores, space)
+        found = judge(matrix, scores, points, one_hot, seed, threads)
+    found = allowing_for_depth(found, prepared, pca.scores, seed, threads)
+    if after_clustering and found.p is not None:
+        return replace(found, explanation=f"{found.explanation} {AFTER_CLUSTERING}")
+    return found
 
 
 def _searched(prepared: Prepared, pca: Pca, space: str | int) -> Floats:
     return search_points(analysed_points(prepared.points, pca.scores, space), pca.scores)
 
 
-def trial_shard(
-    prepared: Prepared, pca: Pca, variant: Shard, space: str | int, seed: int, threads: int
+def k_trials(
+    prepared: Prepared, pca: Pca, space: str | int, shard: Shard, seed: int, threads: int
 ) -> list[KTrial]:
-    """Try some numbers of clusters."""
-    from clustory.analysis.k_search import coarse_trials
-
-    points = _searched(prepared, pca, space)
-    return coarse_trials(points, seed, threads, variant.number, variant.count)
+    """One shard's share of the quick fits of `k_search`."""
+    return coarse_trials(_searched(prepared, pca, space), seed, threads, shard.number, shard.count)
 
 
 def k_search(
     prepared: Prepared,
     pca: Pca,
     verdict: Verdict,
-    trial_shards: list[list[KTrial]],
     space: str | int,
-    searches_k: bool,
+    is_needed: bool,
     seed: int,
     threads: int,
+    shards: Sequence[list[KTrial]] = (),
 ) -> KSearch:
-    """Compare numbers of clusters."""
-    from clustory.analysis.k_search import search_k
-
-    done = [trial for shard in trial_shards for trial in shard]
+    """Quick k-means fits at many k. The search `is_needed` unless the user has set every k."""
+    done = [trial for shard in shards for trial in shard]
     has_gaps = verdict.verdict in ("distinct groups", "overlapping groups")
-    return search_k(_searched(prepared, pca, space), seed, threads, done, searches_k, has_gaps)
+    return search_k(_searched(prepared, pca, space), seed, threads, done, is_needed, has_gaps)
 
 
-def restart_shard(
+def restarts(
     prepared: Prepared,
     pca: Pca,
-    k_search: KSearch,
-    variant: Shard,
+    ks: list[int],
     space: str | int,
-    kmeans_ks: list[int] | None,
-    restarts: int,
+    numbers: range,
     seed: int,
     threads: int,
 ) -> list[Restart]:
-    """Run some of k-means' restarts."""
-    from clustory.analysis.kmeans import run_restarts
-
-    points, numbers = _searched(prepared, pca, space), variant.share_of(restarts)
-    ks = kmeans_ks or [k_search.best_k]
+    """The restarts of these `numbers`, at each k."""
+    points = _searched(prepared, pca, space)
     return [restart for k in ks for restart in run_restarts(points, k, numbers, seed, threads)]
 
 
 def kmeans(
     prepared: Prepared,
     pca: Pca,
-    k_search: KSearch,
-    restart_shards: list[list[Restart]],
+    ks: list[int],
     space: str | int,
-    kmeans_ks: list[int] | None,
-    restarts: int,
-    refine: bool,
+    options: KMeans,
     seed: int,
     threads: int,
+    shards: Sequence[list[Restart]] = (),
 ) -> list[KMeansFit]:
-    """Run k-means."""
-    from clustory.analysis.kmeans import fit_kmeans
-
+    """The best of the restarts at each k. Those that `shards` hold are not run again."""
     points = analysed_points(prepared.points, pca.scores, space)
     narrow = search_points(points, pca.scores)
-    done = [restart for shard in restart_shards for restart in shard]
-    ks = kmeans_ks or [k_search.best_k]
-    return [fit_kmeans(points, k, restarts, seed, threads, narrow, done, refine) for k in ks]
+    done = [restart for shard in shards for restart in shard]
+    return [
+        fit_kmeans(points, k, options.restarts, seed, threads, narrow, done, refine=options.refine)
+        for k in ks
+    ]
 
 
-def requested_partition(
+def cut(trees: list[Tree], ks: list[int], heights: list[float]) -> list[Partition]:
+    """Each tree cut into each number of clusters, and then at each height."""
+    at_k = [from_tree_at_k(tree, k) for tree in trees for k in ks]
+    return at_k + [from_tree_at_height(tree, height) for tree in trees for height in heights]
+
+
+def partition(
     prepared: Prepared,
     pca: Pca,
     neighbours: Neighbours,
-    variant: MethodRun,
+    run: MethodRun,
     space: str | int,
     seed: int,
 ) -> Partition:
-    """Make a partition that the settings ask for."""
-    from clustory.analysis.partitions.sweeps import run_on_all
-
+    """A partition that a method's own section of the settings asks for."""
     points = candidate_points(prepared.points, pca.scores, space)
-    return run_on_all(variant.method, variant.options, points, neighbours, seed)
+    return run_on_all(run.method, run.options, points, neighbours, seed)
 
 
-def clusterings(
+def candidates(
     prepared: Prepared,
     pca: Pca,
     verdict: Verdict,
-    k_search: KSearch,
-    kmeans: list[KMeansFit],
-    trees: list[Tree],
-    requested_partitions: list[Partition],
+    fits: list[KMeansFit],
+    cuts: list[Partition],
+    requested: list[Partition],
     space: str | int,
-    k: str | list[int],
-    kmeans_ks: list[int] | None,
-    tree_ks: list[int] | None,
-    heights: list[float],
+    sizes: Sizes,
     threads: int,
 ) -> Clusterings:
-    """Compare partitions, and recommend one."""
-    from clustory.analysis.partitions import constructors as partitions
-    from clustory.analysis.partitions.choice import choose
+    """These partitions and others of our own finding, of which one is recommended."""
+    by_kmeans = [from_kmeans(fit) for fit in fits]
+    fixed = [each.name for each in by_kmeans if sizes.kmeans]
+    fixed += [each.name for each in cuts if each.options.get("k", each.k) in sizes.trees]
+    found = [*by_kmeans, *cuts, *requested]
+    return choose(prepared, pca.scores, space, verdict, found, fixed, sizes.all, threads)
 
-    by_kmeans = [partitions.from_kmeans(fit) for fit in kmeans]
-    sizes = tree_ks or [k_search.best_k]
-    at_k = [partitions.from_tree_at_k(tree, size) for tree in trees for size in sizes]
-    at_height = [partitions.from_tree_at_height(tree, h) for tree in trees for h in heights]
-    fixed = [each.name for each in (by_kmeans if kmeans_ks else []) + (at_k if tree_ks else [])]
-    fixed += [each.name for each in at_height if each.k in (tree_ks or [])]
-    found = [*by_kmeans, *at_k, *at_height, *requested_partitions]
-    ks = [] if isinstance(k, str) else k
-    return choose(prepared, pca.scores, space, verdict, found, fixed, ks, threads)
+
+def selected(
+    table: Table,
+    prepared: Prepared,
+    pca: Pca,
+    annotations: Annotations,
+    candidates: Clusterings,
+    use: str,
+    space: str | int,
+) -> Clusterings:
+    """With what `use` names in place of the recommendation."""
+    analysed = [*table.variables, *(each.name for each in table.categorical)]
+    points = analysed_points(prepared.points, pca.scores, space)
+    return use_instead(candidates, use, annotations.columns, analysed, points)

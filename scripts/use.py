@@ -1,3 +1,0 @@
-from clustory.runner.job import run
-
-run("chosen")

@@ -1,0 +1,1 @@
+"""The workflow's stages in one process, for a notebook and for `clustory analyse`."""

@@ -1,0 +1,304 @@
+"""One dataset's records, each computed when first used, by the calls that the scripts make."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Generic, TypeVar
+
+from clustory.analysis.agreement import compare_groupings
+from clustory.analysis.assessment.quality_links import link_quality
+from clustory.analysis.assessment.selection import with_names
+from clustory.analysis.coordinates import leading_axes
+from clustory.analysis.hierarchy.modules import find_modules
+from clustory.analysis.hierarchy.variable_tree import cluster_variables
+from clustory.analysis.maps import MapInputs, make_map
+from clustory.analysis.prepare.quality_metrics import measure_quality
+from clustory.figures.view import View
+from clustory.pipeline import feasibility
+from clustory.pipeline.new_rows import place_new_rows
+from clustory.pipeline.plan import Plan
+from clustory.pipeline.stages import assessment, data, partitions, structure
+from clustory.reading.metadata import gather_annotations
+from clustory.records.answers import Clusterings, KSearch, Partition
+from clustory.records.assessment import Assigned, Description, Rules, Stability
+from clustory.records.associations import Agreements, Associations, Permanova, Removal
+from clustory.records.data import Annotations, Table
+from clustory.records.encoding import as_if_stored
+from clustory.records.labels import Judgement
+from clustory.records.model import Model
+from clustory.records.prepared import Prepared
+from clustory.records.provenance import Provenance
+from clustory.records.quality import Quality, QualityLinks
+from clustory.records.shape import Shape
+from clustory.records.structure import (
+    KMeansFit,
+    Map,
+    Modules,
+    Neighbours,
+    OwnMaps,
+    Pca,
+    Tree,
+    VariableTree,
+)
+from clustory.records.verdict import Verdict
+from clustory.settings import Reading
+
+Record = TypeVar("Record")
+STAGES: dict[str, str] = {}  # what each does, by name, each after those that it needs
+
+
+class stage(Generic[Record]):
+    """A record that is computed once, and is then as a later job would load it."""
+
+    def __init__(self, compute: Callable[["Analysis"], Record]) -> None:
+        self.compute = compute
+        STAGES[compute.__name__] = str(compute.__doc__).rstrip(".")
+
+    def __get__(self, analysis: "Analysis", owner: type) -> Record:
+        record = as_if_stored(self.compute(analysis))
+        setattr(analysis, self.compute.__name__, record)
+        return record
+
+
+@dataclass
+class Analysis:
+    """What the rules are to Snakemake. A test holds the two to the same bytes."""
+
+    plan: Plan
+    threads: int = 1
+    parent: "Analysis | None" = None
+
+    def __post_init__(self) -> None:
+        self.settings, self.seed = self.plan.dataset, self.plan.seed
+        self.space = self.settings.space
+
+    @cached_property
+    def view(self) -> View:
+        """The records, as the figures and the report take them."""
+        return View(partial(getattr, self), self.settings.figures)
+
+    @stage
+    def table(self) -> Table:
+        """Read the table."""
+        feasibility.check_installed([self.plan])
+        for source in self.plan.sources:
+            feasibility.check_reading(source, self.plan)
+        table = self._read()
+        feasibility.check_analysis(Shape.of(table), self.plan)
+        self._checksums = data.checksums(self.plan.sources)
+        return table
+
+    def _read(self) -> Table:
+        plan, parent, selection = self.plan, self.parent, self.plan.selection
+        if parent and selection and selection.reads_as_parent:
+            table = parent.table
+        else:
+            sheet = plan.orienting_sample_sheet
+            table = data.read(plan.source, plan.reading, plan.purpose, sheet, self.threads)
+        if not selection:
+            return table
+        clusters = (
+            (parent.prepared, parent.selected) if parent and selection.levels else (None,) * 2
+        )
+        sheet = plan.selecting_sample_sheet
+        return data.subset(table, selection, sheet, parent.table if parent else None, *clusters)
+
+    @stage
+    def quality(self) -> Quality:
+        """Measure each observation's quality."""
+        return measure_quality(self.table)
+
+    @stage
+    def prepared(self) -> Prepared:
+        """Fill, transform and scale."""
+        sheet = self.plan.removing_sample_sheet
+        return data.scale(self.table, self.plan.preparing, sheet, self.threads)
+
+    @stage
+    def annotations(self) -> Annotations:
+        """Gather the annotations."""
+        return gather_annotations(self.table, self.prepared.rows, self.plan.sample_sheet)
+
+    @stage
+    def provenance(self) -> Provenance:
+        """Record the settings and the versions."""
+        settings = self.plan.as_given
+        return data.provenance(self.table, self.prepared, self._checksums, settings, self.seed)
+
+    @stage
+    def pca(self) -> Pca:
+        """Find the principal components."""
+        return leading_axes(self.prepared, self.plan.components, self.threads)
+
+    @stage
+    def modules(self) -> Modules:
+        """Cluster the variables."""
+        return find_modules(self.prepared.matrix, self.plan.modules_wanted)
+
+    @stage
+    def variable_tree(self) -> VariableTree:
+        """Build the tree of the heatmaps' variables."""
+        return cluster_variables(self.prepared.matrix, self.pca, self.modules.labels)
+
+    @stage
+    def verdict(self) -> Verdict:
+        """Test for groups."""
+        chosen = self.plan.chosen_by_clustering
+        return partitions.verdict(
+            self.prepared, self.pca, self.space, chosen, self.seed, self.threads
+        )
+
+    @stage
+    def k_search(self) -> KSearch:
+        """Compare numbers of clusters."""
+        how = self.space, self.plan.searches_k, self.seed, self.threads
+        return partitions.k_search(self.prepared, self.pca, self.verdict, *how)
+
+    @stage
+    def kmeans(self) -> list[KMeansFit]:
+        """Run k-means."""
+        ks, options = self.plan.sizes.kmeans or [self.k_search.best_k], self.settings.kmeans
+        return partitions.kmeans(
+            self.prepared, self.pca, ks, self.space, options, self.seed, self.threads
+        )
+
+    @stage
+    def trees(self) -> list[Tree]:
+        """Build the trees."""
+        distance = self.plan.tree_distance
+        return [
+            structure.tree(self.prepared, self.pca, x, distance, self.threads)
+            for x in self.plan.linkages
+        ]
+
+    @stage
+    def cuts(self) -> list[Partition]:
+        """Cut the trees."""
+        ks = self.plan.sizes.trees or [self.k_search.best_k]
+        return partitions.cut(self.trees, ks, self.settings.hierarchy.height)
+
+    @stage
+    def neighbours(self) -> Neighbours:
+        """Find each observation's neighbours."""
+        return structure.neighbours(self.prepared, self.pca, self.space, self.threads)
+
+    @stage
+    def candidates(self) -> Clusterings:
+        """Compare partitions, and recommend one."""
+        requested = [
+            as_if_stored(
+                partitions.partition(
+                    self.prepared, self.pca, self.neighbours, run, self.space, self.seed
+                )
+            )
+            for run in self.plan.partition_runs.values()
+        ]
+        found = self.verdict, self.kmeans, self.cuts, requested
+        return partitions.candidates(
+            self.prepared, self.pca, *found, self.space, self.plan.sizes, self.threads
+        )
+
+    @stage
+    def selected(self) -> Clusterings:
+        """Take what `use` names."""
+        if not (use := self.settings.use):
+            return self.candidates
+        found = self.annotations, self.candidates
+        return partitions.selected(self.table, self.prepared, self.pca, *found, use, self.space)
+
+    @stage
+    def clusterings(self) -> Clusterings:
+        """Name the clusters."""
+        names = self.settings.names
+        return with_names(self.selected, names) if names else self.selected
+
+    @stage
+    def maps(self) -> list[Map]:
+        """Make the maps."""
+        inputs, runs = self._map_inputs, self.plan.map_runs.values()
+        others = [make_map(run.name, run.method, inputs, **run.options) for run in runs]
+        return [make_map("pca", "pca", inputs), *others]
+
+    @stage
+    def own_maps(self) -> OwnMaps:
+        """Measure the file's own maps."""
+        return structure.own_maps(self.table, self.prepared, self._map_inputs)
+
+    @stage
+    def judgement(self) -> Judgement | None:
+        """Judge the labels under `use`."""
+        if not self.plan.judges_labels:
+            return None
+        found = self.neighbours, self.selected
+        return assessment.judgement(self.prepared, self.pca, *found, self.space, self.threads)
+
+    @stage
+    def stability(self) -> Stability:
+        """Measure the clusters' stability."""
+        return assessment.stability(
+            self.prepared, self.pca, self.selected, self.plan.resampling, self.threads
+        )
+
+    @stage
+    def description(self) -> Description:
+        """Describe the clusters."""
+        found = self.table, self.quality, self.prepared, self.pca, self.neighbours, self.clusterings
+        return assessment.description(*found, self.space, self.threads)
+
+    @stage
+    def rules(self) -> Rules:
+        """Find a short rule for each cluster."""
+        found = self.table, self.prepared, self.clusterings, self.description
+        return assessment.rules(*found, self.plan.reading, self.threads)
+
+    @stage
+    def associations(self) -> Associations:
+        """Test the annotations against the clusters."""
+        return assessment.associations(
+            self.prepared, self.pca, self.annotations, self.clusterings, self.seed
+        )
+
+    @stage
+    def permanova(self) -> list[Permanova]:
+        """Test the annotations against the distances."""
+        return assessment.permanova(self.prepared, self.pca, self.annotations, self.seed)
+
+    @stage
+    def quality_links(self) -> QualityLinks:
+        """Test the results against the observations' quality."""
+        found = self.prepared.rows, self.clusterings.selected, self.pca.scores
+        return link_quality(self.table, self.quality, *found, self.seed, self.pca.axis)
+
+    @stage
+    def agreement(self) -> Agreements:
+        """Compare the groupings by Rand's index."""
+        tests = self.associations.tests
+        return compare_groupings(self.clusterings, self.annotations.columns, tests)
+
+    @stage
+    def removal(self) -> Removal | None:
+        """Measure what `remove` changed."""
+        if not self.settings.remove:
+            return None
+        found = self.table, self.prepared, self.annotations
+        return assessment.removal(*found, self.plan.preparing, self.threads)
+
+    @stage
+    def model(self) -> Model:
+        """Gather what placing new observations takes."""
+        found = self.table, self.prepared, self.pca, self.neighbours, self.clusterings
+        return assessment.model(*found, self.plan.reading, self.space, self.threads)
+
+    @stage
+    def assigned(self) -> Assigned | None:
+        """Place the new observations."""
+        if not (new := self.plan.new_rows):
+            return None
+        given, sheet = Reading(path=new.path), self.plan.removing_sample_sheet
+        return place_new_rows(self.model, given, new.data, sheet, self.threads)[1]
+
+    @property
+    def _map_inputs(self) -> MapInputs:
+        return structure.map_inputs(
+            self.prepared, self.pca, self.neighbours, self.space, self.seed, self.threads
+        )

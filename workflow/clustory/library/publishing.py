@@ -1,0 +1,121 @@
+"""An analysis's tables by name, and writing all its files as the workflow does."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import TypeVar
+
+from clustory.errors import writing
+from clustory.figures.batch import draw_figures
+from clustory.figures.catalogue import figures_for
+from clustory.files import write_file, write_json
+from clustory.library.lazy import STAGES, Analysis
+from clustory.pipeline import tables
+from clustory.pipeline.csv_files import write_csv
+from clustory.pipeline.documents import provenance_json, verdict_json
+from clustory.pipeline.folder import Folder
+from clustory.pipeline.label_tables import label_summary, mislabelled
+from clustory.pipeline.labelled import Labelled, labelled_sheet, labelled_table
+from clustory.pipeline.model_file import model_bytes
+from clustory.pipeline.outputs import figure_paths, published, table_names
+from clustory.pipeline.tables import Columns
+from clustory.report.page import report_page
+from clustory.report.summary import as_text
+from clustory.report.workbook import workbook_of
+
+log = logging.getLogger("clustory")
+
+Record = TypeVar("Record")
+
+
+TABLES: dict[str, Callable[[Analysis], Columns]] = {
+    "matrix": lambda a: tables.matrix(a.prepared),
+    "quality": lambda a: tables.quality(a.quality),
+    "pca_variance": lambda a: tables.pca_variance(a.pca),
+    "pca_loadings": lambda a: tables.pca_loadings(a.prepared, a.pca),
+    "pca_scores": lambda a: tables.pca_scores(a.prepared, a.pca),
+    "variable_clusters": lambda a: tables.variable_clusters(a.prepared, a.variable_tree, a.modules),
+    "module_scores": lambda a: tables.module_scores(a.prepared, a.modules),
+    "k_search": lambda a: tables.k_search(a.k_search),
+    "kmeans": lambda a: tables.kmeans(a.kmeans),
+    "kmeans_restarts": lambda a: tables.kmeans_restarts(a.kmeans),
+    "clusters": lambda a: tables.clusters(a.prepared, a.clusterings),
+    "stability": lambda a: tables.stability(a.selected, a.stability),
+    "profiles": lambda a: tables.profiles(a.clusterings, a.description),
+    "rules": lambda a: tables.rules(a.clusterings, a.rules),
+    "cluster_summary": lambda a: tables.cluster_summary(a.prepared, a.clusterings, a.description),
+    "associations": lambda a: tables.associations(a.associations, a.quality_links),
+    "permanova": lambda a: tables.permanova(a.permanova),
+    "agreement": lambda a: tables.agreement(a.agreement),
+    "observations": lambda a: tables.observations(
+        a.prepared, a.clusterings, a.description, a.stability, a.maps, a.own_maps
+    ),
+    "label_summary": lambda a: label_summary(a.clusterings, _made(a.judgement)),
+    "mislabelled": lambda a: mislabelled(a.prepared, a.clusterings, _made(a.judgement)),
+    "assigned": lambda a: tables.assigned(a.clusterings, _made(a.assigned)),
+}
+
+
+def _made(record: Record | None) -> Record:
+    assert record is not None
+    return record
+
+
+def table_of(a: Analysis, name: str) -> Columns | Labelled:
+    """One of `table_names`, or `matrix`."""
+    if name == "labelled":
+        return labelled_table(a.view, a.plan.reading, a.plan.source, a.plan.sample_sheet)
+    if name in a.plan.map_runs:
+        return tables.map_points(a.prepared, next(each for each in a.maps if each.name == name))
+    if name.startswith("tree_"):
+        return tables.merges(next(each for each in a.trees if name == f"tree_{each.linkage}"))
+    return TABLES[name](a)
+
+
+def figure_names(a: Analysis) -> list[str]:
+    """The figures that the dataset gets."""
+    return [entry.name for entry in figures_for(a.settings)]
+
+
+@contextmanager
+def claiming(folder: Folder, a: Analysis) -> Iterator[None]:
+    """Keep other runs out of the folder, and set its earlier results aside."""
+    with writing(), folder.lock():
+        folder.open(a.plan, stale=folder.traces())
+        folder.note("analyse", {"output": published(a.plan, figure_names(a))})
+        yield
+        folder.drop_replaced()
+
+
+def write_all(a: Analysis, folder: Path, name: str, processes: int = 1) -> None:
+    """Compute and write everything. So many `processes` draw the figures."""
+    steps, numbers = len(STAGES) + 3, count(1)
+
+    def announce(doing: str) -> None:
+        log.info("%d of %d steps: %s", next(numbers), steps, doing, extra={"is_step": True})
+
+    for stage, doing in STAGES.items():
+        announce(doing)
+        getattr(a, stage)
+    plan, view = a.plan, a.view
+
+    announce("Write the tables")
+    for table in table_names(plan):
+        content, file = table_of(a, table), folder / f"tables/{table}.csv"
+        content.write_csv(file) if isinstance(content, Labelled) else write_csv(file, content)
+    write_json(folder / "verdict.json", verdict_json(a.verdict, a.clusterings))
+    write_json(folder / "provenance.json", provenance_json(a.provenance))
+    write_file(folder / "model.clustory", model_bytes(a.model))
+    own_rows = labelled_sheet(view, plan.reading, plan.source, plan.sample_sheet)
+    write_file(folder / "results.xlsx", workbook_of(name, view, own_rows))
+
+    announce("Draw the figures")
+    figures = [folder / path for path in figure_paths(plan, figure_names(a))]
+    draw_figures(view, figures, processes)
+
+    announce("Write the report")
+    pictures = [file for file in figures if file.suffix == ".png"]
+    write_file(folder / "findings.txt", as_text(view))
+    write_file(folder / "report.html", report_page(name, view, pictures, plan.relatives))

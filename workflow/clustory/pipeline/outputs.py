@@ -1,0 +1,31 @@
+"""The files of a whole run, as paths from the dataset's folder."""
+
+from collections.abc import Iterable
+
+from clustory.pipeline.plan import Plan
+
+TABLES = [
+    *("quality", "pca_variance", "pca_loadings", "pca_scores", "variable_clusters"),
+    *("module_scores", "k_search", "kmeans", "kmeans_restarts", "clusters", "stability"),
+    *("profiles", "rules", "cluster_summary", "associations", "permanova", "agreement"),
+    *("observations", "labelled"),
+]
+DOCUMENTS = ["verdict.json", "provenance.json", "model.clustory", "results.xlsx", "findings.txt"]
+
+
+def table_names(plan: Plan) -> list[str]:
+    """Every table but `matrix`, which is made only on request."""
+    names = [*TABLES, *(f"tree_{linkage}" for linkage in plan.linkages), *plan.map_runs]
+    names += ["label_summary", "mislabelled"] if plan.judges_labels else []
+    return [*names, "assigned"] if plan.new_rows else names
+
+
+def figure_paths(plan: Plan, figures: Iterable[str]) -> list[str]:
+    """Each of these figures, in each format."""
+    return [f"figures/{name}.{suffix}" for name in figures for suffix in plan.figure_formats]
+
+
+def published(plan: Plan, figures: Iterable[str]) -> list[str]:
+    """All that a run makes for people, with these figures."""
+    tables = [f"tables/{name}.csv" for name in table_names(plan)]
+    return [*tables, *figure_paths(plan, figures), *DOCUMENTS, "report.html"]
