@@ -58,29 +58,16 @@ def take(values: Matrix, rows: Ints | None = None, columns: Ints | None = None) 
     return values
 
 
-def writable(values: Matrix, is_copy: bool = False, threads: int = 1) -> Matrix:
+def writable(values: Matrix, is_copy: bool = False) -> Matrix:
     """A copy to work on, in row order, and in float64 unless it is a large sparse matrix.
 
     A sparse one that `is_copy` already need not be copied again.
     """
     if is_sparse(values):
         precision = values.dtype if values.shape[0] > MAX_DOUBLE_ROWS else np.float64
-        data = values.data
-        if not is_copy or data.dtype != precision:
-            data = _copy(data, precision, BLOCK_CELLS, threads)
+        data = values.data.astype(precision, copy=not is_copy)
         return type(values)((data, values.indices, values.indptr), shape=values.shape)
-    return _copy(values, float, 512, threads)  # turning a column-ordered table stays in the cache
-
-
-def _copy(values: Floats, dtype: DTypeLike, step: int, threads: int) -> Floats:
-    """Most of the time goes to the system's clearing of new memory, which threads share."""
-    copy = np.empty(values.shape, dtype)
-    in_threads(
-        lambda at: np.copyto(copy[at : at + step], values[at : at + step]),
-        range(0, len(values), step),
-        threads,
-    )
-    return copy
+    return np.array(values, float, order="C")
 
 
 def dense(values: Matrix) -> Floats:

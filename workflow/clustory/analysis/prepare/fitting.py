@@ -135,7 +135,7 @@ def _run_steps(draft: Draft, removed: list[Annotation], threads: int) -> Prepare
     fills, filled = _fit_filling(draft, applies)
     skipped = pcoa.skipped_values(draft.values, draft.settings.missing)
     is_copy = draft.values is not table.values
-    fitted = _fill_and_transform(draft, fills, applies, is_copy, threads)
+    fitted = _fill_and_transform(draft, fills, applies, is_copy)
 
     removed = [column.at(draft.rows) for column in removed]
     effects, design, doubts = batch_effects.fit_design(removed, draft.ids)
@@ -250,11 +250,9 @@ def _fit_filling(draft: Draft, applies: Flags) -> tuple[Filling, int]:
     return filling.fit_filling(draft.values, missing, unknown, logged), int(unknown.sum())
 
 
-def _fill_and_transform(
-    draft: Draft, fills: Filling, applies: Flags, is_copy: bool, threads: int
-) -> Transform:
+def _fill_and_transform(draft: Draft, fills: Filling, applies: Flags, is_copy: bool) -> Transform:
     name, categorical = draft.settings.transform, [each.name for each in draft.categorical]
-    draft.values = transforms.working_copy(draft.values, name, is_copy, threads)
+    draft.values = transforms.working_copy(draft.values, name, is_copy)
     filling.fill(draft.values, fills, name)
     fitted = transforms.fit_transform(draft.values, name, applies)
     transforms.apply_transform(draft.values, fitted)

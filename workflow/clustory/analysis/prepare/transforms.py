@@ -45,10 +45,10 @@ def fit_transform(values: Matrix, name: str, applies: Flags) -> Transform:
     return fit_rest(values, fitted) if fit_rest else fitted
 
 
-def working_copy(values: Matrix, name: str, is_copy: bool = False, threads: int = 1) -> Matrix:
+def working_copy(values: Matrix, name: str, is_copy: bool = False) -> Matrix:
     """A copy that this transform can be applied to. It is sparse if it can stay so."""
     if TRANSFORMS[name].keeps_zeros or not matrices.is_sparse(values):
-        return matrices.writable(values, is_copy, threads)
+        return matrices.writable(values, is_copy)
     if np.prod(values.shape) > MAX_DENSIFIED_CELLS:
         raise UserError(
             f"`transform: {name}` leaves no zeros, so it takes a sparse table of at most"
