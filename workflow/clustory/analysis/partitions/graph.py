@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from clustory.records.base import Flags, Floats, Ints
+from clustory.records.base import Floats, Ints
 
 MIN_EDGES, MAX_EDGES = 6, 15
 BISECTION_STEPS = 12
@@ -16,7 +16,7 @@ def edges_per_row(rows: int) -> int:
     return max(1, min(wanted, rows // 2 - 1))
 
 
-def adjacency(indices: Ints, weights: Floats | Flags | float = 1.0) -> csr_array:
+def adjacency(indices: Ints, weights: Floats | float = 1.0) -> csr_array:
     """The directed graph from each row to its neighbours. Both arguments are rows by neighbours."""
     rows, count = indices.shape
     values = np.full(indices.shape, weights, float).ravel()

@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order
 from scipy.special import ndtr, xlogy
 
+from clustory.analysis.numerics.compiled import kernel
 from clustory.analysis.numerics.neighbours import nearest
-from clustory.analysis.partitions.graph import adjacency
 from clustory.analysis.pca import leading_scores
 from clustory.analysis.verdict.valleys import Valley, best_valleys
-from clustory.records.base import Floats, Ints
+from clustory.records.base import Flags, Floats, Ints
 
 MIN_ROWS_TO_HOLD_OUT = 40  # with fewer, even an empty valley is seldom significant
 # A discriminant needs about 20 rows for each dimension.
@@ -32,6 +31,22 @@ NEIGHBOURS = 10  # enough to keep one population's graph connected
 # Along a detour, neighbours are at least this many times closer than at the hole. At 1, chance
 # links across a real gap would pass for a detour.
 CLOSER = 1.2
+
+
+@kernel
+def _reachable_rows(neighbours: Ints, passable: Flags, start: int) -> Flags:
+    """The rows that passable links lead to. SciPy's search is several times slower here."""
+    reached, pending = np.zeros(len(neighbours), np.bool_), np.zeros(len(neighbours), np.int64)
+    reached[start], pending[0], waiting = True, start, 1
+    while waiting:
+        waiting -= 1
+        row = pending[waiting]
+        for link in range(neighbours.shape[1]):
+            other = neighbours[row, link]
+            if passable[row, link] and not reached[other]:
+                reached[other], pending[waiting] = True, other
+                waiting += 1
+    return reached
 
 
 @dataclass(frozen=True)
@@ -59,9 +74,7 @@ class Detours:
             for place in (start, end)
         )
         first, last = (int(rows[distances[rows, -1].argmin()]) for rows in near)
-        graph = adjacency(neighbours, passable)
-        graph.eliminate_zeros()
-        return last in breadth_first_order(graph, first, return_predecessors=False)
+        return bool(_reachable_rows(neighbours, passable, first)[last])
 
 
 @dataclass(frozen=True)
