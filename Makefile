@@ -43,14 +43,16 @@ test-conda: $(READY)
 test-wheels: $(READY)
 	$(BIN)/pytest -m wheels tests/deployment
 
-# The oldest version of each direct dependency that pyproject.toml allows.
+# The oldest version of each direct dependency that pyproject.toml allows. The Slurm plugin is left
+# out, as it needs later ones.
 test-lowest: $(READY)
 	$(BIN)/uv venv --quiet --clear --python 3.11 $(LOWEST)
-	$(BIN)/uv pip compile pyproject.toml --all-extras --resolution lowest-direct --python $(LOWEST) \
-		--quiet --output-file $(LOWEST)/lowest.txt
+	$(BIN)/uv pip compile pyproject.toml --extra h5ad --extra umap --resolution lowest-direct \
+		--python $(LOWEST) --quiet --output-file $(LOWEST)/lowest.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --requirement $(LOWEST)/lowest.txt --group dev
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --no-deps --editable .
-	$(LOWEST)/bin/pytest $(TESTS)
+	$(LOWEST)/bin/pytest -m lowest tests/deployment
+	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile $(TESTS)
 
 benchmark: $(READY)
 	$(BIN)/uv pip install --quiet --python .venv --group benchmark --constraints envs/requirements.txt

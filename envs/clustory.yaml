@@ -28,7 +28,6 @@ dependencies:
   - umap-learn >=0.5.9
   - xlsxwriter >=3.2
   - xopen >=2
-  - python-zlib-ng >=0.5
   - pip
   - pip: # conda-forge lacks these, or has only older ones
       - python-calamine >=0.12

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from importlib.metadata import version
 
 import pytest
 import yaml
@@ -10,7 +11,7 @@ from packaging.requirements import Requirement
 
 from clustory import __version__
 
-CONDA_NAMES = {"zlib-ng": "python-zlib-ng", "matplotlib": "matplotlib-base"}
+CONDA_NAMES = {"matplotlib": "matplotlib-base"}
 OUTSIDE_THE_JOBS = {"snakemake", "snakemake-executor-plugin-slurm"}
 SYSTEMS = {
     "x86_64-manylinux_2_28": ("linux", "x86_64"),
@@ -78,6 +79,14 @@ def test_the_pins_are_complete_and_have_wheels(checkout, pins, system, python):
     assert done.returncode == 0, done.stderr
     expected = {f"{pin.name}{pin.specifier}" for pin in those_for(pins, system, python)}
     assert set(done.stdout.split()) == expected
+
+
+@pytest.mark.lowest
+def test_the_installed_versions_are_the_stated_floors(required):
+    for needed in those_for(required, *PLATFORMS[0]):
+        if needed.name != "snakemake-executor-plugin-slurm":
+            (floor,) = (each.version for each in needed.specifier if each.operator == ">=")
+            assert Requirement(f"x=={floor}.*").specifier.contains(version(needed.name)), needed
 
 
 def test_the_citation_is_of_this_version(checkout):
