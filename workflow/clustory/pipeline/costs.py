@@ -15,6 +15,7 @@ from clustory.reading.sources import Source, files_in
 from clustory.records.shape import Shape
 from clustory.settings import Dataset
 from clustory.settings.distance_table import takes_values_as_measured
+from clustory.settings.transform_table import TRANSFORMS
 
 BASE_MB = 450  # Python, the libraries, and compiling the kernels on first use
 MEMORY_MARGIN, TIME_MARGIN = 1.25, 5
@@ -107,7 +108,8 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
 
     # Other distances hold several matrices of all pairs, and their principal coordinates.
     pairs = 0 if dataset.distance == "euclidean" else per_column * rows
-    filled_in = 2 * per_column * shape.columns if dataset.transform in ("clr", "vst") else 0
+    keeps_zeros = dataset.transform == "auto" or TRANSFORMS[dataset.transform].keeps_zeros
+    filled_in = 0 if keeps_zeros else 2 * per_column * shape.columns
     design = min(50 * per_column, 8e-6 * limits.MAX_REMOVED_CELLS) * 3 * bool(dataset.remove)
     preparing = table + 2 * matrix + filled_in + design + (4 * pairs + matrix if pairs else 0)
     preparing_seconds = (table + matrix) / 300 + pairs * (rows + 2 * columns) / 2.5e4

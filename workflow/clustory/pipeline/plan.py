@@ -12,6 +12,7 @@ from clustory.reading.sources import Source
 from clustory.records.provenance import Relatives
 from clustory.settings import FILE_SETTINGS, Dataset, Reading, Settings
 from clustory.settings.base import Section
+from clustory.settings.distance_table import DISTANCES
 from clustory.settings.methods import PARTITIONS, option_suffix, variants
 from clustory.settings.preparing import Preparing
 from clustory.settings.subsetting import LEVELS
@@ -218,7 +219,7 @@ class Plan:
     def purpose(self) -> Purpose:
         """What else decides how the table is read."""
         distance = self.dataset.distance
-        return Purpose(self.dataset.remove, distance == "gower", distance == "precomputed")
+        return Purpose(self.dataset.remove, DISTANCES[distance].mixed, distance == "precomputed")
 
     @property
     def chosen_by_clustering(self) -> bool:

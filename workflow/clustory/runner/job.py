@@ -52,7 +52,8 @@ def job() -> Iterator[Snakemake]:
         with _in_its_folder(snakemake), one_blas_thread():
             yield snakemake
     except Exception as error:
-        line = f"{ERROR_PREFIX}{where}: {explain(error, snakemake.rule, snakemake.log[0])}"
+        prefix = ERROR_PREFIX if snakemake.wildcards.get("dataset") else "Error in "
+        line = f"{prefix}{where}: {explain(error, snakemake.rule, snakemake.log[0])}"
         log.debug("failed\n%s%s", traceback.format_exc(), line)
         sys.exit(line)
     costs = time.perf_counter() - started, _peak_mb(), snakemake.resources.get("mem_mb")
