@@ -4,11 +4,12 @@ import pytest
 from sklearn.datasets import load_digits, load_wine, make_circles
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.metrics import silhouette_score
+from sklearn.mixture import GaussianMixture
 
 import clustory
 from clustory.analysis.kmeans import fit_kmeans
 from clustory.analysis.numerics.labels import by_size
-from clustory.analysis.partitions import algorithms, sample
+from clustory.analysis.partitions import algorithms, mixture, sample
 from clustory.analysis.partitions.choice import choose
 from clustory.analysis.partitions.constructors import from_kmeans
 from clustory.analysis.partitions.graph import edges_per_row
@@ -173,13 +174,14 @@ def test_shared_neighbours_are_weighted_by_their_jaccard_index():
     np.testing.assert_allclose(inputs.shared_graph.toarray(), expected * (expected >= 1 / 15))
 
 
-@pytest.mark.parametrize("covariance", ["tied", "full"])
-def test_em_improves_on_its_start_and_finds_the_planted_means(covariance):
-    points, labels = blobs([0, 5, 10], size=300)
-    start = 1 + np.digitize(points[:, 0], [1.5, 8.5])
-    fit = algorithms.fit_mixture(points, start, covariance)
-    np.testing.assert_allclose(fit.means_, [[0, 0], [5, 0], [10, 0]], atol=0.25)
-    assert ari(labels, fit.predict(points)) > ari(labels, start) + 0.05
+@pytest.mark.parametrize("shape", ["tied", "full"])
+def test_the_mixture_reaches_scikit_learns_fit(shape):
+    points, labels = blobs([0, 4, 8])
+    points[labels == 1] *= [1, 3]
+    _, bic = mixture.fit_mixture(points, labels + 1, tied=shape == "tied")
+    theirs = GaussianMixture(3, covariance_type=shape, reg_covar=mixture.RIDGE)
+    theirs.set_params(means_init=[[0, 0], [4, 0], [8, 0]], random_state=0, tol=1e-6)
+    assert bic == pytest.approx(theirs.fit(points).bic(points), rel=2e-3)
 
 
 def test_the_mixture_separates_groups_of_unlike_spread():
