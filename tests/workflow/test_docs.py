@@ -11,11 +11,28 @@ def test_the_notebook_examples_run(checkout, tmp_path, monkeypatch):
     assert (tmp_path / "results/mine/report.html").exists()
 
 
+def anchors(page):
+    """The anchors that GitHub gives to a page's headings."""
+    prose = re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.S | re.M)
+    headings = re.findall(r"^#+ (.+)", prose, re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_between_the_docs_lead_somewhere(checkout):
-    pages = [checkout / "README.md", *checkout.glob("docs/**/*.md"), checkout / "data/README.md"]
+    pages = [*checkout.glob("*.md"), *checkout.glob("docs/**/*.md"), checkout / "data/README.md"]
     links = [
-        page.parent / target
+        (page.parent / file if file else page, anchor)
         for page in pages
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+        for file, anchor in re.findall(
+            r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+        )
     ]
-    assert links and not [link for link in links if not link.exists()]
+    assert links and not [target for target, _ in links if not target.exists()]
+    assert not [(page, anchor) for page, anchor in links if anchor and anchor not in anchors(page)]
+
+
+def test_pages_that_the_code_names_exist(checkout):
+    sources = [checkout / "Snakefile", checkout / "config.yaml", *checkout.glob("workflow/**/*.py")]
+    text = "".join(source.read_text(encoding="utf-8") for source in sources)
+    named = set(re.findall(r"docs/[\w/-]+\.md", text))
+    assert named and not [page for page in named if not (checkout / page).exists()]
