@@ -43,6 +43,8 @@ def run_python(folder, blocks):
 @pytest.mark.parametrize("guide", GUIDES, ids=lambda guide: guide.stem)
 def test_a_guide_does_what_it_says(guide, checkout, tmp_path):
     shutil.copytree(checkout / "data/simulated", tmp_path, dirs_exist_ok=True)
+    for table in checkout.glob("data/*.csv"):
+        shutil.copy(table, tmp_path)
     text, printed = guide.read_text(encoding="utf-8"), ""
     blocks = BLOCK.findall(text)
     python = run_python(tmp_path, [code for language, code in blocks if language == "python"])
