@@ -1,10 +1,11 @@
 """Draw every figure of the catalogue, in each format."""
 
-from clustory.figures.batch import draw_figures
+from clustory.figures.drawing import drawing_figures
 from clustory.figures.view import View
 from clustory.runner.job import job
 from clustory.runner.store import load_by_name
 
 with job() as snakemake:
     view = View(load_by_name(snakemake.input), snakemake.params.figures)
-    draw_figures(view, snakemake.output, processes=snakemake.threads)
+    with drawing_figures(view, snakemake.output, processes=snakemake.threads):
+        pass

@@ -16,7 +16,7 @@ from clustory import machine
 from clustory.runner.internals import Internals
 from clustory.runner.preloading import Preloader
 
-machine.collect_less_garbage()
+machine.tune_memory()
 SNAKEMAKE = Internals(workflow)
 if SNAKEMAKE.has_storage_provider:
     sys.exit(

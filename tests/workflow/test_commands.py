@@ -128,3 +128,14 @@ def test_snakemakes_undocumented_attributes_mean_what_we_assume(tmp_path):
         "after b",
     ]
     assert done.stdout.splitlines() == [*said, "waiting 0"] and "File exists" not in done.stderr
+
+
+def test_a_small_table_is_clustered_before_the_late_libraries_are_needed(checkout):
+    code = """
+import sys
+from clustory.cli import analyse as cli
+settings = cli.load_settings({"data": sys.argv[1]})
+cli.compute_all(cli.Analysis(cli.Plan.of(settings, "iris")), before=cli.FIRST_LATE_STAGE)
+assert not {"scipy.stats", "sklearn", "matplotlib"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", code, checkout / "data/iris.csv"], check=True)

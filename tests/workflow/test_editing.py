@@ -11,7 +11,7 @@ from graphlib import TopologicalSorter
 import pytest
 
 LAYERS = [
-    {"errors", "files", "limits", "logs", "machine", "wording"},
+    {"errors", "files", "forks", "limits", "logs", "machine", "wording"},
     {"records"},
     {"settings"},
     {"analysis"},

@@ -1,6 +1,5 @@
 """A script that runs in a fork of the preloader behaves as it would alone, and leaves nothing."""
 
-import importlib
 import json
 import os
 import subprocess
@@ -11,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from clustory.library.lazy import STAGES
 from clustory.runner import preloading
 
 HOST = """
@@ -75,6 +75,6 @@ def test_a_fork_ends_with_its_script_and_the_server_with_its_host(host, start, t
     assert not server.is_running() and not Path(host.environment[preloading.ADDRESS]).exists()
 
 
-def test_each_preloaded_module_exists():
+def test_each_step_of_loading_works():
     """The process ignores their errors."""
-    assert all(map(importlib.import_module, preloading.MODULES))
+    assert len(list(preloading._loading())) > len(STAGES)

@@ -1,9 +1,11 @@
 """The processors and memory that this process may use, in a container or a Slurm job too."""
 
 import atexit
+import ctypes
 import gc
 import math
 import os
+import platform
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,14 +15,22 @@ import psutil
 from threadpoolctl import ThreadpoolController
 
 OWN_CGROUPS, CGROUP_ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 # Set in a cluster job that we sized for one stage. Its own limit says nothing of the other stages.
 SIZED_JOB = "CLUSTORY_SIZED_JOB"
 # A library's own threads change the last bits of a sum, so we divide the work ourselves.
 ONE_LIBRARY_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 
 
-def collect_less_garbage() -> None:
-    """For our own processes. Collections would take a third of a short one, many at its exit."""
+def tune_memory() -> None:
+    """For our own processes, in which the defaults would take a third of a short one's time.
+
+    Python would collect garbage often, and again at the exit. glibc would return each temporary
+    array to the system, and fault its pages in again.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        for option, size in {M_MMAP_THRESHOLD: 2**25, M_TRIM_THRESHOLD: 2**26}.items():
+            ctypes.CDLL(None).mallopt(option, size)
     gc.set_threshold(100_000, 100)
     gc.enable()
     atexit.register(gc.freeze)

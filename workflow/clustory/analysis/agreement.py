@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import adjusted_rand_score, rand_score
 
 from clustory.analysis.arguments import as_labels, check_same_rows
 from clustory.analysis.numerics import designs
@@ -24,6 +23,9 @@ def rand_indices(a: ArrayLike, b: ArrayLike) -> tuple[float, float]:
     Args:
         a, b: A label for each observation, as numbers or text, with none missing.
     """
+    # Imported on first use: `analyse` clusters a small table while that is still loading.
+    from sklearn.metrics import adjusted_rand_score, rand_score
+
     a, b = as_labels(a, "a"), as_labels(b, "b")
     check_same_rows(a=a, b=b)
     # scikit-learn warns of labels that look like measurements, which an annotation's may do.

@@ -2,8 +2,8 @@
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.linalg import eigh
-from sklearn.decomposition import PCA
+from scipy.linalg import eigh, svd
+from scipy.sparse.linalg import svds
 
 from clustory.analysis.arguments import as_points, check
 from clustory.analysis.numerics import matrices
@@ -71,11 +71,12 @@ def _decompose(matrix: Floats, count: int, threads: int) -> tuple[Floats, Floats
     centre = mean.astype(matrix.dtype)
     if min(matrix.shape) <= COMPLETE_UP_TO:
         # An SVD does not square, and so keeps small components beside columns in huge units.
-        loadings = _fit_loadings(PCA(svd_solver="full"), matrix, MIN_SHARE**2)
+        _, values, vectors = svd(matrix - centre, full_matrices=False, overwrite_a=True)
+        loadings = _drop_tiny(values, vectors, MIN_SHARE**2)
     elif min(matrix.shape) > CROSS_PRODUCT_UP_TO:
         wanted = min(count, min(matrix.shape) - 1)
-        model = PCA(wanted, svd_solver="arpack", tol=1e-2, random_state=0)
-        loadings = _fit_loadings(model, matrix, MIN_SHARE)
+        _, values, vectors = svds(matrix - centre, wanted, tol=1e-2, rng=0)
+        loadings = _drop_tiny(values[::-1], vectors[::-1], MIN_SHARE)
     else:
         loadings = _cross_product_loadings(matrix, centre, count, threads)
     loadings = with_stable_signs(loadings[:, :count])
@@ -89,10 +90,8 @@ def _blocks(length: int, width: int) -> list[slice]:
     return blocks(length, max(512, BLOCK_VALUES // width))
 
 
-def _fit_loadings(model: PCA, matrix: Floats, min_share: float) -> Floats:
-    with np.errstate(invalid="ignore"):  # a constant matrix has no shares of variance
-        squares = model.fit(matrix).singular_values_ ** 2
-    return np.asarray(model.components_[squares >= squares[0] * min_share].T)
+def _drop_tiny(singular_values: Floats, vectors: Floats, min_share: float) -> Floats:
+    return np.asarray(vectors[singular_values**2 >= singular_values[0] ** 2 * min_share].T)
 
 
 def _cross_product_loadings(matrix: Floats, centre: Floats, count: int, threads: int) -> Floats:

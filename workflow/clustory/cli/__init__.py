@@ -1,6 +1,7 @@
 """The `clustory` command."""
 
 import argparse
+import logging
 import os
 import sys
 from pathlib import Path
@@ -8,12 +9,12 @@ from pathlib import Path
 from clustory import __version__
 from clustory.cli.terminal import INTERRUPTED
 from clustory.errors import UserError, writing
-from clustory.machine import ONE_LIBRARY_THREAD, collect_less_garbage, usable_cores
+from clustory.machine import ONE_LIBRARY_THREAD, tune_memory, usable_cores
 
 
 def main() -> None:
     """Run the command in `sys.argv`, and end the process with its status."""
-    collect_less_garbage()
+    tune_memory()
     try:
         with writing():
             if sys.argv[1:2] == ["run"]:  # it passes on the options that it does not know
@@ -76,7 +77,9 @@ def _dispatch(arguments: argparse.Namespace, others: list[str]) -> None:
         from clustory.cli.analyse import analyse_file
 
         settings = arguments.settings + others
-        sys.exit(analyse_file(arguments.file, settings, arguments.cores, arguments.verbose))
+        status = analyse_file(arguments.file, settings, arguments.cores, arguments.verbose)
+        logging.shutdown()
+        os._exit(status)  # every file is closed, and unloading the libraries is slow
     elif arguments.command == "assign":
         from clustory.cli.assign import assign_file
 

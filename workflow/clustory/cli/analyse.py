@@ -2,13 +2,15 @@
 
 import logging
 import sys
+from functools import partial
 from pathlib import Path
 
 from clustory.analysis.arguments import check_whole
 from clustory.cli.terminal import INTERRUPTED, Progress, say
 from clustory.errors import ERROR_PREFIX, explain
-from clustory.library.lazy import Analysis
-from clustory.library.publishing import claiming, write_all
+from clustory.forks import in_forks
+from clustory.library.lazy import Analysis, claiming, compute_all
+from clustory.library.preload import load_presentation
 from clustory.logs import start_log
 from clustory.machine import usable_cores
 from clustory.pipeline.documents import closing_lines
@@ -17,6 +19,9 @@ from clustory.pipeline.plan import Plan
 from clustory.reading.formats import format_of
 from clustory.reading.problems import naming_the_file
 from clustory.settings.loader import load_settings, parse_assignments
+
+MAX_SMALL_VALUES = 200_000
+FIRST_LATE_STAGE = "associations"  # from which scipy.stats and scikit-learn are needed
 
 log = logging.getLogger("clustory")
 
@@ -51,7 +56,7 @@ def analyse_file(file: str, assignments: list[str], cores: int | None, verbose: 
     try:
         with claiming(folder, analysis):
             start_log(log_file, logging.StreamHandler() if verbose else _ShowProgress(progress))
-            write_all(analysis, folder.path, name, processes=analysis.threads)
+            _compute_and_write(analysis, folder.path)
     except (Exception, KeyboardInterrupt) as error:
         log.debug("failed", exc_info=True)
         progress.end()
@@ -63,3 +68,18 @@ def analyse_file(file: str, assignments: list[str], cores: int | None, verbose: 
     progress.end()
     say(closing_lines(name, folder.path, has_report=True), sys.stdout)
     return 0
+
+
+def _compute_and_write(analysis: Analysis, folder: Path) -> None:
+    """A small table is clustered as quickly as the later libraries load, so both go on at once."""
+    threads = analysis.threads
+    compute_all(analysis, before="prepared")
+    is_small = threads > 1 and analysis.table.values.size <= MAX_SMALL_VALUES
+    analysis.threads = 1 if is_small else threads
+    cluster = partial(compute_all, analysis, before=FIRST_LATE_STAGE)
+    with in_forks([cluster], processes=int(is_small)) as records:
+        list(load_presentation())
+    vars(analysis).update(records[0])
+    from clustory.library.publishing import write_all
+
+    write_all(analysis, folder, analysis.plan.name, processes=threads)

@@ -1,7 +1,9 @@
 """From a figure's name to its files."""
 
 import io
-from contextlib import nullcontext
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from clustory.figures.small_fonts import small_fonts
 from clustory.figures.style import DPI, StyledFigure, house_style
 from clustory.figures.view import View
 from clustory.files import atomic_write
+from clustory.forks import in_forks
 
 # Without dates, so that the same figure gives the same bytes.
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {
@@ -34,6 +37,7 @@ class _MeasuringCanvas(FigureCanvasAgg):
         return self._measuring
 
 
+@cache
 def preload() -> None:
     """Load what all figures share, such as before a fork: the plots, the colours and the fonts."""
     for entry in FIGURES.values():
@@ -45,6 +49,22 @@ def preload() -> None:
             figure.text(0, 0, "a", weight=weight)
     with small_fonts(figure):
         figure.savefig(io.BytesIO(), format="pdf")
+
+
+def drawing_figures(
+    view: View, files: Iterable[str | Path], processes: int = 1
+) -> AbstractContextManager[object]:
+    """Within this, each file is written whose stem names a figure, by so many `processes`."""
+    by_name: dict[str, list[Path]] = {}
+    for file in map(Path, files):
+        by_name.setdefault(file.stem, []).append(file)
+    preload()
+    calls = [partial(_draw_and_save, name, view, paths) for name, paths in by_name.items()]
+    return in_forks(calls, processes if processes > 1 else 0)
+
+
+def _draw_and_save(name: str, view: View, paths: list[Path]) -> None:
+    save(draw(name, view), paths)
 
 
 def draw(name: str, view: View) -> Figure:
@@ -73,5 +93,5 @@ def save(figure: Figure, paths: list[Path]) -> None:
                 axis.set_label_coords(0, 0)
     for path in paths:
         kind = path.suffix.removeprefix(".")
-        with atomic_write(path) as partial, small_fonts(figure) if kind == "pdf" else nullcontext():
-            figure.savefig(partial, format=kind, **SAVE_OPTIONS[kind])
+        with atomic_write(path) as file, small_fonts(figure) if kind == "pdf" else nullcontext():
+            figure.savefig(file, format=kind, **SAVE_OPTIONS[kind])

@@ -27,7 +27,8 @@ UNUSED_TABLES = ["GPOS", "GSUB", "GDEF", "MATH", "FFTM"]  # the kerning stays, i
 @contextmanager
 def small_fonts(figure: Figure) -> Iterator[None]:
     """Meanwhile, each text is set in the small copy of its font, if that has its characters."""
-    fonts = {text: text.get_fontproperties() for text in figure.findobj(Text) if text.get_text()}
+    # A tick's label may be empty until it is drawn.
+    fonts = {text: text.get_fontproperties() for text in figure.findobj(Text) if text.get_visible()}
     try:
         with house_style():
             for text, font in fonts.items():

@@ -1,9 +1,12 @@
 """One dataset's records, each computed when first used, by the calls that the scripts make."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Generic, TypeVar
+from itertools import takewhile
+from typing import Any, Generic, TypeVar
 
 from clustory.analysis.agreement import compare_groupings
 from clustory.analysis.assessment.quality_links import link_quality
@@ -13,9 +16,13 @@ from clustory.analysis.hierarchy.modules import find_modules
 from clustory.analysis.hierarchy.variable_tree import cluster_variables
 from clustory.analysis.maps import MapInputs, make_map
 from clustory.analysis.prepare.quality_metrics import measure_quality
+from clustory.errors import writing
+from clustory.figures.catalogue import figures_for
 from clustory.figures.view import View
 from clustory.pipeline import feasibility
+from clustory.pipeline.folder import Folder
 from clustory.pipeline.new_rows import place_new_rows
+from clustory.pipeline.outputs import published
 from clustory.pipeline.plan import Plan
 from clustory.pipeline.stages import assessment, data, partitions, structure
 from clustory.reading.metadata import gather_annotations
@@ -42,6 +49,8 @@ from clustory.records.structure import (
 )
 from clustory.records.verdict import Verdict
 from clustory.settings import Reading
+
+log = logging.getLogger("clustory")
 
 Record = TypeVar("Record")
 STAGES: dict[str, str] = {}  # what each does, by name, each after those that it needs
@@ -302,3 +311,29 @@ class Analysis:
         return structure.map_inputs(
             self.prepared, self.pca, self.neighbours, self.space, self.seed, self.threads
         )
+
+
+def compute_all(analysis: Analysis, before: str | None = None) -> dict[str, Any]:
+    """Every record by name, or those `before` one stage. Each stage is logged as it starts."""
+    records: dict[str, Any] = {}
+    for name in takewhile(lambda name: name != before, STAGES):
+        if name not in vars(analysis):
+            step = len(records) + 1, len(STAGES) + 1, STAGES[name]
+            log.info("%d of %d steps: %s", *step, extra={"is_step": True})
+        records[name] = getattr(analysis, name)
+    return records
+
+
+def figure_names(a: Analysis) -> list[str]:
+    """The figures that the dataset gets."""
+    return [entry.name for entry in figures_for(a.settings)]
+
+
+@contextmanager
+def claiming(folder: Folder, a: Analysis) -> Iterator[None]:
+    """Keep other runs out of the folder, and set its earlier results aside."""
+    with writing(), folder.lock():
+        folder.open(a.plan, stale=folder.traces())
+        folder.note("analyse", {"output": published(a.plan, figure_names(a))})
+        yield
+        folder.drop_replaced()

@@ -1,25 +1,20 @@
 """An analysis's tables by name, and writing all its files as the workflow does."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import count
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from clustory.errors import writing
-from clustory.figures.batch import draw_figures
-from clustory.figures.catalogue import figures_for
+from clustory.figures.drawing import drawing_figures
 from clustory.files import write_file, write_json
-from clustory.library.lazy import STAGES, Analysis
+from clustory.library.lazy import STAGES, Analysis, compute_all, figure_names
 from clustory.pipeline import tables
 from clustory.pipeline.csv_files import write_csv
 from clustory.pipeline.documents import provenance_json, verdict_json
-from clustory.pipeline.folder import Folder
 from clustory.pipeline.label_tables import label_summary, mislabelled
 from clustory.pipeline.labelled import Labelled, labelled_sheet, labelled_table
 from clustory.pipeline.model_file import model_bytes
-from clustory.pipeline.outputs import figure_paths, published, table_names
+from clustory.pipeline.outputs import figure_paths, table_names
 from clustory.pipeline.tables import Columns
 from clustory.report.page import report_page
 from clustory.report.summary import as_text
@@ -74,48 +69,21 @@ def table_of(a: Analysis, name: str) -> Columns | Labelled:
     return TABLES[name](a)
 
 
-def figure_names(a: Analysis) -> list[str]:
-    """The figures that the dataset gets."""
-    return [entry.name for entry in figures_for(a.settings)]
-
-
-@contextmanager
-def claiming(folder: Folder, a: Analysis) -> Iterator[None]:
-    """Keep other runs out of the folder, and set its earlier results aside."""
-    with writing(), folder.lock():
-        folder.open(a.plan, stale=folder.traces())
-        folder.note("analyse", {"output": published(a.plan, figure_names(a))})
-        yield
-        folder.drop_replaced()
-
-
 def write_all(a: Analysis, folder: Path, name: str, processes: int = 1) -> None:
     """Compute and write everything. So many `processes` draw the figures."""
-    steps, numbers = len(STAGES) + 3, count(1)
-
-    def announce(doing: str) -> None:
-        log.info("%d of %d steps: %s", next(numbers), steps, doing, extra={"is_step": True})
-
-    for stage, doing in STAGES.items():
-        announce(doing)
-        getattr(a, stage)
-    plan, view = a.plan, a.view
-
-    announce("Write the tables")
-    for table in table_names(plan):
-        content, file = table_of(a, table), folder / f"tables/{table}.csv"
-        content.write_csv(file) if isinstance(content, Labelled) else write_csv(file, content)
-    write_json(folder / "verdict.json", verdict_json(a.verdict, a.clusterings))
-    write_json(folder / "provenance.json", provenance_json(a.provenance))
-    write_file(folder / "model.clustory", model_bytes(a.model))
-    own_rows = labelled_sheet(view, plan.reading, plan.source, plan.sample_sheet)
-    write_file(folder / "results.xlsx", workbook_of(name, view, own_rows))
-
-    announce("Draw the figures")
+    compute_all(a)
+    steps, plan, view = len(STAGES) + 1, a.plan, a.view
+    log.info("%d of %d steps: Write the files", steps, steps, extra={"is_step": True})
     figures = [folder / path for path in figure_paths(plan, figure_names(a))]
-    draw_figures(view, figures, processes)
-
-    announce("Write the report")
+    with drawing_figures(view, figures, processes):
+        for table in table_names(plan):
+            content, file = table_of(a, table), folder / f"tables/{table}.csv"
+            content.write_csv(file) if isinstance(content, Labelled) else write_csv(file, content)
+        write_json(folder / "verdict.json", verdict_json(a.verdict, a.clusterings))
+        write_json(folder / "provenance.json", provenance_json(a.provenance))
+        write_file(folder / "model.clustory", model_bytes(a.model))
+        own_rows = labelled_sheet(view, plan.reading, plan.source, plan.sample_sheet)
+        write_file(folder / "results.xlsx", workbook_of(name, view, own_rows))
+        write_file(folder / "findings.txt", as_text(view))
     pictures = [file for file in figures if file.suffix == ".png"]
-    write_file(folder / "findings.txt", as_text(view))
     write_file(folder / "report.html", report_page(name, view, pictures, plan.relatives))

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 from clustory.analysis.arguments import check_kind, check_one_of, check_whole
 from clustory.figures.drawing import draw
-from clustory.library.lazy import Analysis
-from clustory.library.publishing import claiming, figure_names, table_of, write_all
+from clustory.library.lazy import Analysis, claiming, figure_names
+from clustory.library.publishing import table_of, write_all
 from clustory.library.snapshot import snapshot
 from clustory.machine import one_blas_thread, usable_cores
 from clustory.pipeline.documents import verdict_json

@@ -14,7 +14,7 @@ from typing import Any, Protocol
 from clustory.errors import ERROR_PREFIX, UserError, explain
 from clustory.files import KNOWN_CHECKSUMS
 from clustory.logs import start_log
-from clustory.machine import ONE_LIBRARY_THREAD, collect_less_garbage, one_blas_thread
+from clustory.machine import ONE_LIBRARY_THREAD, one_blas_thread, tune_memory
 from clustory.pipeline import feasibility
 from clustory.pipeline.folder import Folder
 from clustory.pipeline.plan import NOT_ASKED_FOR, Plan
@@ -44,7 +44,7 @@ def job() -> Iterator[Snakemake]:
     terminal.setLevel(logging.INFO)
     terminal.setFormatter(logging.Formatter(f"{where}: %(message)s"))
     os.environ.update(ONE_LIBRARY_THREAD)  # for the libraries that are still to be loaded
-    collect_less_garbage()
+    tune_memory()
     log, started = logging.getLogger("clustory"), time.perf_counter()
     try:
         start_log(Path(snakemake.log[0]), terminal)

@@ -20,6 +20,7 @@ import sys
 import tempfile
 import threading
 import traceback
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -27,18 +28,6 @@ from types import ModuleType
 from clustory.machine import ONE_LIBRARY_THREAD
 
 ADDRESS = "CLUSTORY_PRELOADED"  # the environment variable that holds the socket's path
-# Otherwise glibc returns each temporary array to the system, and faults its pages in again.
-KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
-# In the order in which a run needs them. A job can start between any two.
-MODULES = [
-    "snakemake.iocontainers",
-    "clustory.runner.job",
-    "clustory.pipeline.stages.data",
-    "clustory.pipeline.stages.partitions",
-    "clustory.pipeline.stages.structure",
-    "clustory.pipeline.stages.assessment",
-    "clustory.library.results",
-]
 
 
 class Preloader:
@@ -58,7 +47,7 @@ class Preloader:
                 [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
                 stdin=subprocess.PIPE,
                 pass_fds=[listener.fileno()],
-                env=KEEP_FREED_MEMORY | os.environ | ONE_LIBRARY_THREAD,
+                env=os.environ | ONE_LIBRARY_THREAD,
             )
             atexit.register(self.stop)
 
@@ -111,24 +100,34 @@ class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
     max_children = sys.maxsize  # Snakemake limits the jobs
 
 
+def _loading() -> Iterator[object]:
+    """A job can start between any two steps."""
+    yield importlib.import_module("clustory.runner.job")
+    yield (preload := importlib.import_module("clustory.library.preload"))
+    yield from preload.rehearse()
+    yield from preload.load_presentation()
+
+
 def _serve(listener: socket.socket) -> None:
     """Fork for each job, and import between them, until standard input closes."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.disable()
-    waiting = list(MODULES)
+    steps, is_loading = _loading(), True
     with _Server("", _Fork, bind_and_activate=False) as server:
         server.socket = listener
         while True:
             gc.freeze()  # or each fork's collector would copy the pages of all that is imported
-            ready = select.select([sys.stdin, listener], [], [], 0 if waiting else None)[0]
+            ready = select.select([sys.stdin, listener], [], [], 0 if is_loading else None)[0]
             if sys.stdin in ready:
                 return
             if ready:
                 server.handle_request()
                 server.collect_children()
             else:
-                with suppress(Exception):  # the job that needs it will report the error
-                    importlib.import_module(waiting.pop(0))
+                is_loading = False
+                with suppress(Exception):  # it has ended, or the job that needs it will report why
+                    next(steps)
+                    is_loading = True
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 import numpy as np
-from scipy.stats import false_discovery_control
+import scipy
 
 from clustory.analysis.assessment.independence import Link, cramers_v, rank_eta, spearman
 from clustory.analysis.numerics import designs
@@ -99,8 +99,8 @@ def _test_family(
     }
     p = np.array([link.p for link in links.values()])
     counts = np.array([link.smallest_p < LEVEL for link in links.values()], bool)
-    adjusted = false_discovery_control(p)
-    adjusted[counts] = false_discovery_control(p[counts])
+    adjusted = scipy.stats.false_discovery_control(p)
+    adjusted[counts] = scipy.stats.false_discovery_control(p[counts])
     return {
         name: (link.measure, link.effect, link.p, float(q))
         for (name, link), q in zip(links.items(), adjusted, strict=True)

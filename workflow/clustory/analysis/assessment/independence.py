@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy
 from scipy.special import chdtrc, gammaln
 
 from clustory.analysis.numerics.labels import cross_table
@@ -56,10 +56,10 @@ def cramers_v(a: Ints, b: Ints, seed: int = 0) -> Link | None:
 
 def rank_eta(groups: Ints, values: Floats, seed: int = 0) -> Link | None:
     """Kruskal-Wallis, with the root of the ranks' explained variance, corrected for chance."""
-    ranks, rows, sizes = stats.rankdata(values), len(values), np.bincount(groups)[1:]
+    ranks, rows, sizes = scipy.stats.rankdata(values), len(values), np.bincount(groups)[1:]
     if len(sizes) == rows:
         return None
-    centred = ranks - ranks.mean()  # stats.kruskal would rank again, and the ranks are needed below
+    centred = ranks - ranks.mean()  # kruskal would rank again, and the ranks are needed below
     explained = (np.bincount(groups, centred)[1:] ** 2 / sizes).sum()
     statistic = (rows - 1) * explained / (centred @ centred)
     effect = float(np.sqrt(np.clip((statistic - len(sizes) + 1) / (rows - len(sizes)), 0, 1)))
@@ -75,8 +75,8 @@ def rank_eta(groups: Ints, values: Floats, seed: int = 0) -> Link | None:
 
 def spearman(a: Floats, b: Floats, seed: int = 0) -> Link:
     """The size of the rank correlation of two numeric columns, with its two-sided p."""
-    a, b = stats.rankdata(a), stats.rankdata(b)
-    test = stats.pearsonr(a, b)
+    a, b = scipy.stats.rankdata(a), scipy.stats.rankdata(b)
+    test = scipy.stats.pearsonr(a, b)
     measure, size = "absolute Spearman correlation", abs(float(test.statistic))
     if len(a) * _untied_share(a) * _untied_share(b) > MAX_ROWS_ALWAYS_SHUFFLED:
         return Link(measure, size, float(test.pvalue))
@@ -109,7 +109,7 @@ def _centred_ranks(counts: Ints) -> Floats:
 
 
 def _chi_squared(tables: Ints) -> Floats:
-    expected = stats.contingency.expected_freq(tables[0])
+    expected = scipy.stats.contingency.expected_freq(tables[0])
     return np.asarray(((tables - expected) ** 2 / expected).sum(axis=(1, 2)))
 
 
@@ -126,7 +126,7 @@ def _rank_covariance(tables: Ints) -> Floats:
 def log_bound_on_exact_p(table: Ints) -> float:
     """For Fisher's test: this table's probability, times more tables than have its margins."""
     rows, free = table.sum(), (table.shape[0] - 1) * (table.shape[1] - 1)
-    log_probability = stats.random_table.logpmf(table, table.sum(axis=1), table.sum(axis=0))
+    log_probability = scipy.stats.random_table.logpmf(table, table.sum(axis=1), table.sum(axis=0))
     return float(log_probability + gammaln(rows + free + 1) - gammaln(rows + 1) - gammaln(free + 1))
 
 
@@ -139,7 +139,7 @@ def _permutation_p(
 ) -> tuple[float, float]:
     """The p from random tables, and the p of the most extreme of them. Neither is ever 0."""
     rng = np.random.default_rng(seed)
-    null = stats.random_table(table.sum(axis=1), table.sum(axis=0), seed=rng)
+    null = scipy.stats.random_table(table.sum(axis=1), table.sum(axis=0), seed=rng)
     observed, tied = statistic(table[None])[0], 1 - 1e-9
     values = statistic(null.rvs(FIRST_TABLES))
     if np.count_nonzero(values >= observed * tied) < ENOUGH_AS_EXTREME:

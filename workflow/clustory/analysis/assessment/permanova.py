@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import scipy
 from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
-from scipy.stats import false_discovery_control
 
 from clustory.analysis.assessment.annotation_tests import is_testable
 from clustory.analysis.coordinates import inner_products
@@ -57,7 +57,7 @@ def permanova(
     lengths, removed = products.lengths(), designs.standardised(prepared.removed, rows)
     found = [_test(each, products, lengths, removed, pca, seed) for each in testable]
     tested = [each for each in found if each]
-    adjusted = false_discovery_control([each.p for each in tested])
+    adjusted = scipy.stats.false_discovery_control([each.p for each in tested])
     return [replace(x, p_adjusted=float(q)) for x, q in zip(tested, adjusted, strict=True)]
 
 

@@ -29,6 +29,7 @@ class Phase(NamedTuple):
 USUAL = [Phase(250, 12, 0.8, 5), Phase(500, 1, 0.8, 5)]
 # Most of the usual steps only let the map expand. A high momentum does that sooner, with short
 # steps so that it throws no point out, and the last phases let the points come to rest.
+# Tuned on Fashion-MNIST and on simulated cells.
 FOR_LARGE_MAPS = [
     Phase(60, 12, 0.9, 1),
     Phase(30, 3, 0.9, 1),

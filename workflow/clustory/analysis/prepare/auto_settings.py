@@ -1,7 +1,7 @@
 """What each `auto` comes to, judged from a sample of the table's values."""
 
 import numpy as np
-from scipy.stats import median_abs_deviation, spearmanr
+import scipy
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
@@ -128,7 +128,7 @@ def _flag_skewed(sample: Floats) -> Flags:
 
 def low_fence(logs: Floats, ratio: float) -> float:
     """The value under which one is `ratio` times below the median, and an outlier in `logs`."""
-    spread = median_abs_deviation(logs, scale="normal")
+    spread = scipy.stats.median_abs_deviation(logs, scale="normal")
     return float(np.exp(np.median(logs) - max(np.log(ratio), OUTLIER_DEVIATIONS * spread)))
 
 
@@ -179,4 +179,4 @@ def choose_category_weight() -> Choice:
 
 def _rank_correlation(a: Floats | Ints, b: Floats | Ints) -> float:
     """Spearman's, and 0 if either is constant."""
-    return float(spearmanr(a, b).statistic) if np.ptp(a) and np.ptp(b) else 0.0
+    return float(scipy.stats.spearmanr(a, b).statistic) if np.ptp(a) and np.ptp(b) else 0.0

@@ -1,7 +1,7 @@
 """Each observation's total, number detected and share missing, and who falls short."""
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
@@ -69,7 +69,7 @@ def _correlations(values: Floats, comparable: bool) -> Floats:
 def _ranks_by_row(values: Floats) -> Floats:
     """Between 0 and 1, and NaN where a value is missing."""
     known = (~np.isnan(values)).sum(axis=1, keepdims=True)
-    return np.asarray(rankdata(values.astype(float), axis=1, nan_policy="omit") / (known + 1))
+    return np.asarray(pd.DataFrame(values).rank(axis=1).to_numpy() / (known + 1))
 
 
 def _far_below(values: Floats | Ints, ratio: float) -> list[int]:
