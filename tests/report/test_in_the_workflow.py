@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from clustory.figures.catalogue import FIGURES
+from clustory.figures.catalogue import FIGURES, ON_REQUEST
 
 AWKWARD = ["=1+1", "</script><b id=typed>", "$\\notlatex{$", "{{7*7}}", "_hidden", "Ωμέγα"]
 
@@ -24,10 +24,17 @@ def ran(project, blobs):
 
 
 def test_the_figures_follow_from_the_settings(ran):
-    usual = set(FIGURES) - {"distances", "removal"}
+    usual = set(FIGURES) - {"distances", "removal", *ON_REQUEST}
     for dataset, names in [("awkward", usual), ("tiny", usual - {"assigned"})]:
         files = {file.name for file in ran.file(dataset, "figures").iterdir()}
         assert files == {f"{name}.{form}" for name in names for form in ("png", "pdf")}
+
+
+def test_the_other_figures_are_drawn_on_request(ran):
+    ran.run("results/tiny/figures/shapes.svg", "results/awkward/figures/heatmap_raw.png")
+    assert "<svg" in ran.file("tiny", "figures/shapes.svg").read_text(encoding="utf-8")
+    assert ran.file("awkward", "figures/heatmap_raw.png").read_bytes().startswith(b"\x89PNG")
+    assert "Nothing to be done" in ran.run()
 
 
 def test_the_index_leads_to_each_report(ran, visit):

@@ -178,7 +178,7 @@ def test_a_page_leaves_out_figures_and_sections_with_nothing_new(made_up, page_o
     results = made_up(rows=300)
     results.maps = results.maps[:1]
     page = page_of(results)
-    assert 'id="figure-maps_by_recall"' in page
+    assert 'id="figure-scree"' in page
     assert not re.search('id="(figure-maps_by_cluster|figure-splits|quality)"', page)
 
 

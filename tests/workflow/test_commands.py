@@ -72,7 +72,7 @@ def test_forks_write_the_same_bytes_as_one_process(clustory, tmp_path):
     for cores in "12":
         clustory("analyse", "cars.csv", f"results={cores}", "-c", cores, "resamples=2")
     files = [file.relative_to(tmp_path / "1") for file in tmp_path.glob("1/cars/[ft]*/*")]
-    assert len(files) > 60
+    assert len(files) > 55
     for file in files:
         assert (tmp_path / "1" / file).read_bytes() == (tmp_path / "2" / file).read_bytes(), file
 

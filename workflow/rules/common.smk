@@ -3,7 +3,7 @@
 
 import re
 
-from clustory.figures.catalogue import figures_for
+from clustory.figures.catalogue import ON_REQUEST, figures_for
 from clustory.pipeline import index_file
 from clustory.pipeline.outputs import published
 from clustory.pipeline.plan import NOT_ASKED_FOR

@@ -36,7 +36,7 @@ INDEX_IS_STALE = rerun_if(not index_file.lists_as_finished(PROJECT.results, PLAN
 
 
 rule figures:
-    """Draw every figure of the catalogue, in each format."""
+    """Draw the dataset's figures, in each format."""
     input:
         **RECORDS,
     output:
@@ -69,6 +69,17 @@ for number, (files, datasets) in enumerate(FIGURE_SETS[1:], 2):
             files,
         wildcard_constraints:
             dataset=datasets,
+
+
+# The figures that few readers need are drawn one at a time, if they are asked for.
+use rule figures as figure_on_request with:
+    output:
+        out("figures/{figure}.{suffix}"),
+    log:
+        log("{figure}_{suffix}"),
+    wildcard_constraints:
+        figure=one_of(ON_REQUEST),
+        suffix="png|pdf|svg",
 
 
 rule report:

@@ -46,6 +46,7 @@ class Entry:
     title: str
     section: Section
     shows_variables: bool = False  # a precomputed matrix has none
+    on_request: bool = False  # few readers need it, so it is neither in a run nor in the page
     drawn_if: Callable[[Dataset], object] = lambda dataset: True
     on_page_if: Callable[["View"], object] = lambda view: True  # false if it would add nothing
 
@@ -63,7 +64,7 @@ class Entry:
 
 def figures_for(dataset: Dataset) -> list[Entry]:
     """The figures that a dataset with these settings gets."""
-    return [entry for entry in FIGURES.values() if entry.drawn_if(dataset)]
+    return [entry for entry in FIGURES.values() if entry.drawn_if(dataset) and not entry.on_request]
 
 
 @cache
@@ -92,7 +93,7 @@ FIGURES = {entry.name: entry for entry in [
     Entry("markers", "profile_grids", "Marker dot plot", "Cluster profiles", shows_variables=True,
           on_page_if=lambda view: view.selected.k > 1 and view.description.profiles.are_counts),
     Entry("stability", "cluster_bars", "Stability and confidence", "Cluster stability"),
-    Entry("shapes", "cluster_bars", "Size, spread and shape", "Cluster shapes"),
+    Entry("shapes", "cluster_bars", "Size, spread and shape", "Cluster shapes", on_request=True),
     Entry("wcss", "number_of_clusters", "The choice of k for k-means", "Choice of clusters"),
     Entry("splits", "number_of_clusters", "Clusters as k grows", "Choice of clusters",
           on_page_if=lambda view: len(view.k_search.trials) > 1),
@@ -119,13 +120,15 @@ FIGURES = {entry.name: entry for entry in [
           on_page_if=lambda view: len(view.shown_maps) > 1),
     Entry("maps_by_annotation", "map_panels", "Maps by annotation", "Maps",
           on_page_if=lambda view: view.shown_annotations),
-    Entry("maps_by_recall", "map_panels", "Where each map is faithful", "Maps"),
+    Entry("maps_by_recall", "map_panels", "Where each map is faithful", "Maps", on_request=True),
     Entry("quality", "quality_points", "Each observation's quality", "Sample quality",
           shows_variables=True, on_page_if=_has_quality_measures),
     Entry("correlations", "pair_heatmaps", "Correlation between observations", "Sample quality",
           shows_variables=True, on_page_if=lambda view: view.quality.correlations is not None),
-    Entry("heatmap_raw", "heatmaps", "The table as read", "Data audit", shows_variables=True),
+    Entry("heatmap_raw", "heatmaps", "The table as read", "Data audit", shows_variables=True,
+          on_request=True),
     Entry("heatmap_scaled", "heatmaps", "The table as analysed", "Data audit",
           shows_variables=True),
 ]}
 # fmt: on
+ON_REQUEST = [name for name, entry in FIGURES.items() if entry.on_request]

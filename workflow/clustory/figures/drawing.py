@@ -1,8 +1,8 @@
 """From a figure's name to its files."""
 
 import io
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
@@ -51,16 +51,20 @@ def preload() -> None:
         figure.savefig(io.BytesIO(), format="pdf")
 
 
-def drawing_figures(
-    view: View, files: Iterable[str | Path], processes: int = 1
-) -> AbstractContextManager[object]:
-    """Within this, each file is written whose stem names a figure, by so many `processes`."""
+def draw_figures(
+    view: View,
+    files: Iterable[str | Path],
+    processes: int = 1,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> None:
+    """Write each file, whose stem names its figure. While forks draw, `meanwhile` is called."""
     by_name: dict[str, list[Path]] = {}
     for file in map(Path, files):
         by_name.setdefault(file.stem, []).append(file)
     preload()
     calls = [partial(_draw_and_save, name, view, paths) for name, paths in by_name.items()]
-    return in_forks(calls, processes if processes > 1 else 0)
+    with in_forks(calls, processes if processes > 1 else 0):
+        meanwhile()
 
 
 def _draw_and_save(name: str, view: View, paths: list[Path]) -> None:

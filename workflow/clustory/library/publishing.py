@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from clustory.figures.drawing import drawing_figures
+from clustory.figures.drawing import draw_figures
 from clustory.files import write_file, write_json
 from clustory.library.lazy import STAGES, Analysis, compute_all, figure_names
 from clustory.pipeline import tables
@@ -72,18 +73,21 @@ def table_of(a: Analysis, name: str) -> Columns | Labelled:
 def write_all(a: Analysis, folder: Path, name: str, processes: int = 1) -> None:
     """Compute and write everything. So many `processes` draw the figures."""
     compute_all(a)
-    steps, plan, view = len(STAGES) + 1, a.plan, a.view
+    steps = len(STAGES) + 1
     log.info("%d of %d steps: Write the files", steps, steps, extra={"is_step": True})
-    figures = [folder / path for path in figure_paths(plan, figure_names(a))]
-    with drawing_figures(view, figures, processes):
-        for table in table_names(plan):
-            content, file = table_of(a, table), folder / f"tables/{table}.csv"
-            content.write_csv(file) if isinstance(content, Labelled) else write_csv(file, content)
-        write_json(folder / "verdict.json", verdict_json(a.verdict, a.clusterings))
-        write_json(folder / "provenance.json", provenance_json(a.provenance))
-        write_file(folder / "model.clustory", model_bytes(a.model))
-        own_rows = labelled_sheet(view, plan.reading, plan.source, plan.sample_sheet)
-        write_file(folder / "results.xlsx", workbook_of(name, view, own_rows))
-        write_file(folder / "findings.txt", as_text(view))
+    figures = [folder / path for path in figure_paths(a.plan, figure_names(a))]
+    draw_figures(a.view, figures, processes, partial(_write_tables, a, folder, name))
     pictures = [file for file in figures if file.suffix == ".png"]
-    write_file(folder / "report.html", report_page(name, view, pictures, plan.relatives))
+    write_file(folder / "findings.txt", as_text(a.view))
+    write_file(folder / "report.html", report_page(name, a.view, pictures, a.plan.relatives))
+
+
+def _write_tables(a: Analysis, folder: Path, name: str) -> None:
+    for table in table_names(a.plan):
+        content, file = table_of(a, table), folder / f"tables/{table}.csv"
+        content.write_csv(file) if isinstance(content, Labelled) else write_csv(file, content)
+    write_json(folder / "verdict.json", verdict_json(a.verdict, a.clusterings))
+    write_json(folder / "provenance.json", provenance_json(a.provenance))
+    write_file(folder / "model.clustory", model_bytes(a.model))
+    own_rows = labelled_sheet(a.view, a.plan.reading, a.plan.source, a.plan.sample_sheet)
+    write_file(folder / "results.xlsx", workbook_of(name, a.view, own_rows))

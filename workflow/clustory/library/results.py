@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from clustory.analysis.arguments import check_kind, check_one_of, check_whole
+from clustory.figures.catalogue import ON_REQUEST
 from clustory.figures.drawing import draw
 from clustory.library.lazy import Analysis, claiming, figure_names
 from clustory.library.publishing import table_of, write_all
@@ -135,7 +136,7 @@ class Results:
     @one_blas_thread()
     def figure(self, name: str) -> Figure:
         """Any of figures/, by its name without a suffix. Each call draws a new one to restyle."""
-        check_one_of("the figure's name", name, figure_names(self._analysis))
+        check_one_of("the figure's name", name, figure_names(self._analysis) + ON_REQUEST)
         return draw(name, self._analysis.view)
 
     @one_blas_thread()

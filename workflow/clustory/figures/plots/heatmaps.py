@@ -72,7 +72,7 @@ def heatmap_raw(figure: Figure, view: View) -> None:
 def heatmap_scaled(figure: Figure, view: View) -> None:
     """The prepared matrix in the file's order.
 
-    The same values after filling, transforming and scaling. The clusters, components and maps all
+    Your values after filling, transforming and scaling. The clusters, components and maps all
     come from this matrix.
 
     Scaled, a noisy variable weighs as much as an informative one. Unscaled, those that vary most
