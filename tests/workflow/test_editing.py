@@ -88,7 +88,7 @@ def test_a_script_runs_to_its_last_line_with_a_module_beside_it(copy):
 
 def test_each_rule_has_a_script_of_its_name(checkout):
     rules = "".join(file.read_text() for file in checkout.glob("workflow/rules/*.smk"))
-    pairs = re.findall(r'^rule (\w+):.*?"../../scripts/(\w+).py"', rules, re.M | re.S)
+    pairs = re.findall(r'^ *rule (\w+):.*?"../../scripts/(\w+).py"', rules, re.M | re.S)
     assert all(rule == script for rule, script in pairs)
     assert {script for _, script in pairs} == {file.stem for file in checkout.glob("scripts/*.py")}
 

@@ -124,6 +124,13 @@ def test_a_new_dataset_reruns_nothing_old(finished, settings):
     assert planned_for == {"new"}
 
 
+def test_each_dataset_may_have_its_own_figures_and_formats(project, checkout):
+    cars = {"path": checkout / "data/cars.csv"}
+    others = {"b": {"distance": "cosine"}, "c": {"figures": {"formats": "svg"}}}
+    made = project({"a": cars} | {name: cars | own for name, own in others.items()})
+    assert {"figures", "figures_2", "figures_3"} <= planned(made)
+
+
 def test_a_file_replaced_by_an_older_one_is_read_again(project, settings):
     made = project({"d": {"path": settings["path"]}})
     made.run("results/d/tables/matrix.csv")

@@ -135,12 +135,16 @@ def figure_names(plan):
     return [entry.name for entry in figures_for(plan.dataset)]
 
 
-def figure_sets():
-    """A rule's outputs are fixed, so datasets share one only if they get the same figure files."""
-    found = {}
+def figure_rules():
+    """The name, outputs, log and wildcard constraints of each copy of the rule `figures`."""
+    alike = {}
     for name, plan in PLANS.items():
-        found.setdefault((tuple(figures_for(plan.dataset)), plan.figure_formats), []).append(name)
-    return [(figure_files(*files), one_of(names)) for files, names in found.items()]
+        alike.setdefault((tuple(figures_for(plan.dataset)), plan.figure_formats), []).append(name)
+    for number, (files, datasets) in enumerate(alike.items(), 1):
+        name = f"figures_{number}" if number > 1 else "figures"
+        yield name, figure_files(*files), "figures", {"dataset": one_of(datasets)}
+    constraints = {"figure": one_of(ON_REQUEST), "suffix": "png|pdf|svg"}
+    yield "figure_on_request", out("figures/{figure}.{suffix}"), "{figure}_{suffix}", constraints
 
 
 def figure_files(entries, formats):

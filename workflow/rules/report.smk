@@ -31,55 +31,36 @@ RECORDS = dict(
     removal=work_if("removal", "remove"),
     assigned=work_if("assigned", "assign"),
 )
-FIGURE_SETS = figure_sets()
 INDEX_IS_STALE = rerun_if(not index_file.lists_as_finished(PROJECT.results, PLANS))
 
 
-rule figures:
-    """Draw the dataset's figures, in each format."""
-    input:
-        **RECORDS,
-    output:
-        FIGURE_SETS[0][0],
-    log:
-        log("figures"),
-    wildcard_constraints:
-        dataset=FIGURE_SETS[0][1],
-    priority: 2
-    group:
-        "report"
-    conda:
-        ENVIRONMENT
-    threads: threads_for("figures")
-    resources:
-        **resources_for("figures"),
-    params:
-        figures=setting("figures"),
-    script:
-        "../../scripts/figures.py"
+# A rule's outputs are fixed, so datasets with other figures or formats get a copy of this one.
+for rule_name, files, log_name, constraints in figure_rules():
 
-
-# Datasets with other figures or formats get a copy of that rule.
-for number, (files, datasets) in enumerate(FIGURE_SETS[1:], 2):
-
-    use rule figures as figures_copy with:
+    rule figures:
+        """Draw the dataset's figures, in each format."""
         name:
-            f"figures_{number}"
+            rule_name
+        input:
+            **RECORDS,
         output:
             files,
+        log:
+            log(log_name),
         wildcard_constraints:
-            dataset=datasets,
-
-
-# The figures that few readers need are drawn one at a time, if they are asked for.
-use rule figures as figure_on_request with:
-    output:
-        out("figures/{figure}.{suffix}"),
-    log:
-        log("{figure}_{suffix}"),
-    wildcard_constraints:
-        figure=one_of(ON_REQUEST),
-        suffix="png|pdf|svg",
+            **constraints,
+        priority: 2
+        group:
+            "report"
+        conda:
+            ENVIRONMENT
+        threads: threads_for("figures")
+        resources:
+            **resources_for("figures"),
+        params:
+            figures=setting("figures"),
+        script:
+            "../../scripts/figures.py"
 
 
 rule report:
