@@ -56,3 +56,9 @@ def environment() -> Environment:
         "ink": lambda colour: ink_on(rgb([colour])[0]),
     }
     return jinja
+
+
+def compile_templates() -> None:
+    """Do now what the first page would wait for."""
+    for name in environment().list_templates(extensions=["html"]):
+        environment().get_template(name)

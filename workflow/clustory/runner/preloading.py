@@ -25,6 +25,8 @@ from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
+from threadpoolctl import ThreadpoolController
+
 from clustory.machine import ONE_LIBRARY_THREAD
 
 ADDRESS = "CLUSTORY_PRELOADED"  # the environment variable that holds the socket's path
@@ -102,10 +104,12 @@ class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
 
 def _loading() -> Iterator[object]:
     """A job can start between any two steps."""
+    importlib.import_module("snakemake.iocontainers")  # for the lines that it puts before a script
     yield importlib.import_module("clustory.runner.job")
     yield (preload := importlib.import_module("clustory.library.preload"))
     yield from preload.rehearse()
     yield from preload.load_presentation()
+    yield importlib.import_module("clustory.report.templating").compile_templates()
 
 
 def _serve(listener: socket.socket) -> None:
@@ -128,6 +132,7 @@ def _serve(listener: socket.socket) -> None:
                 with suppress(Exception):  # it has ended, or the job that needs it will report why
                     next(steps)
                     is_loading = True
+                    ThreadpoolController()  # it remembers the paths that each job would look up
 
 
 if __name__ == "__main__":
