@@ -14,7 +14,7 @@ if (HERE / "clustory").is_dir():
 
 from clustory import machine
 from clustory.runner.internals import Internals
-from clustory.runner.preloading import Preloader
+from clustory.runner.preloader import Preloader
 
 machine.tune_memory()
 SNAKEMAKE = Internals(workflow)

@@ -194,6 +194,7 @@ rule index:
     """List each dataset with its verdict and a link to its report, and show the comparison."""
     input:
         for_each_dataset("verdict.json", "figures/overview.png", "report.html", "results.xlsx"),
+        for_each_dataset("tables/clusters.csv", "provenance.json"),
         INDEX_IS_STALE,
     output:
         index=f"{RESULTS}/index.html",

@@ -69,7 +69,7 @@ def run(words: list[str]) -> int:
 
     hidden = own.directory.absolute() / ".snakemake"
     arguments = targets
-    arguments += ["--configfile", str(_saved(config, hidden))] if config else []
+    arguments += ["--configfile", str(_save_config(config, hidden))] if config else []
     arguments += ["--directory", str(own.directory), "--snakefile", str(snakefile()), *others]
     arguments += _profile_option(own.workflow_profile)
     _find_room_for_caches(hidden / "cache")
@@ -145,7 +145,7 @@ def _find_room_for_caches(spare: Path) -> None:
         os.environ.setdefault("MPLCONFIGDIR", str(spare / "matplotlib"))
 
 
-def _saved(config: dict[str, Any], folder: Path) -> Path:
+def _save_config(config: dict[str, Any], folder: Path) -> Path:
     """Snakemake takes JSON as it stands, and a cluster's jobs can read the file too."""
     text = json.dumps(config)
     file = folder / "clustory" / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.json"

@@ -18,7 +18,7 @@ from clustory.records.data import Table
 from clustory.settings import Dataset
 from clustory.settings.loader import dataset_name
 from clustory.settings.preparing import Preparing
-from clustory.wording import counted
+from clustory.wording import as_yaml, counted
 
 CONFIG = Path("config.yaml")
 LARGEST_TRIAL = 2e9  # bytes; a larger matrix is left for the run to prepare
@@ -39,9 +39,9 @@ def start(file: Path, metadata: Path | None) -> None:
         )
     settings = Dataset(path=file.as_posix(), metadata=metadata.as_posix() if metadata else None)
     sample_sheet = Source(settings.metadata) if settings.metadata else None
-    lines = [_line(f"path: {_as_yaml(settings.path)}", None)]
+    lines = [_line(f"path: {as_yaml(settings.path)}", None)]
     if sample_sheet:
-        lines.append(_line(f"metadata: {_as_yaml(sample_sheet.path)}", "joined by id"))
+        lines.append(_line(f"metadata: {as_yaml(sample_sheet.path)}", "joined by id"))
     obstacle: UserError | None = None
     choices: list[Choice] = []
     offers: list[tuple[str, object, str]] = []
@@ -114,15 +114,15 @@ def _config(
             lines.append(_line(f"{choice.setting}:", choice.reason))
             lines += [line for key, value in choice.value.items() for line in _entry(key, value)]
         else:
-            lines.append(_line(f"{choice.setting}: {_as_yaml(choice.value)}", choice.reason))
-    lines += [_line(f"# {setting}: {_as_yaml(value)}", why) for setting, value, why in offers]
+            lines.append(_line(f"{choice.setting}: {as_yaml(choice.value)}", choice.reason))
+    lines += [_line(f"# {setting}: {as_yaml(value)}", why) for setting, value, why in offers]
     lines += [
         _line(f"# {setting}: {default}", comment)
         for setting, (default, comment) in OFTEN_CHANGED.items()
         if all(choice.setting != setting for choice in choices)
     ]
     heading = "# `clustory run` runs this file, and `clustory settings` lists every setting."
-    return "\n".join([heading, "datasets:", f"  {_as_yaml(name)}:", *lines, ""])
+    return "\n".join([heading, "datasets:", f"  {as_yaml(name)}:", *lines, ""])
 
 
 def _entry(key: str, value: object) -> list[str]:
@@ -133,9 +133,3 @@ def _entry(key: str, value: object) -> list[str]:
 
 def _line(setting: str, comment: str | None) -> str:
     return f"    {setting:24}  # {' '.join(comment.split())}" if comment else f"    {setting}"
-
-
-def _as_yaml(value: object) -> str:
-    """On one line, and quoted where YAML would take NO or 1e3 for something else."""
-    in_list = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=2**30)
-    return in_list.strip()[1:-1]

@@ -38,12 +38,12 @@ def say(text: str, stream: TextIO) -> None:
     """Print lines, wrapped at words on a terminal, in the characters that the stream has."""
     lines = text.splitlines()
     if stream.isatty():
-        lines = [_wrapped(line, min(shutil.get_terminal_size().columns, 110)) for line in lines]
+        lines = [_wrap(line, min(shutil.get_terminal_size().columns, 110)) for line in lines]
     encoding = stream.encoding or "utf-8"
     print("\n".join(lines).encode(encoding, "replace").decode(encoding), file=stream, flush=True)
 
 
-def _wrapped(line: str, width: int) -> str:
+def _wrap(line: str, width: int) -> str:
     indent = line[: len(line) - len(line.lstrip())] + "  "
     return textwrap.fill(
         line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False

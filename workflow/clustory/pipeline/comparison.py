@@ -55,4 +55,4 @@ def _read(folder: Path) -> _Dataset:
         folder / "tables/clusters.csv", usecols=list(columns), dtype=columns, na_filter=False
     )
     table = next(iter(provenance["inputs"].values())), provenance["settings"]["sheet"]
-    return _Dataset(clusters.set_index("id")["cluster"], table, provenance["numbered"])
+    return _Dataset(clusters.set_index("id")["cluster"], table, provenance.get("numbered", True))

@@ -40,11 +40,11 @@ def model_bytes(model: Model) -> bytes:
         for content, name in {text.encode(): INDEX, **arrays}.items():
             entry = zipfile.ZipInfo(name)  # dated 1980, not today
             entry.external_attr = 0o644 << 16
-            archive.writestr(entry, content, _packing(content), compresslevel=1)
+            archive.writestr(entry, content, _compression(content), compresslevel=1)
     return file.getvalue()
 
 
-def _packing(content: bytes) -> int:
+def _compression(content: bytes) -> int:
     """Components' scores hardly shrink, and are most of a large model."""
     start = content[: 2**16]
     shrinks = len(zlib.compress(start, 1)) < 0.9 * len(start)

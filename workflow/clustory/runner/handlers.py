@@ -76,10 +76,8 @@ def findings(run: Reruns) -> dict[str, str]:
     """By dataset, as much as is current: the findings with the report's path, or the verdict."""
     found = {}
     for name, traces in run.stale().items():
-        folder, stale = (
-            run.project.folders[name].path,
-            {p for t in traces.values() for p in t["output"]},
-        )
+        folder = run.project.folders[name].path
+        stale = {path for trace in traces.values() for path in trace["output"]}
         current = {p for p in ("verdict.json", "report.html") if (folder / p).exists()} - stale
         if "verdict.json" in current:
             found[name] = closing_lines(name, folder, "report.html" in current)

@@ -1,4 +1,4 @@
-"""Python runs this before a job's script. It hands that to runner/preloading.py, and waits."""
+"""Python runs this before a job's script. It hands that to runner/preloader.py, and waits."""
 
 import json
 import os

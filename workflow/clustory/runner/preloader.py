@@ -102,7 +102,7 @@ class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
     max_children = sys.maxsize  # Snakemake limits the jobs
 
 
-def _loading() -> Iterator[object]:
+def _load_steps() -> Iterator[object]:
     """A job can start between any two steps."""
     importlib.import_module("snakemake.iocontainers")  # for the lines that it puts before a script
     yield importlib.import_module("clustory.runner.job")
@@ -116,7 +116,7 @@ def _serve(listener: socket.socket) -> None:
     """Fork for each job, and import between them, until standard input closes."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.disable()
-    steps, is_loading = _loading(), True
+    steps, is_loading = _load_steps(), True
     with _Server("", _Fork, bind_and_activate=False) as server:
         server.socket = listener
         while True:

@@ -11,11 +11,11 @@ import psutil
 import pytest
 
 from clustory.library.lazy import STAGES
-from clustory.runner import preloading
+from clustory.runner import preloader
 
 HOST = """
 import json, os, sys
-from clustory.runner.preloading import Preloader
+from clustory.runner.preloader import Preloader
 Preloader().take_jobs()
 print(json.dumps(dict(os.environ)), flush=True)
 sys.stdin.read()
@@ -55,7 +55,7 @@ def test_a_script_runs_to_its_end_in_a_fork_or_with_no_listener_alone(host, star
     code = "def f(): pass\nleft_open = open('parent', 'w')\nleft_open.write(str(os.getppid()))"
     (server,) = psutil.Process(host.pid).children()
     assert start(code).wait() == 0 and (tmp_path / "parent").read_text() == str(server.pid)
-    assert start(code, **{preloading.ADDRESS: "/on another node"}).wait() == 0
+    assert start(code, **{preloader.ADDRESS: "/on another node"}).wait() == 0
     assert (tmp_path / "parent").read_text() == str(os.getpid())
 
 
@@ -72,9 +72,9 @@ def test_a_fork_ends_with_its_script_and_the_server_with_its_host(host, start, t
     script.wait()
     wait_for(lambda: all(each.status() == psutil.STATUS_ZOMBIE for each in server.children()))
     host.communicate()
-    assert not server.is_running() and not Path(host.environment[preloading.ADDRESS]).exists()
+    assert not server.is_running() and not Path(host.environment[preloader.ADDRESS]).exists()
 
 
 def test_each_step_of_loading_works():
     """The process ignores their errors."""
-    assert len(list(preloading._loading())) > len(STAGES)
+    assert len(list(preloader._load_steps())) > len(STAGES)
