@@ -49,7 +49,8 @@ test-lowest: $(READY)
 	$(BIN)/uv venv --quiet --clear --python 3.11 $(LOWEST)
 	$(BIN)/uv pip compile pyproject.toml --extra h5ad --extra umap --resolution lowest-direct \
 		--python $(LOWEST) --quiet --output-file $(LOWEST)/lowest.txt
-	$(BIN)/uv pip install --quiet --python $(LOWEST) --requirement $(LOWEST)/lowest.txt --group dev
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --requirement $(LOWEST)/lowest.txt --group dev \
+		--overrides $(LOWEST)/lowest.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --no-deps --editable .
 	$(LOWEST)/bin/pytest -m lowest tests/deployment
 	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile $(TESTS)
