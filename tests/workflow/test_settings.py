@@ -101,8 +101,8 @@ def test_typed_settings_keep_their_spelling(load):
 
 def test_lists_give_a_result_each():
     dataset = Dataset(path="a", tsne={"perplexity": [30, 5]}, leiden={"resolution": [1, 0.5]})
-    assert [run.name for run in Plan("d", dataset).map_runs] == ["pca", "tsne", "tsne_p5"]
-    assert [run.name for run in Plan("d", dataset).partition_runs] == ["leiden_r1", "leiden_r0.5"]
+    assert list(Plan("d", dataset).map_runs) == ["tsne", "tsne_p5"]
+    assert list(Plan("d", dataset).partition_runs) == ["leiden_r1", "leiden_r0.5"]
 
 
 @pytest.mark.parametrize(

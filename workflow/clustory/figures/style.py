@@ -98,16 +98,17 @@ def house_style() -> Iterator[None]:
     """Our settings in place of the caller's, which come back afterwards."""
     with _STYLE_LOCK, matplotlib.rc_context(), warnings.catch_warnings():
         now: Any = matplotlib.rcParams
-        now.update({name: value for name, value in _settings().items() if now[name] != value})
+        ours = _settings(*font_families())
+        now.update({name: value for name, value in ours.items() if now[name] != value})
         # A character that no font has is drawn as a box, with a warning for every use.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
 
 
 @cache
-def _settings() -> dict[str, Any]:
+def _settings(*families: str) -> dict[str, Any]:
     """Matplotlib's defaults, with ours over them. Setting them all anew for each use is slow."""
-    ours: list[Any] = ["default", {**STYLE, "font.family": font_families()}]
+    ours: list[Any] = ["default", {**STYLE, "font.family": list(families)}]
     with matplotlib.style.context(ours):
         settings: Any = matplotlib.rcParams
         return {name: settings[name] for name in settings if not name.startswith("backend")}

@@ -28,7 +28,7 @@ class _Dataset:
 
 def compare_datasets(results: Path, names: Iterable[str]) -> Columns:
     """The Rand indices of each two datasets that share their ids."""
-    datasets = {name: _read(results / name) for name in names}
+    datasets = {name: _read(results / name) for name in names if _has_files(results / name)}
     rows = []
     for (name_a, a), (name_b, b) in combinations(datasets.items(), 2):
         shared = a.clusters.index.intersection(b.clusters.index)
@@ -46,6 +46,10 @@ def _are_the_same_observations(a: _Dataset, b: _Dataset, shared: int) -> bool:
         return False
     fewer, more = sorted([len(a.clusters), len(b.clusters)])
     return shared == more if a.ids_count_rows or b.ids_count_rows else shared > fewer / 2
+
+
+def _has_files(folder: Path) -> bool:
+    return (folder / "provenance.json").exists() and (folder / "tables/clusters.csv").exists()
 
 
 def _read(folder: Path) -> _Dataset:

@@ -53,8 +53,8 @@ def check_cells(source: Source) -> None:
     """Refuse input that labelled.h5ad cannot be made from. Only its first bytes are read."""
     if source.data is not None or format_of(Path(source.path)) not in MATRIX_FORMATS:
         raise UserError(
-            f"labelled.h5ad is made from h5ad, AnnData or 10x input, and {source.path} is a table."
-            " Its rows and clusters are in tables/labelled.csv."
+            "labelled.h5ad is made from h5ad, AnnData or 10x input, and this is a table. Its rows"
+            " and clusters are in tables/labelled.csv."
         )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from clustory.errors import ERROR_PREFIX, FULL_DISK, UserError, import_extra
 from clustory.pipeline.documents import closing_lines
+from clustory.reading.problems import naming_the_file
 from clustory.runner.reruns import STARTED, Reruns
 
 MIN_FREE_BYTES = 2**20
@@ -39,7 +40,8 @@ def _check_cells(run: Reruns, name: str) -> None:
     """Refuse, before the analysis, a labelled.h5ad that this dataset cannot give."""
     source = run.project.plans[name].source
     if Path(source.path).exists():  # else a rule makes it, or its own job reports it
-        import_module("clustory.pipeline.labelled_cells").check_cells(source)
+        with naming_the_file(source.path):
+            import_module("clustory.pipeline.labelled_cells").check_cells(source)
     if not run.snakemake.jobs_have_own_packages:
         import_extra("anndata", "anndata", "labelled.h5ad")
 

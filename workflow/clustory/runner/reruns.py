@@ -6,16 +6,17 @@ its job runs. So each job also leaves its digest in the dataset's folder, as par
 """
 
 import inspect
+import json
 import os
 import re
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic import BaseModel
 from snakemake.io import ancient
 from snakemake.iocontainers import Wildcards
 
@@ -67,6 +68,12 @@ def _package_digest(presents: bool) -> str:
         folders[:] = set(folders) - left_out
         files += [Path(folder, name) for name in names if not name.startswith(".")]
     return digest("".join(map(checksum, sorted(files))))
+
+
+def _plain(param: Any) -> object:
+    if isinstance(param, BaseModel):
+        return {name: getattr(param, name) for name in type(param).model_fields}
+    return vars(param) if is_dataclass(param) else repr(param)
 
 
 def _expand(items: Iterable[Any], wildcards: Any) -> list[Any]:
@@ -128,7 +135,7 @@ class Reruns:
         files = [file for source in sources_among(params) for file in files_in(source.path)]
         inputs = self._inputs(rule, wildcards) if rule.is_per_dataset else []
         made_from = [code_digest(rule.script), params, list(map(checksum, files)), inputs]
-        return digest(to_json(made_from, fallback=repr))[:16]
+        return digest(json.dumps(made_from, default=_plain))[:16]
 
     def _inputs(self, rule: Rule, wildcards: Any) -> list[str]:
         """Those that other jobs make, as paths from the dataset's folder."""
