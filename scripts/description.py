@@ -1,7 +1,9 @@
-"""Find what sets each cluster apart: its markers, and a short rule."""
+"""Find each cluster's markers and a short rule, and save what places new rows in them."""
 
+from clustory.files import write_file
 from clustory.pipeline import tables
 from clustory.pipeline.csv_files import write_csv
+from clustory.pipeline.model_file import model_bytes
 from clustory.pipeline.stages import assessment
 from clustory.runner.job import job
 from clustory.runner.store import load, save
@@ -22,3 +24,8 @@ with job() as snakemake:
     write_csv(
         snakemake.output.cluster_summary, tables.cluster_summary(prepared, named, description)
     )
+
+    model = assessment.model(
+        table, prepared, pca, neighbours, named, params.reading, params.space, snakemake.threads
+    )
+    write_file(snakemake.output.model, model_bytes(model))

@@ -104,7 +104,7 @@ rule stability:
 
 
 rule description:
-    """Find what sets each cluster apart: its markers, and a short rule."""
+    """Find each cluster's markers and a short rule, and save what places new rows in them."""
     input:
         table=work("table"),
         quality=work("quality"),
@@ -118,6 +118,7 @@ rule description:
         profiles=table("profiles"),
         rules_csv=table("rules"),
         cluster_summary=table("cluster_summary"),
+        model=out("model.clustory"),
     log:
         log("description"),
     priority: 5
@@ -186,33 +187,6 @@ rule removal:
         preparing=setting("preparing"),
     script:
         "../../scripts/removal.py"
-
-
-rule model:
-    """Save all that it takes to place new rows in the clusters."""
-    input:
-        table=work("table"),
-        prepared=work("prepared"),
-        pca=work("pca"),
-        neighbours=work("neighbours"),
-        named=work("named"),
-    output:
-        model=out("model.clustory"),
-    log:
-        log("model"),
-    priority: 2
-    group:
-        "report"
-    conda:
-        ENVIRONMENT
-    threads: threads_for("model")
-    resources:
-        **resources_for("model"),
-    params:
-        reading=setting("reading"),
-        space=setting("space"),
-    script:
-        "../../scripts/model.py"
 
 
 rule assigned:

@@ -133,7 +133,7 @@ rule labelled:
         log("labelled"),
     priority: 3
     group:
-        "report"
+        "clusters"
     conda:
         ENVIRONMENT
     threads: threads_for("labelled")
