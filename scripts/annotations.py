@@ -6,5 +6,6 @@ from clustory.runner.store import load, save
 
 with job() as snakemake:
     table, prepared = load(snakemake.input.table), load(snakemake.input.prepared)
-    annotations = gather_annotations(table, prepared.rows, snakemake.params.sample_sheet)
+    params = snakemake.params
+    annotations = gather_annotations(table, prepared.rows, params.sample_sheet, params.used_labels)
     save(annotations, snakemake.output.annotations)

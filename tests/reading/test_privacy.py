@@ -1,4 +1,4 @@
-"""Contact details stay out of all that reaches a report, unless the user names them."""
+"""Only groupings, amounts and plain ids reach a report, unless the user names more."""
 
 import numpy as np
 import pandas as pd
@@ -9,78 +9,133 @@ from clustory.reading.metadata import gather_annotations
 from clustory.reading.sources import Source
 from clustory.settings import Reading
 
-ROWS = np.arange(24)
-PRIVATE = {
-    "login": [f"qz{i}@example.org" for i in ROWS],
-    "Name": [f"Qz{i} Doe" for i in ROWS],
-    "origin": [f"192.0.2.{i % 3}" for i in ROWS],
-    "IPAddress": [f"192.0.2.{i}" for i in ROWS],
-    "origin6": [f"2001:db8::{i % 3}" for i in ROWS],
-    "reach": [f"+44 20 7946 000{i % 5}" for i in ROWS],
-    "Phone": 5550100 + 7 * ROWS,
-    "LastName": ["Qzed", "qzed", "Qzod"] * 8,
-    "remark": ["none"] * 21 + [f"call qz{i} about the bill" for i in range(3)],
-    "ticket": [f"qz-{min(i, 22)}" for i in ROWS],
+ROWS = np.arange(60)
+WORDS = [f"Qz{a}{b}" for a in "aeiouy" for b in "bcdfghklmn"]
+PEOPLE = [f"{first} {last}" for first, last in zip(WORDS, WORDS[::-1], strict=True)]
+HANZI = [chr(0x5F20 + i) + chr(0x4F1F + i) for i in ROWS]
+NEVER_IDS = {
+    "names": PEOPLE,
+    "capitals": [name.upper() for name in PEOPLE],
+    "small letters": [name.lower() for name in PEOPLE],
+    "family first": [name.replace(" ", ", ") for name in PEOPLE],
+    "initial": [f"{word[2].upper()}. {word}" for word in WORDS],
+    "Cyrillic": [f"Иван{word} Петров" for word in WORDS],
+    "e-mail": [f"qz{i}@example.org" for i in ROWS],
+    "IPv4": [f"192.0.2.{i}" for i in ROWS],
+    "IPv6": [f"2001:db8::{i}" for i in ROWS],
+    "link": [f"https://example.org/qz{i}" for i in ROWS],
+    "phone": [f"07700900{i:03}" for i in ROWS],
+    "phone in groups": [f"06.39.98.00.{i:02}" for i in ROWS],
+    "phone abroad": [f"+44 20 7946 0{i:03}" for i in ROWS],
+    "local phone": [f"555-01{i:02}" for i in ROWS],
+    "street first": [f"Qzstraße {i}, Berlin" for i in ROWS],
+    "number first": [f"{i + 1} Qz Lane" for i in ROWS],
+    "Chinese address": [f"北京市朝阳区建国路{i}号" for i in ROWS],
+    "sentences": [f"call qz{i} about the bill" for i in ROWS],
+    "Japanese sentences": [f"{word}さんは来週また来院する予定です" for word in HANZI],
 }
-PLAIN = {
-    "plan": ["a", "b"] * 12,
-    "Contact by email": ["yes", "no"] * 12,
-    "mobile": ROWS**2 / 7,
-    "x": ROWS % 7 + 0.5,
+NEVER_SHOWN = NEVER_IDS | {
+    **{f"{kind} over visits": np.repeat(cells[:15], 4) for kind, cells in NEVER_IDS.items()},
+    "six people": np.repeat(PEOPLE[:6], 10),
+    "surnames": np.repeat(WORDS[:20], 3),
+    "Chinese names": np.repeat(HANZI[:20], 3),
+    "birthdays": np.repeat([f"19{50 + i}-03-14" for i in range(20)], 3),
+    "two phones": ["(415) 555-0100", "(415) 555-0101"] * 30,
+    "notes": ["pregnant", "moving out", "moving out"] + [""] * 57,
+    "a note among none": ["none"] * 59 + ["tested positive"],
+    "tickets": [f"qz-{min(i, 50)}" for i in ROWS],
+    "long numbers": 4155550100 + 7 * ROWS,
+}
+GROUPINGS = {
+    "words": ["north_wing", "south_wing"] * 30,
+    "answers": ["Agree", "Neither agree nor disagree", "Strongly Agree"] * 20,
+    "towns": ["New York", "Los Angeles"] * 30,
+    "species": ["Adelie Penguin (Pygoscelis adeliae)", "Gentoo penguin (Pygoscelis papua)"] * 30,
+    "months": list(pd.date_range("2024-01", periods=12, freq="MS").month_name()) * 5,
+    "donors": [f"donor{i // 2}" for i in ROWS],
+    "plots": [f"Plot {i // 3}" for i in ROWS],
+    "days": ["2024-01-31", "14.02.2024", "20240301"] * 20,
+    "ranges": ["1000-1999", "2000-2999"] * 30,
+    "doses": ["0.0000001", "0.3333333", "none"] * 20,
+    "a rare type": ["T cell", "B cell", "NK cell"] * 19 + ["T cell", "B cell", "plasma cell"],
+    "Chinese": ["对照组", "治疗组"] * 30,
+    "reads": 900_000 + 10_007 * ROWS,
+}
+IDS = {
+    "codes": [f"TCGA-AB-{i:04}-01" for i in ROWS],
+    "numbered": [f"Sample {i}" for i in ROWS],
+    "places": WORDS[:30] + PEOPLE[:30],
+    "species": [name.capitalize() for name in PEOPLE],
+    "Chinese": HANZI,
+    "times": [f"2024-01-31 10:{i:02}:00" for i in ROWS],
+    "American times": [f"3/12/2025 10:{i:02}:00" for i in ROWS],
+    "variants": [f"1:{1234567 + i}:A:C" for i in ROWS],
 }
 
 
-def shown(table, metadata=None):
-    annotations = gather_annotations(table, ROWS, metadata)
-    words = table.ids, table.roles, table.notes, table.choices, table.how_read, annotations.notes
-    assert not any(part in str(words).lower() for part in ("qz", "192.0", "db8", "7946", "555"))
-    return [each.name for each in annotations.columns]
+def table_with(cells, heading="Feld", **settings):
+    frame = pd.DataFrame({heading: cells, "x": ROWS / 7, "y": ROWS**2 / 11})
+    return read_table(Reading(path="t", **settings), frame)
 
 
-def test_contact_details_are_no_id_no_variable_and_not_shown(read):
-    table = read("Sent to qz@example.org\n" + pd.DataFrame(PRIVATE | PLAIN).to_csv(index=False))
-    assert table.numbered and table.variables == ["mobile", "x"]
-    assert shown(table) == ["plan", "Contact by email"]
-    assert set(PRIVATE) < {each.name for each in table.annotations}
-    assert not set(PRIVATE) & {name for choice in table.choices for name in np.ravel(choice.value)}
+def shown(table, metadata=None, named=()):
+    return [each.name for each in gather_annotations(table, ROWS, metadata, named).columns]
 
 
-def test_a_code_is_preferred_to_a_name_or_a_sentence(read):
-    for other in (PRIVATE["Name"], [f"a remark on qz{i} here" for i in ROWS]):
-        table = read(
-            pd.DataFrame({"name": other, "CustomerID": ROWS + 1, **PLAIN}).to_csv(index=False)
-        )
-        assert table.ids[0] == "1" and "name" not in shown(table)
-
-
-def test_a_column_of_names_is_the_id_unless_they_are_peoples(read):
-    assert read("name,x\nAnn Qzed,1.5\nBo Qzod,4\nCy Qzad,2\n").numbered
-    assert not read("name,x\nNew York,1.5\nOslo,4\nBern,2\n").numbered
-    assert not read("name,x,mail\nC1,1.5,a@b.org\nC2,4,\nC3,2,\n").numbered
-
-
-@pytest.mark.parametrize("heading", ["Patient", "Seen", ""])
-def test_people_under_any_heading_yield_to_another_id(read, heading):
-    people = {heading: ["Ann McQzed", "QZOD, Bo", "Cy van Qzad"], "x": [1.5, 4, 2]}
-    for other in ({"tube": ["t1", "t2", "t3"]}, {"no.": [1, 2, 3]}):
-        table = read(pd.DataFrame(people | other).to_csv(index=False))
-        assert table.ids == list(map(str, *other.values()))
-    assert read(pd.DataFrame(people).to_csv(index=False)).numbered == (heading == "Patient")
-    assert not read(f"{heading},x\nPatient A,1.5\nPatient B,4\nPatient C,2\n").numbered
-
-
-def test_the_user_may_name_them(read):
-    content = pd.DataFrame(PRIVATE | PLAIN).to_csv(index=False)
-    table = read(content, id="login", annotations="origin")
-    assert table.ids == PRIVATE["login"]
-    assert gather_annotations(table, ROWS, None).columns[0].name == "origin"
-
-
-@pytest.mark.parametrize("named", [[], ["origin"]])
-def test_a_sample_sheet_is_treated_alike(named):
+def described_by(columns, **settings):
     ids = [f"s{i}" for i in ROWS]
-    about = Source("about", pd.DataFrame(PRIVATE | {"arm": PLAIN["plan"]}, ids))
-    table = read_table(
-        Reading(path="t", annotations=named), pd.DataFrame({"x": ROWS / 3}, ids), about
-    )
-    assert shown(table, about) == [*named, "arm"]
+    about = Source("about", pd.DataFrame(columns, ids))
+    data = pd.DataFrame({"x": ROWS / 3}, ids)
+    return read_table(Reading(path="t", **settings), data, about), about
+
+
+@pytest.mark.parametrize("heading", ["Feld", "Name"])
+@pytest.mark.parametrize("kind", NEVER_IDS)
+def test_private_text_is_not_the_id(kind, heading):
+    table = table_with(NEVER_IDS[kind], "Mobile no." if kind.endswith("phone") else heading)
+    assert table.numbered and table.variables == ["x", "y"] and not shown(table)
+    assert any("set `id: " in note.text for note in table.notes)
+
+
+@pytest.mark.parametrize("kind", IDS)
+def test_plain_labels_are_the_id(kind):
+    assert table_with(IDS[kind]).ids == IDS[kind]
+
+
+def test_a_heading_that_announces_ids_allows_long_numbers_and_phrases():
+    for cells in ([f"0{2024000100 + 3 * i}" for i in ROWS], [f"WT liver day {i}" for i in ROWS]):
+        assert table_with(cells, "sample").ids == cells and table_with(cells).numbered
+
+
+def test_lone_words_are_names_beside_contact_details_or_under_such_a_heading(read):
+    assert not table_with(WORDS).numbered and table_with(WORDS, "Last name").numbered
+    assert read("who,x,mail\nAnn,1.5,a@b.org\nBo,4,\nCy,2,\n").numbered
+    assert not read("who,x,mail\nC1,1.5,a@b.org\nC2,4,\nC3,2,\n").numbered
+
+
+def test_an_index_is_the_users_choice_but_for_contact_details():
+    def ids(index):
+        return read_table(Reading(path="t"), pd.DataFrame({"x": ROWS / 7}, index)).ids
+
+    assert ids(PEOPLE) == PEOPLE and ids(NEVER_IDS["e-mail"])[0] == "1"
+
+
+def test_only_groupings_and_amounts_are_shown():
+    table, about = described_by(NEVER_SHOWN | GROUPINGS | {"Postcode": 10115 + ROWS})
+    assert shown(table, about) == list(GROUPINGS)
+    assert "qz" not in str(gather_annotations(table, ROWS, about).notes).lower()
+
+
+def test_the_user_may_name_them():
+    assert table_with(PEOPLE, id="Feld").ids == PEOPLE
+    visits = np.repeat(PEOPLE[:20], 3)
+    assert shown(table_with(visits, annotations="feld")) == ["Feld"]
+    assert shown(table_with(visits), named=["Feld"]) == ["Feld"]
+    assert shown(
+        *described_by({"who": visits, "mail": NEVER_IDS["e-mail"]}, annotations="who")
+    ) == ["who"]
+
+
+def test_skipped_rows_are_not_quoted(read):
+    table = read("Patients of Dr Qzed\nid,x,y\na,1.5,2\nb,4,1\nc,2,7\n\nQzod moved to ward 3\n")
+    assert len(table.notes) == 2 and "Qz" not in str(table.notes)

@@ -92,6 +92,7 @@ rule annotations:
         **resources_for("annotations"),
     params:
         sample_sheet=setting("sample_sheet"),
+        used_labels=setting("used_labels"),
     script:
         "../../scripts/annotations.py"
 

@@ -126,7 +126,10 @@ class Analysis:
     @stage
     def annotations(self) -> Annotations:
         """Gather the annotations."""
-        return gather_annotations(self.table, self.prepared.rows, self.plan.sample_sheet)
+        plan = self.plan
+        return gather_annotations(
+            self.table, self.prepared.rows, plan.sample_sheet, plan.used_labels
+        )
 
     @stage
     def provenance(self) -> Provenance:

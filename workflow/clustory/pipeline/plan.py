@@ -196,6 +196,12 @@ class Plan:
         return bool(self.dataset.use) and self.dataset.use not in ("coarse", "fine")
 
     @property
+    def used_labels(self) -> list[str]:
+        """The annotation that `use` may name, which is then shown whatever it holds."""
+        use = self.dataset.use
+        return [use] if use and self.judges_labels and not FOUND_PARTITION.fullmatch(use) else []
+
+    @property
     def selecting_sample_sheet(self) -> Source | None:
         """The sample sheet, if `subset` may name one of its columns."""
         selection = self.selection

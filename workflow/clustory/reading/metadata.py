@@ -1,5 +1,6 @@
 """The annotations of the prepared rows: the file's own, and a sample sheet's, joined by id."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,24 +16,33 @@ from clustory.records.data import Annotation, Annotations, Table
 from clustory.wording import told_apart
 
 
-def gather_annotations(table: Table, rows: Ints, metadata: Source | None) -> Annotations:
-    """The annotations of `table` and of the sample sheet, for the positions in `rows`.
+def gather_annotations(
+    table: Table, rows: Ints, metadata: Source | None, named: Sequence[str] = ()
+) -> Annotations:
+    """The annotations that may be shown: groupings, amounts, and those that the user named.
 
-    Those that could identify a person are left out, unless the user named them.
+    Args:
+        table: It has its own annotations, and the names under `annotations` and `remove`.
+        rows: The positions in `table` that are wanted.
+        metadata: The sample sheet, if there is one.
+        named: The names or globs that other settings give, such as `use`.
     """
-    private = private_names(table.annotations)
-    columns = [c.at(rows) for c in table.annotations if _may_show(c, private, table)]
-    withheld = [c.name for c in table.annotations if not _may_show(c, private, table)]
+    withheld: list[str] = []
+
+    def shown(annotations: list[Annotation]) -> list[Annotation]:
+        private = Names(sorted(private_names(annotations)))
+        hidden = set(private.names).difference(*map(private.matching, [*table.named, *named]))
+        withheld.extend(column.name for column in annotations if column.name in hidden)
+        return [column.at(rows) for column in annotations if column.name not in hidden]
+
+    columns = shown(table.annotations)
     notes: list[Note] = []
     if metadata is not None:
         with naming_the_file(metadata.path):
             joined, notes = join_sample_sheet(table, rows, metadata)
-        private = private_names(joined)
-        withheld += [column.name for column in joined if not _may_show(column, private, table)]
-        joined = [column for column in joined if _may_show(column, private, table)]
         own = {column.name: column for column in columns}
         analysed = {column.name for column in table.categorical}
-        for column in (column.at(rows) for column in joined):
+        for column in shown(joined):
             if column.name in own and same_values(column, own[column.name]):
                 continue
             if column.name in own or column.name in analysed:
@@ -44,12 +54,13 @@ def gather_annotations(table: Table, rows: Ints, metadata: Source | None) -> Ann
     columns = [column for column in columns if _has_values(column)]
     if withheld:
         text = (
-            "Kept out of the report, as contact details or text that differs in nearly every row:"
+            "Kept out of the report, which shows only amounts and a few short, recurring levels:"
             f" {listed(withheld)}. To show one, name it under `annotations`."
         )
         notes.append(Note("read", text, withheld))
     names = told_apart(column.name for column in columns)
-    return Annotations([replace(c, name=n) for c, n in zip(columns, names, strict=True)], notes)
+    columns = [replace(column, name=name) for column, name in zip(columns, names, strict=True)]
+    return Annotations(columns, notes, withheld)
 
 
 def with_annotations(table: Table, needed: list[str], metadata: Source | None) -> Table:
@@ -57,12 +68,8 @@ def with_annotations(table: Table, needed: list[str], metadata: Source | None) -
     own = Names([column.name for column in table.annotations])
     if metadata is None or all(map(own.spelled_out, needed)):
         return table
-    found = gather_annotations(replace(table, named=needed), np.arange(len(table.ids)), metadata)
+    found = gather_annotations(table, np.arange(len(table.ids)), metadata, needed)
     return replace(table, annotations=found.columns)
-
-
-def _may_show(column: Annotation, private: set[str], table: Table) -> bool:
-    return column.name not in private or any(map(Names([column.name]).matching, table.named))
 
 
 def same_values(one: Annotation, other: Annotation) -> bool:

@@ -41,11 +41,12 @@ class Annotation:
 class Annotations:
     """The file's and the sample sheet's annotations, for the rows of the prepared matrix.
 
-    They may be shown: none singles out a person, unless the user named it.
+    They may be shown: each is a grouping or an amount, or the user named it.
     """
 
     columns: list[Annotation]
     notes: list[Note]
+    withheld: list[str] = field(default_factory=list)  # the names of the others
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ def subset(
             codes = partitions[level].labels - 1
             columns.append(by_id(level, codes, values, parent_prepared.ids, table.ids))
     if len(selection.levels) < len(selection.wanted):
-        columns += _all_annotations(table, sample_sheet) + table.categorical
+        columns += _all_annotations(table, sample_sheet, list(wanted)) + table.categorical
     in_parent = set((parent_table or table).ids)
     allowed = np.array([each in in_parent for each in table.ids])
     return keep_subset(table, wanted, columns, allowed)
@@ -90,12 +90,14 @@ def scale(
     table: Table, preparing: Preparing, sample_sheet: Source | None, threads: int
 ) -> Prepared:
     """The filled, transformed and scaled matrix. `remove` may name the sample sheet's columns."""
-    known = _all_annotations(table, sample_sheet) if sample_sheet else None
+    known = _all_annotations(table, sample_sheet, []) if sample_sheet else None
     return prepare(table, **dict(preparing), annotations=known, threads=threads)
 
 
-def _all_annotations(table: Table, sample_sheet: Source | None) -> list[Annotation]:
-    return gather_annotations(table, np.arange(len(table.ids)), sample_sheet).columns
+def _all_annotations(
+    table: Table, sample_sheet: Source | None, named: list[str]
+) -> list[Annotation]:
+    return gather_annotations(table, np.arange(len(table.ids)), sample_sheet, named).columns
 
 
 def checksums(sources: list[Source]) -> dict[str, str]:

@@ -7,14 +7,17 @@ import numpy as np
 import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed
+from clustory.reading.columns import privacy
 from clustory.reading.columns.blocks import is_axis
 from clustory.reading.columns.names import ID_NAME, INDEX_NAME, KEY_NAME
-from clustory.reading.columns.privacy import is_prose, reads_like_people
 from clustory.reading.columns.strays import has_strays, is_zero_padded
 from clustory.reading.columns.vocabulary import SPECTRAL_AXIS, TIME_AXIS, VARIABLE_LIST
 from clustory.reading.exports import first_fitting
 from clustory.reading.layout.frame import Column, Frame
+from clustory.reading.problems import quoted
 from clustory.records.base import Ints, Note
+
+JUDGED_ROWS = 500
 
 
 def is_counter(column: Column, frame: Frame) -> bool:
@@ -48,21 +51,36 @@ def identifies(column: Column, frame: Frame) -> bool:
 def detect_id(
     frame: Frame, candidates: list[Column], sample_ids: set[str]
 ) -> tuple[Column | None, list[Note]]:
-    """A column with a different label in every row. `sample_ids` are the sample sheet's."""
+    """A column with a different label in every row, which is safe to show.
+
+    Args:
+        frame: The table, whose rows are the observations.
+        candidates: The columns that no setting gives another role. They may be private.
+        sample_ids: The ids in the sample sheet, if there is one.
+    """
     declared = first_fitting(frame.export.id, frame.names) if frame.export else None
     ranks = {column: _rank_as_id(column, frame, declared) for column in candidates}
-    ranked = sorted((c for c in candidates if ranks[c] is not None), key=lambda c: ranks[c] or 0)
+    possible = sorted((c for c in candidates if ranks[c] is not None), key=lambda c: ranks[c] or 0)
+    varied = [c for c in possible if c.distinct > 0.8 * len(frame.lines)]
+    in_sheet = [
+        c for c in varied if sample_ids and len(c.words) and sample_ids & set(c.texts.to_pylist())
+    ]
+    of_people = any(privacy.are_contacts(_some_texts(c)) for c in possible if len(c.words))
+    ranked = [
+        c for c in varied if _is_safe(c, frame, c in in_sheet or c.name == declared, of_people)
+    ]
     chosen = next(filter(is_key, ranked), None)
-    if sample_ids and not (chosen and sample_ids.intersection(chosen.texts.to_pylist())):
-        for column in ranked:
-            if (
-                len(column.words)
-                and is_key(column)
-                and sample_ids.intersection(column.texts.to_pylist())
-            ):
-                return column, []
+    shared = next((c for c in ranked if c in in_sheet and is_key(c)), None)
+    if shared and not (chosen and sample_ids.intersection(chosen.texts.to_pylist())):
+        return shared, []
 
-    if ranked and (best := ranked[0]) is not chosen and best.distinct > 0.8 * len(frame.lines):
+    if not chosen and (withheld := next(filter(is_key, varied), None)):
+        text = (
+            f"The rows are numbered, as {withheld.name} might identify people. To label them with"
+            f" it, set `id: {quoted(withheld.name)}`."
+        )
+        return None, [Note("read", text, [withheld.name])]
+    if ranked and (best := ranked[0]) is not chosen:
         texts = best.texts.to_pylist()
         faults = set(_faults(texts))  # not quoted, since the column stays out of the report
         rows = [f"row {n}" for n, text in zip(frame.lines, texts, strict=True) if text in faults]
@@ -76,7 +94,7 @@ def detect_id(
 
 
 def _rank_as_id(column: Column, frame: Frame, declared: str | None) -> int | None:
-    """Lower is better. Codes come before names, those before counters, then people and prose."""
+    """Lower is better. Codes come before names, and those before counters."""
     if column.name in frame.index or column.name == declared:
         return 0
     is_first = column is frame.columns[0]
@@ -88,12 +106,23 @@ def _rank_as_id(column: Column, frame: Frame, declared: str | None) -> int | Non
     if not len(column.words) or (has_strays(column) and not _holds_codes(column, frame)):
         return None
     is_named = is_first or is_row_names(column, frame) or ID_NAME.fullmatch(column.title)
-    texts = column.texts.slice(0, 200).to_pylist()
-    if is_prose(texts):
-        return 7 if is_named else None
-    if reads_like_people(texts):
-        return 6
     return 1 if is_key_name else 2 if is_named else 4
+
+
+def _is_safe(column: Column, frame: Frame, is_expected: bool, of_people: bool) -> bool:
+    """The index of a DataFrame is the user's own choice of labels, so it may hold any names."""
+    texts = _some_texts(column)
+    if column.name in frame.index:
+        return not (privacy.are_contacts(texts) or privacy.are_sentences(texts))
+    is_named = is_row_names(column, frame) or bool(ID_NAME.fullmatch(column.title))
+    return not privacy.is_personal_heading(column.title) and privacy.are_plain_labels(
+        texts, is_expected or is_named, of_people
+    )
+
+
+def _some_texts(column: Column) -> list[str]:
+    rows = np.arange(0, len(column.numbers), 1 + len(column.numbers) // JUDGED_ROWS)
+    return list(column.texts.take(rows).to_pylist())
 
 
 def label_column(frame: Frame, chosen: str | None) -> Column | None:

@@ -1,127 +1,165 @@
-"""Which columns could identify a person, and so stay out of a report that is passed on."""
+"""What may be shown in a report that is passed on: groupings, and ids that are plain labels.
 
+Both are judged by the form of the cells, so the heading and its language do not matter. All other
+text stays out, unless a setting names its column.
+"""
+
+import math
 import re
+from collections import Counter
 
 import numpy as np
 
 from clustory.records.data import Annotation
 
-CONTACT_VALUE = re.compile(
-    r"[\w.+'-]{1,64}@[\w-]+(\.[\w-]+)*\.[a-z]{2,}"  # e-mail
-    r"|(?<![\w.])(\d{1,3}\.){3}\d{1,3}(?![\w.])"  # IPv4
-    r"|(?<![\w:])(?=[\da-f:]*::|([\da-f]{1,4}:){7})[\da-f]{4}:[\da-f:]{2,35}(?![\w:])"  # IPv6
-    r"|(?<![\w.])(\+\d{1,3}[ (-]*\d[\d ()-]{6,}\d"  # international phone number
-    r"|(\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4})(?![\w.])",  # North American one
+FEW_LEVELS = 12  # a large table may have more: the square root of its rows
+MAX_LEVELS = 1_000  # even of numbered ones, such as donor1, donor2, ...
+MAX_PROPER_NAMES = 4  # nothing tells New York from Ann Smith
+MAX_WORDS = 5
+MIN_SPARSE_SIZE = 5  # of a level that recurs, in a column that is mostly empty
+MAX_TINY_ROWS, TINY_ALLOWANCE = 8, 4  # in so few rows, some words need not recur
+MIN_PLAIN_SHARE = 0.25  # a list of countries or cars has some plain names, one of people has none
+MIN_LONG_NUMBER = 1_000_000
+
+DATE = r"((19|20)\d\d[-/.]?[01]?\d[-/.]?[0-3]?\d|\d\d?[-/.]\d\d?[-/.](19|20)?\d\d)(?![\d.-])"
+ADDRESS = (
+    r"[^\s@]{1,64}@[^\s@]+\.\w+|\w+://\S+"
+    r"|(?<![\w.])(\d{1,3}\.){3}\d{1,3}(?![\w.])|(?<![\w:])[\da-f]{4}:[\da-f]*:[\da-f]*:[\da-f:]+"
+)
+CONTACT = re.compile(  # or a phone number: groups of digits, seven or more in all
+    rf"{ADDRESS}|(?<![\w.:+/-])(?!{DATE}|\d+\.\d+(?![\d.]))"
+    r"[+(]*\d([ ()./-]{0,2}\d){6,}(?!\w)",
     re.IGNORECASE,
 )
-CONTACT_NAME = re.compile(
-    r"(.* )?(e ?mail|(tele|cell ?)?phone|tel|telefon|mobile|fax|ip|ipaddr|(ip|email)?address|street"
-    r"|zip|(zip|post|postal) ?code|ssn|social security|passport|iban|credit card|mrn|dob"
-    r"|(account|card|policy|licen[cs]e) (number|no|nr)"
-    r"|date of birth|birth ?(date|day)|surname|location (latitude|longitude)"
-    r"|(first|last|full|given|family|middle|maiden|user|customer|client|contact|patient|employee"
-    r"|student|participant|respondent|member|person|owner|your) ?name)"
-    r"( (address|number|no|nr|line))?( \d+)?"
+# Scripts that put no spaces between words: Thai, kana and Chinese. Two signs count as a word.
+WORD = re.compile(r"[\u0e00-\u0e7f]{1,5}|[\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0e7f\u3040-\u9fff]+")
+UNSPACED_NAME = re.compile(r"[\u3040-\u9fff]{1,8}")
+RANGE = re.compile(r"\d{1,4}[05] ?- ?[1-9]\d{0,4}|\d{4}[-/]\d{4}")  # as in 500-1000, or a season
+NUMBERING = re.compile(r"(?<!\d)\d{1,4}(?!\d)|\b[A-Za-z]\b")
+# A surname is a word like any other, and a postcode a number. Only the heading can tell.
+PERSONAL_HEADING = re.compile(
+    r"(sur|first|last|given|family|user|patient|customer)name|birth(date|day)|dateofbirth"
+    r"|^(dob|zip|ssn|mrn|iban)$|(zip|post|postal)code|passport|accountn(o|um)|location(latitude|longitude)"
 )
-PERSON_ROLE = re.compile(
-    "patient|participant|respondent|student|pupil|employee|donor|volunteer|applicant|candidate"
-)
-DOTTED_CODE = re.compile(r"(.* )?(ec|enzyme|version|section)( .*)?")  # 1.1.1.1 is no address there
-PERSON_NAME = re.compile("name|nom|nombre|customer|client|contact|person")
-CODE = re.compile(r"\S*\d\S*|")
-SAMPLE_SIZE = 2_000
-
-
-def contact_columns(columns: dict[str, list[str]]) -> set[str]:
-    """The names of those that hold contact details, given some distinct values of each."""
-    found = {name for name, values in columns.items() if _holds_contacts(_words(name), values)}
-    named = [name for name in columns if PERSON_NAME.fullmatch(_words(name))]
-    found |= {name for name in named if _holds_people(columns[name], bool(found))}
-    roles = [name for name in columns if PERSON_ROLE.fullmatch(_words(name))]
-    return found | {name for name in roles if reads_like_people(columns[name])}
-
-
-def reads_like_people(values: list[str]) -> bool:
-    """Whether most are like `Ann Smith` or `SMITH, Ann`, and not like `Patient A`."""
-    names = [words for value in values if _is_full_name(words := value.split())]
-    varied = len({words[0] for words in names}) > 1
-    return varied and len(names) > 0.8 * sum(map(bool, values))
-
-
-def is_named_as_contact(name: str) -> bool:
-    """Whether a name such as "Phone number" calls for a look at the column's values."""
-    return CONTACT_NAME.fullmatch(_words(name)) is not None
 
 
 def private_names(annotations: list[Annotation]) -> set[str]:
-    """The annotations that are contact details, free text, or different in nearly every row."""
-    contacts = contact_columns({each.name: _some_values(each) for each in annotations})
-    return contacts | {each.name for each in annotations if _singles_out_rows(each)}
+    """The annotations that are neither plainly a grouping nor amounts."""
+    return {
+        each.name
+        for each in annotations
+        if is_personal_heading(each.name)
+        or (_are_long_numbers(each.values) if each.levels is None else not _is_grouping(each))
+    }
 
 
-def is_prose(texts: list[str]) -> bool:
-    """Whether most of these are sentences, and not labels."""
-    return sum(text.count(" ") >= 3 for text in texts) * 2 > len(texts)
+def are_plain_labels(texts: list[str], expected: bool, of_people: bool) -> bool:
+    """Whether a column's cells may be the ids, which every output shows.
+
+    Args:
+        texts: Some of the cells.
+        expected: The file says that these are ids. Then long numbers and short phrases may be.
+        of_people: The table holds contact details, so a lone word may well be a name.
+    """
+    if any(CONTACT.search(text) and not (expected and _is_code(text)) for text in texts):
+        return False
+
+    def is_allowed(text: str) -> bool:
+        if of_people:
+            return len(_words(text)) == 1 and any(map(str.isdigit, text))
+        is_phrase = len(_words(text)) < MAX_WORDS and not _is_proper_name(text)
+        is_lower_case_name = text.islower() and not any(map(str.isdigit, text))
+        return _is_plain(text) or (expected and is_phrase and not is_lower_case_name)
+
+    enough = MIN_PLAIN_SHARE * len(texts)
+    return sum(map(is_allowed, texts)) >= enough > sum(map(_is_sentence, texts))
+
+
+def are_contacts(texts: list[str]) -> bool:
+    """Whether most of these are e-mail addresses, phone numbers or the like."""
+    texts = [text for text in texts if text and not _is_code(text)]
+    return sum(bool(CONTACT.fullmatch(text)) for text in texts) * 2 > len(texts)
+
+
+def are_sentences(texts: list[str]) -> bool:
+    """Whether most of these are too long to be labels."""
+    return sum(map(_is_sentence, texts)) * 2 > len(texts)
+
+
+def is_personal_heading(name: str) -> bool:
+    """Whether a heading announces what cells cannot show, such as surnames or dates of birth."""
+    return PERSONAL_HEADING.search(re.sub(r"[\W_]", "", name.casefold())) is not None
 
 
 def without_contacts(text: str) -> str:
-    """A piece of a file that can be quoted in a note."""
-    return CONTACT_VALUE.sub("[withheld]", text)
+    """A piece of a file, for a refusal that may be pasted into a request for help."""
+    return re.sub(ADDRESS, "[withheld]", text)
 
 
-def _words(name: str) -> str:
-    """`RecipientLastName` and `IP_address2` as lower-case words."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])|[\W_]+", " ", name)
-    return " ".join(spaced.casefold().split())
-
-
-def _holds_contacts(name: str, values: list[str]) -> bool:
-    values = [value for value in values if value]
-    if not DOTTED_CODE.fullmatch(name) and CONTACT_VALUE.search("\n".join(values)):
-        return True
-    if CONTACT_NAME.fullmatch(name) and values:
-        if not all(re.fullmatch(r"[-+\d.e]+", value) for value in values):
-            return not {value.casefold() for value in values} <= {
-                "yes",
-                "no",
-                "y",
-                "n",
-                "true",
-                "false",
-            }
-        # Counts and amounts, such as minutes on a mobile, are short or have fractions.
-        long_and_whole = np.median(list(map(len, values))) >= 4 and "." not in "".join(values)
-        return bool(long_and_whole) or name.startswith("location")
-    return False
-
-
-def _holds_people(values: list[str], beside_contacts: bool) -> bool:
-    """Whether a column called just "name" names people, and not samples or places."""
-    if beside_contacts:
-        return not all(map(CODE.fullmatch, values))
-    return reads_like_people(values)
-
-
-def _is_full_name(words: list[str]) -> bool:
-    if len(words) < 2 or re.search(r"\d", "".join(words)):
+def _is_grouping(annotation: Annotation) -> bool:
+    """Whether its levels are few and short, and recur."""
+    codes, levels = annotation.values, annotation.levels or []
+    counts = np.bincount(codes[codes >= 0], minlength=len(levels))
+    if np.count_nonzero(counts) > MAX_LEVELS:
         return False
-    first, last = words[0], words[-1]  # in capitals, a word is more often a code, as in "WT Liver"
-    return first[0].isupper() and last[0].isupper() and (not first.isupper() or first[-1] in ",.")
-
-
-def _some_values(annotation: Annotation) -> list[str]:
-    if annotation.levels is not None:
-        return annotation.levels[:: 1 + len(annotation.levels) // SAMPLE_SIZE]
-    if not is_named_as_contact(annotation.name):
-        return []
-    return [f"{value:.15g}" for value in annotation.values[np.isfinite(annotation.values)][:100]]
-
-
-def _singles_out_rows(annotation: Annotation) -> bool:
-    if not annotation.levels:
+    sizes = Counter({levels[code]: int(counts[code]) for code in np.flatnonzero(counts)})
+    contacts = (CONTACT.search(text) and not RANGE.fullmatch(text) for text in sizes)
+    if any(contacts) or are_sentences(list(sizes)):
         return False
-    sizes = np.bincount(annotation.values[annotation.values >= 0], minlength=len(annotation.levels))
-    if len(sizes) > max(4, 0.75 * sizes.sum()):
+    is_sparse = sizes.total() * 4 < len(codes)
+    recurring = [text for text, n in sizes.items() if n >= (MIN_SPARSE_SIZE if is_sparse else 2)]
+    rare_words = sum(len(_words(text)) for text in sizes.keys() - recurring)
+    if rare_words > len(recurring) + TINY_ALLOWANCE * (len(codes) <= MAX_TINY_ROWS):
+        return False
+    if sum(map(_is_proper_name, sizes)) > 0.8 * len(sizes):
+        return len(sizes) <= MAX_PROPER_NAMES
+    stems = {_stem(text) for text in recurring}
+    return len(stems) <= max(FEW_LEVELS, math.isqrt(sizes.total()))
+
+
+def _are_long_numbers(values: np.ndarray) -> bool:
+    """Whole and of one length, as phone and account numbers are."""
+    known = values[np.isfinite(values)]
+    if not len(known) or known.min() < MIN_LONG_NUMBER or (known % 1).any():
+        return False
+    return len(str(int(known.min()))) == len(str(int(known.max())))
+
+
+def _words(text: str) -> list[str]:
+    return text.split() if text.isascii() else WORD.findall(text)
+
+
+def _stem(text: str) -> str:
+    """`donor3` and `Plot 12` without their numbers. Dates and phrases stay as they are."""
+    is_numbered = _is_plain(text) and not (re.match(DATE, text) or RANGE.fullmatch(text))
+    return NUMBERING.sub("", text) if is_numbered else text
+
+
+def _is_code(text: str) -> bool:
+    """Such as `20240017` or `1001-003`, which is a phone number only if nothing says otherwise."""
+    return re.fullmatch(r"\d+([-./]\d+)?", text) is not None
+
+
+def _is_plain(text: str) -> bool:
+    """One word or code, a time, or two words like `Plot 12`, `Site B` and `Quercus robur`."""
+    words = _words(text)
+    if len(words) < 2 or UNSPACED_NAME.fullmatch(text) or re.fullmatch(DATE + r".{0,16}", text):
         return True
-    once = [annotation.levels[level] for level in np.flatnonzero(sizes == 1)[:SAMPLE_SIZE]]
-    return int(np.count_nonzero(sizes == 1)) * 2 > len(sizes) and is_prose(once)
+    if len(words) > 2 or words[0].endswith((",", ".")):
+        return False
+    first, last = words
+    return _is_mark(last) or (first.istitle() and last.islower())
+
+
+def _is_proper_name(text: str) -> bool:
+    """Such as `Ann Smith`, `SMITH, Ann` or `12 Mill Lane`."""
+    capitals = [word for word in _words(text) if word[0].isupper() and not _is_mark(word)]
+    return len(capitals) > 1
+
+
+def _is_mark(word: str) -> bool:
+    return len(word) == 1 or any(map(str.isdigit, word))
+
+
+def _is_sentence(text: str) -> bool:
+    return len(_words(text)) > MAX_WORDS

@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-import pyarrow.compute as pc
-
 from clustory.errors import listed
 from clustory.reading.cells import answers
 from clustory.reading.cells.limits import is_never_detected, measure
@@ -113,19 +110,9 @@ def table_of_rows(
 
 
 def _contacts(frame: Frame) -> set[str]:
-    step = 1 + len(frame.lines) // privacy.SAMPLE_SIZE
-    rows = np.arange(0, len(frame.lines), step)
-    # In a wide table of numbers, ZIP and TEL are genes.
-    is_narrow = len(frame.columns) <= 500
-    judged = [
-        c
-        for c in frame.columns
-        if len(c.words) > c.count
-        or (is_narrow and (len(c.words) or privacy.is_named_as_contact(c.name)))
-    ]
-    return privacy.contact_columns(
-        {c.name: pc.unique(c.texts.take(rows)).to_pylist() for c in judged}
-    )
+    """Postcodes and the like, which are numbers. In a wide table, ZIP is a gene."""
+    narrow = frame.columns if len(frame.columns) <= 500 else []
+    return {c.name for c in narrow if c.is_whole and privacy.is_personal_heading(c.name)}
 
 
 def _with_ordered_answers(

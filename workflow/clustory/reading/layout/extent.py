@@ -56,13 +56,13 @@ def find_layout(grid: Grid, header_row: int | None, missing: Missing) -> Layout:
 
     start = _start_without_header(view) if header is None else header + 1
     above = rows[(rows < start) & (rows != header)]
-    notes = _skipped(grid, above, "above the header")
+    notes = _skipped(above, "above the header")
     rows = rows[rows >= start]
     around = _footer(view, rows)
-    notes += _skipped(grid, around, "below the table")
+    notes += _skipped(around, "below the table")
     rows = rows[: len(rows) - len(around)]
     inside = _comments_inside(view, rows)
-    notes += _skipped(grid, inside, "of comments")
+    notes += _skipped(inside, "of comments")
     rows = np.setdiff1d(rows, inside, assume_unique=True)
 
     names = [""] * len(grid.columns)
@@ -73,7 +73,7 @@ def find_layout(grid: Grid, header_row: int | None, missing: Missing) -> Layout:
         names = _names(grid, header, rows)
         repeats = _repeats(grid, header, rows)
         units = rows[:1] if len(rows) > 1 and _is_units(view, rows[0]) else rows[:0]
-        notes += _skipped(grid, repeats, "repeating the header") + _skipped(grid, units, "of units")
+        notes += _skipped(repeats, "repeating the header") + _skipped(units, "of units")
         rows = np.setdiff1d(rows, np.r_[repeats, units], assume_unique=True)
     if not len(rows):
         raise UserError(
@@ -220,11 +220,10 @@ def _excerpt(row: list[str]) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
-def _skipped(grid: Grid, rows: Ints, what: str) -> list[Note]:
+def _skipped(rows: Ints, what: str) -> list[Note]:
     if not len(rows):
         return []
-    cells = grid.rows(rows, 8)
-    items = [f"row {row + 1} ({_excerpt(text)})" for row, text in zip(rows, cells, strict=True)]
+    items = [f"row {row + 1}" for row in rows]  # not quoted, since the report is passed on
     return [
         Note(
             "read",
