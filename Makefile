@@ -47,8 +47,8 @@ test-wheels: $(READY)
 # out, as it needs later ones.
 test-lowest: $(READY)
 	$(BIN)/uv venv --quiet --clear --python 3.11 $(LOWEST)
-	$(BIN)/uv pip compile pyproject.toml --extra h5ad --extra umap --resolution lowest-direct \
-		--python $(LOWEST) --quiet --output-file $(LOWEST)/lowest.txt
+	$(BIN)/uv pip compile pyproject.toml --extra fcs --extra h5ad --extra spss --extra stata \
+		--extra umap --resolution lowest-direct --python $(LOWEST) --quiet --output-file $(LOWEST)/lowest.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --requirement $(LOWEST)/lowest.txt --group dev
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --no-deps --editable .
 	$(LOWEST)/bin/pytest -m lowest tests/deployment

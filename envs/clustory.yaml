@@ -6,6 +6,7 @@ dependencies:
   - anndata >=0.11
   - charset-normalizer >=3.4
   - fastcluster <2,>=1.3
+  - flowio >=1.4
   - fonttools >=4.50
   - h5py >=3.12
   - jinja2 >=3.1
@@ -13,6 +14,7 @@ dependencies:
   - matplotlib-base >=3.11.2
   - numba >=0.61
   - numpy >=2.1
+  - openpyxl >=3.1
   - pandas >=2.3
   - pillow >=11
   - platformdirs >=4
@@ -20,6 +22,7 @@ dependencies:
   - psutil >=6
   - pyarrow >=24
   - pydantic >=2.11
+  - pyreadstat >=1.3
   - pyyaml >=6
   - scikit-learn >=1.7
   - scipy >=1.15

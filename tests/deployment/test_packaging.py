@@ -27,7 +27,7 @@ PLATFORMS = [
     if (system, python) != ("x86_64-apple-darwin", "3.14")  # numba has no wheel
 ]
 # These install from source with no compiler. The Makefile says how immutables does.
-FROM_SOURCE = ["connection-pool", "immutables", "odfpy"]
+FROM_SOURCE = ["connection-pool", "flowio", "immutables", "odfpy"]
 
 
 def those_for(requirements, system, python):

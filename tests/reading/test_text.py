@@ -191,3 +191,10 @@ def test_a_space_in_every_row_does_not_outweigh_the_commas(read):
     rows = "".join(f"{1990 + i} Q1,{i * i}.5,{i % 7}\n" for i in range(30))
     table = read("quarter,x,y\n" + rows)
     assert (table.ids[0], table.variables) == ("1990 Q1", ["x", "y"])
+
+
+@pytest.mark.parametrize("town", ["Genève", "北京市", "Łódź", "l’Isle"])
+@pytest.mark.parametrize("damage", [b"\x99", b"\x81", b"\xc3", b"\xff"])
+def test_a_damaged_byte_is_named_by_its_row(refusal, town, damage):
+    content = CLEAN.replace("Genève", town).encode().replace(b"Chur", b"Ch" + damage + b"r")
+    assert "not UTF-8 in row 4." in refusal(content)

@@ -1,14 +1,18 @@
 """What a spreadsheet program makes of the workbook and the CSV files."""
 
 import csv
+import io
 import shutil
 import subprocess
+from datetime import datetime, time
 from itertools import product
 
 import openpyxl
 import pytest
 
+import clustory
 from clustory.pipeline.csv_files import write_csv
+from clustory.pipeline.labelled import labelled_sheet
 from clustory.report.workbook import workbook_of
 
 FORMULAS = ["=1+1", "'=1+1", "-2+3", "@SUM(A1)"]
@@ -46,3 +50,25 @@ def test_libreoffice_keeps_ids_and_text(made_up, tmp_path):
     assert formulas <= {"=TRUE()", "=FALSE()"}  # which is how LibreOffice saves a yes or no
     ids = openpyxl.load_workbook(tmp_path / "opened/ids.xlsx").active["A"][1:]
     assert [cell.value for cell in ids] == ["'" + text for text in FORMULAS]
+
+
+def test_a_workbooks_cells_keep_their_type_and_form(tmp_path):
+    formats = ["00000", "dd/mm/yyyy", "yyyy-mm-dd hh:mm", "h:mm", "General", "0.0%", "General"]
+    book = openpyxl.Workbook()
+    book.active.append(["code", "day", "stamp", "clock", "paid", "share", "size"])
+    for n in range(1, 21):
+        day, clock = datetime(2024, 3, n), time(n, 30)
+        stamp, size = datetime(2024, 3, 1, n - 1), n % 2 * 9 + n / 8
+        book.active.append([3 * n, day if n > 1 else "later", stamp, clock, n > 9, n / 64, size])
+        for cell, shown in zip(book.active[n + 1], formats, strict=True):
+            cell.number_format = shown
+    book.save(tmp_path / "own.xlsx")
+    found = clustory.analyse(tmp_path / "own.xlsx", embeddings=[], resamples=2, threads=1)
+    run = found._analysis
+    own_rows = labelled_sheet(run.view, run.plan.reading, run.plan.source, None)
+    sheet = openpyxl.load_workbook(io.BytesIO(workbook_of("own", run.view, own_rows)))["labelled"]
+    assert [row[:7] for row in sheet.values] == list(book.active.values)
+    assert [cell.number_format for cell in sheet[3][:7]] == formats and sheet["E2"].data_type == "b"
+    frame = found.table("labelled")
+    assert found.labels.index[0] == frame.code[0] == "00003"
+    assert (frame.stamp.dtype.kind, frame.paid.dtype.kind) == ("M", "b")

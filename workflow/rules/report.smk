@@ -96,9 +96,7 @@ rule workbook:
         file=users("source"),
         sample_sheet=users("sample_sheet"),
     output:
-        workbook=in_snakemakes_report(
-            "results.xlsx", "captions/workbook.rst", "Findings", "The workbook"
-        ),
+        workbook=out("results.xlsx"),  # not in Snakemake's report, as it holds private columns
         observations=table("observations"),
     log:
         log("workbook"),

@@ -1,9 +1,13 @@
 """The user's own rows with their clusters, as a CSV file, a DataFrame or a workbook's sheet."""
 
+import datetime
+import math
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +25,7 @@ from clustory.reading.sources import Source
 from clustory.records.base import Ints
 from clustory.records.data import Annotation, Table
 from clustory.records.dataset import Records
-from clustory.records.origin import Origin
+from clustory.records.origin import Form, Origin
 from clustory.settings import Reading
 from clustory.wording import told_apart
 
@@ -29,6 +33,20 @@ MAX_SHEET_CELLS = 500_000  # a workbook takes some seconds for each million
 ADDED = ["cluster", "cluster_name"]
 # No leading zero, and no more digits before the mark than a float holds: either would be lost.
 PLAIN_NUMBER = r"^-?((0|[1-9][0-9]{0,14})(MARK[0-9]*)?|MARK[0-9]+)([eE][-+]?[0-2]?[0-9]{1,2})?$"
+PARSERS: dict[str, Callable[[str], Any]] = {
+    "boolean": lambda text: bool(["FALSE", "TRUE"].index(text.upper())),
+    "date": datetime.datetime.fromisoformat,
+    "time": datetime.time.fromisoformat,
+    "code": int,
+    "number": float,
+}
+
+
+class Formatted(NamedTuple):
+    """A sheet's cell with the number format that shows it."""
+
+    value: Any
+    number_format: str
 
 
 @dataclass(frozen=True)
@@ -41,15 +59,16 @@ class Labelled:
     labels: Ints  # 0 for a row in no cluster
     names: list[str]  # of the clusters
     frame: pd.DataFrame | None = None  # the same rows, if the user gave a DataFrame
+    forms: dict[int, Form] = field(default_factory=dict)  # by the column's position
 
     def write_csv(self, path: str | Path) -> None:
         """Every cell is written as it came."""
         write_cells(path, _making_room(self.titles) + ADDED, self.cells + self._added)
 
     def as_frame(self) -> pd.DataFrame:
-        """A DataFrame keeps its index and dtypes. Of a file, columns of numbers become numbers."""
+        """A DataFrame keeps its index and dtypes. A file's cells get their types back."""
         if self.frame is None:
-            columns = map(_typed, self.cells, self.decimals)
+            columns = map(_typed, self.cells, self.decimals, self._forms)
             frame = pa.Table.from_arrays(list(columns), self._distinct_titles).to_pandas()
         else:
             frame = self.frame.copy()
@@ -63,9 +82,13 @@ class Labelled:
 
     def as_columns(self) -> dict[str, list[Any]]:
         """For a sheet, where one column can hold both numbers and text such as <LOD."""
-        columns = [*map(_cell_by_cell, self.cells, self.decimals)]
+        columns = [*map(_cell_by_cell, self.cells, self.decimals, self._forms)]
         columns += [column.to_pylist() for column in self._added]
         return dict(zip(self._distinct_titles + ADDED, columns, strict=True))
+
+    @property
+    def _forms(self) -> list[Form | None]:
+        return list(map(self.forms.get, range(len(self.cells))))
 
     @property
     def _added(self) -> list[pa.ChunkedArray]:
@@ -118,7 +141,7 @@ def own_rows(
     if data is not None and not isinstance(data, np.ndarray):
         frame = data if len(data) == len(origin.rows) else data.iloc[origin.rows]
     cells, of_row = own_cells(origin, reading, data), np.append(labels, 0)[origin.observations]
-    return Labelled(origin.titles, cells, origin.decimals, of_row, names, frame)
+    return Labelled(origin.titles, cells, origin.decimals, of_row, names, frame, origin.forms)
 
 
 def annotated_ids(
@@ -180,9 +203,20 @@ def _numbers_in(texts: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
     return pc.replace_substring(plain, mark, ".").cast(pa.int64() if is_whole else pa.float64())
 
 
-def _typed(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
+def _parse(text: str | None, form: Form) -> Any:
+    """The value that the text came from. A cell of another type stays text."""
+    with suppress(ValueError):
+        return PARSERS[form.kind](text) if text else None
+    return text
+
+
+def _typed(cells: pa.ChunkedArray, mark: str, form: Form | None) -> pa.ChunkedArray:
     if cells.type != pa.string():
         return cells
+    if form and form.kind in ("boolean", "date"):
+        values = [_parse(text, form) for text in cells.to_pylist()]
+        if not any(isinstance(value, str) for value in values):
+            return pa.chunked_array([values])
     if mark:
         numbers = _numbers_in(cells, mark)
         others = cells.filter(numbers.is_null())
@@ -191,8 +225,10 @@ def _typed(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
     return pc.if_else(pc.equal(cells, ""), pa.NA, cells)
 
 
-def _cell_by_cell(cells: pa.ChunkedArray, mark: str) -> list[Any]:
+def _cell_by_cell(cells: pa.ChunkedArray, mark: str, form: Form | None) -> list[Any]:
     texts = cells.cast(pa.string())
+    if form:
+        return [_sheet_cell(text, form) for text in texts.to_pylist()]
     if pa.types.is_floating(cells.type):
         numbers = texts.cast(pa.float64())  # by way of text, so that a float32 0.1 stays 0.1
         numbers = pc.if_else(pc.is_finite(numbers), numbers, pa.NA)
@@ -202,3 +238,12 @@ def _cell_by_cell(cells: pa.ChunkedArray, mark: str) -> list[Any]:
         numbers = pa.nulls(len(texts))
     pairs = zip(numbers.to_pylist(), texts.to_pylist(), strict=True)
     return [text or None if number is None else number for number, text in pairs]
+
+
+def _sheet_cell(text: str | None, form: Form) -> Any:
+    value = _parse(text, form)
+    if getattr(value, "tzinfo", None) or getattr(value, "year", 1900) < 1900:
+        return text  # a spreadsheet has no such dates
+    if isinstance(value, float) and not math.isfinite(value):
+        return text
+    return value if isinstance(value, str | bool | None) else Formatted(value, form.number_format)

@@ -42,6 +42,7 @@ def origin_of(loaded: Frame, rows: Frame, final: Frame, table: Table, path: str 
         decimals=[c.mark if c.name not in ids and _holds_numbers(c) else "" for c in rows.columns],
         cells=_as_bytes(_cells_of(loaded)) if is_small else None,
         checksums=[] if is_small or not path else list(map(checksum, files_in(path))),
+        forms={p: loaded.forms[n] for p, n in enumerate(loaded.names) if n in loaded.forms},
     )
 
 
@@ -67,7 +68,8 @@ def _holds_numbers(column: Column) -> bool:
 
 
 def _cells_of(frame: Frame) -> pa.Table:
-    return pa.Table.from_arrays([column.cells for column in frame.columns], frame.names)
+    cells = [frame.originals.get(column.name, column.cells) for column in frame.columns]
+    return pa.Table.from_arrays(cells, frame.names)
 
 
 def _as_bytes(cells: pa.Table) -> np.ndarray:

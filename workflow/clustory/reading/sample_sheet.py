@@ -126,7 +126,9 @@ def _loaded(settings: Reading, data: object) -> list[Frame]:
             own = settings.model_copy(update={"path": str(path)})
             frame = None if kind in MATRIX_FORMATS else load(own, None)
             if not isinstance(frame, Frame):
-                raise UserError("a sample sheet must be delimited text, a workbook or Parquet.")
+                raise UserError(
+                    "a sample sheet must be a table, such as CSV or xlsx, not a matrix."
+                )
             return [frame]
         grids = [grid for grid in read_sheets(path).values() if len(grid.fields) > 1]
         if not grids:

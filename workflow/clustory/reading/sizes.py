@@ -13,7 +13,7 @@ from pathlib import Path
 
 from xopen import xopen
 
-from clustory.reading.formats import format_of
+from clustory.reading.formats import FORMATS, format_of
 
 SAMPLE_BYTES = 2**18
 ENOUGH_TEXT, MAX_TEXT = 2**23, 2**30  # how much is decompressed to learn the ratio
@@ -28,7 +28,10 @@ def reading_megabytes(file: Path) -> float:
     """A damaged file is judged by its size alone; the job that reads it will say what is wrong."""
     estimates = {"parquet": _parquet_bytes, "hdf5": _hdf5_bytes, "workbook": _workbook_bytes}
     with suppress(Exception):  # each format's library has its own errors
-        return estimates.get(format_of(file), _text_bytes)(file) / 1e6
+        kind = format_of(file)
+        if growth := FORMATS[kind].growth:
+            return growth * file.stat().st_size / 1e6
+        return estimates.get(kind, _text_bytes)(file) / 1e6
     return 10 * file.stat().st_size / 1e6
 
 

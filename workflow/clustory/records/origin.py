@@ -1,10 +1,19 @@
 """Where a table's observations are in the user's input, so that its rows can be handed back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
 from clustory.records.base import Ints
+
+
+@dataclass(frozen=True)
+class Form:
+    """What a column's cells were before they became text. A code is a number shown as `00001`."""
+
+    kind: Literal["boolean", "date", "time", "code", "number"]
+    number_format: str = ""  # as a spreadsheet spells it
 
 
 @dataclass(frozen=True)
@@ -17,6 +26,7 @@ class Origin:
     decimals: list[str]  # each column's decimal mark; "" for one of text, ids or codes
     cells: Ints | None  # of a small input, as the bytes of an Arrow file; a large one is read again
     checksums: list[str]  # of the files that will be read again
+    forms: dict[int, Form] = field(default_factory=dict)  # by the column's position
 
     def at(self, observations: Ints) -> "Origin":
         """For the observations at these ascending positions alone."""

@@ -2,7 +2,9 @@
 
 import io
 import math
+from collections.abc import Callable
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from xlsxwriter import Workbook
 from clustory.errors import listed
 from clustory.figures.view import View
 from clustory.pipeline import label_tables, tables
+from clustory.pipeline.labelled import Formatted
 from clustory.pipeline.tables import Columns
 from clustory.report.clusters import describe_clusters
 from clustory.report.findings import findings
@@ -163,22 +166,34 @@ def _add_sheet(book: Workbook, name: str, columns: Columns, prose: bool = False)
     heading = book.add_format({"bold": True, "bg_color": "#e8ebee", "bottom": 1})
     wrapped = book.add_format({"text_wrap": True, "valign": "top"}) if prose else None
     as_text = wrapped or book.add_format({"num_format": "@"})  # so that editing 001 keeps it
+    shown_as = cache(lambda number_format: book.add_format({"num_format": number_format}))
     cells = [each.tolist() if isinstance(each, np.ndarray) else each for each in columns.values()]
     for place, (title, values) in enumerate(zip(columns, cells, strict=True)):
-        longest = max((len(value) for value in values[:200] if isinstance(value, str)), default=9)
+        longest = max(map(_width, values[:200]), default=0) or 9
         sheet.set_column(place, place, min(max(longest, len(title) + 2) + 2, 90))
         sheet.write_string(0, place, title, heading)
     for row, values in enumerate(zip(*cells, strict=True), 1):
         for place, value in enumerate(values):
-            _write_cell(sheet, row, place, value, as_text)
+            _write_cell(sheet, row, place, value, as_text, shown_as)
     sheet.freeze_panes(1, 1)
     if not prose and len(cells) > 1:
         sheet.autofilter(0, 0, len(cells[0]), len(cells) - 1)
 
 
-def _write_cell(sheet: Any, row: int, place: int, value: Any, as_text: Any) -> None:
+def _width(value: Any) -> int:
+    """A date or an amount that does not fit its column is shown as ###."""
+    if isinstance(value, Formatted):
+        return min(max(len(value.number_format), len(str(value.value))), 24)
+    return len(value) if isinstance(value, str) else 0
+
+
+def _write_cell(
+    sheet: Any, row: int, place: int, value: Any, as_text: Any, shown_as: Callable[[str], Any]
+) -> None:
     if isinstance(value, str):
         sheet.write_string(row, place, value, as_text)
+    elif isinstance(value, Formatted):
+        sheet.write(row, place, value.value, shown_as(value.number_format))
     elif isinstance(value, bool):
         sheet.write_boolean(row, place, value)
     elif value is not None and math.isfinite(value):

@@ -28,6 +28,7 @@ from clustory.wording import told_apart
 PACKAGES = [
     "anndata",
     "fastcluster",
+    "flowio",
     "h5py",
     "matplotlib",
     "numba",
@@ -35,6 +36,7 @@ PACKAGES = [
     "pandas",
     "plotly",
     "pyarrow",
+    "pyreadstat",
     "python-calamine",
     "scikit-learn",
     "scipy",

@@ -19,7 +19,7 @@ from clustory.errors import UserError, nearest
 from clustory.reading.problems import damaged_as
 from clustory.reading.sources import MTX_NAME, parquet_parts
 
-SIGNATURE_BYTES = 64
+SIGNATURE_BYTES = 128
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,14 @@ class Format:
             Snakefile needs this table and must start without pandas or Arrow.
         signature: A regular expression for a file's first bytes.
         name: A regular expression for a file's whole name, in any letter case.
+        growth: The memory that reading takes for each byte of the file, if it is neither text nor
+            has an estimate of its own in `sizes.py`.
     """
 
     reader: str
     signature: bytes | None = None
     name: str | None = None
+    growth: int | None = None
 
     def matches_start(self, start: bytes) -> bool:
         """Whether a file that starts with these bytes has this format."""
@@ -52,6 +55,10 @@ FORMATS = {
     # Without the control byte, PAR1 is a gene.
     "parquet": Format("typed:read_parquet", rb"PAR1[\x00-\x08\x0e-\x1f]"),
     "hdf5": Format("singlecell:read_hdf5", rb"\x89HDF"),
+    "spss": Format("statistical:read_spss", rb"\$FL[23]@", growth=150),
+    "stata": Format("statistical:read_stata", rb"<stata_dta>", r".*\.dta", growth=60),
+    "fcs": Format("cytometry:read_fcs", rb"FCS[23]\.\d {4}", growth=20),
+    "adat": Format("adat:read_adat", rb"(!Checksum\t\w+\s+)?\^HEADER", r".*[._]adat(\.txt)?\.gz"),
     "mtx": Format("singlecell:read_mtx", name=MTX_NAME.pattern),
     "text": Format("delimited:read_delimited"),  # any other file
 }
@@ -59,8 +66,6 @@ UNSUPPORTED = {
     ".rds": "an R object",
     ".rdata": "an R workspace",
     ".rda": "an R workspace",
-    ".sav": "an SPSS file",
-    ".dta": "a Stata file",
     ".sas7bdat": "a SAS file",
     ".pkl": "a pickle",
     ".npy": "a NumPy array",

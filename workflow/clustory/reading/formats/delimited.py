@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from clustory.errors import UserError
+from clustory.errors import UserError, listed
 from clustory.reading.formats import unpacked
 from clustory.reading.formats.grid import Grid, from_rows, stacked
 from clustory.reading.layout.spelling import is_number
@@ -22,10 +22,11 @@ from clustory.reading.problems import NeedsSetting, quoted
 from clustory.records.base import Choice
 from clustory.settings import Reading
 
-# Strictest first: almost any bytes are valid Windows-1252.
+# Strictest first, since a table has too few words to show its language.
 ENCODINGS = {"utf_16": "UTF-16", "utf_8": "UTF-8", "cp1252": "Windows-1252"}
-# Bytes, and runs of them, that are usual in Cyrillic and East Asian text and not in Western.
-NOT_WESTERN = re.compile(rb"[\x82\x83]|[\x80-\xff]{4}")
+# Almost any bytes are valid Windows-1252, but no Western text has the pairs of UTF-8, or
+# the bytes and runs of Cyrillic and East Asian encodings.
+NOT_WESTERN = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2\x80|[\x82\x83]|[\x80-\xff]{4}")
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t ]*\n', re.IGNORECASE)
 MARKUP = re.compile(rb"\s*<(!doctype|html|table|\?xml|meta|head)", re.IGNORECASE)
@@ -81,7 +82,6 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             raise UserError(
                 f"`encoding: {encoding}` does not fit ({error}). Correct or remove that setting."
             ) from None
-    # Tables are not prose, so validity decides, and not how much they resemble a language.
     matches = charset_normalizer.from_bytes(
         content[:EDGE] if content.isascii() else content,  # decoding a large file is slow
         cp_isolation=list(ENCODINGS),
@@ -94,14 +94,21 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         or (not match.bom and content.count(b"\0", 0, 200) > 10)
         or (match.encoding == "cp1252" and NOT_WESTERN.search(content))
     ):
-        raise NeedsSetting(
-            "this is not text in UTF-8, Western Windows-1252 or UTF-16 with its byte-order mark."
-            " Save it as CSV UTF-8, or name its `encoding`, such as utf-16-le, gbk or cp1251.",
-            "encoding",
-            choices=("utf-16-le", "gbk", "shift_jis", "cp1251"),
-        )
+        raise _undecodable(content)
     is_utf8 = match.encoding == "utf_8" and not match.bom  # then a large file need not be copied
     return content if is_utf8 else str(match).encode(), ENCODINGS[match.encoding]
+
+
+def _undecodable(content: bytes) -> NeedsSetting:
+    lines = enumerate(content.splitlines(), 1)
+    rows = [f"row {row}" for row, line in lines if line.decode(errors="ignore").encode() != line]
+    return NeedsSetting(
+        f"the text is not UTF-8{f' in {listed(rows, 3)}' if rows else ''}. If a character there is"
+        " damaged, type it again. If the whole file is in another `encoding`, name it, such as"
+        " cp1252, cp1251, gbk or utf-16-le.",
+        "encoding",
+        choices=("utf-16-le", "gbk", "shift_jis", "cp1251"),
+    )
 
 
 def detect_separator(text: bytes) -> str:

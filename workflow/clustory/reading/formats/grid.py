@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from clustory.records.base import Choice, Floats, Ints, Note
+from clustory.records.origin import Form
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Grid:
     choices: list[Choice] = field(default_factory=list)
     separator: str | None = None
     stored: Floats | None = None  # the cells that a workbook holds as numbers; NaN elsewhere
+    forms: dict[int, Form] = field(default_factory=dict)  # by the column's position
 
     def rows(self, positions: Sequence[int] | Ints, width: int | None = None) -> list[list[str]]:
         """These rows' cells, without the spaces around them."""

@@ -1,5 +1,6 @@
 """Tables whose columns have types: a DataFrame, and Parquet."""
 
+import datetime
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -13,11 +14,13 @@ import pyarrow.parquet
 from clustory.errors import UserError
 from clustory.reading.columns.names import tidy
 from clustory.reading.exports import find_export
+from clustory.reading.formats.cell_forms import FORMS
 from clustory.reading.layout.frame import Column, Frame, column_names, parsed_column, typed_column
 from clustory.reading.layout.numbers import parse_columns
 from clustory.reading.layout.spelling import Missing
 from clustory.reading.problems import damaged_as
 from clustory.reading.sources import parquet_parts
+from clustory.records.origin import Form
 from clustory.settings import Reading
 
 
@@ -49,7 +52,9 @@ def from_dataframe(data: pd.DataFrame, settings: Reading) -> Frame:
     lines = np.arange(1, len(data) + 1)
     index = tuple(names[: len(levels)])
     export = find_export(titles, [column.text_at(0) for column in columns[:2]])
-    return Frame(columns, lines, True, {"Format": "DataFrame"}, renamed, index, export)
+    forms = {name: form for name, each in zip(names, series, strict=True) if (form := _form(each))}
+    how_read = {"Format": "DataFrame"}
+    return Frame(columns, lines, True, how_read, renamed, index, export, forms=forms)
 
 
 def columns_of(names: list[str], series: list[pd.Series], settings: Reading) -> list[Column]:
@@ -82,6 +87,15 @@ def _cells(series: pd.Series) -> pa.ChunkedArray:
     cells = pa.array(list(texts), pa.string(), mask=series.isna().to_numpy())
     labels = isinstance(series.dtype, pd.CategoricalDtype) or pa.types.is_dictionary(kind)
     return pa.chunked_array([cells.dictionary_encode() if labels else cells])
+
+
+def _form(series: pd.Series) -> Form | None:
+    if series.dtype.kind in "iuf" or not len(known := series.head(1000).dropna()):
+        return None
+    if isinstance(known.iloc[0], pd.Timestamp):
+        are_days = all(each == pd.Timestamp(each).normalize() for each in known)
+        return FORMS[datetime.date if are_days else datetime.datetime]
+    return FORMS.get(bool if series.dtype.kind == "b" else type(known.iloc[0]))
 
 
 def _title(name: object) -> str:

@@ -14,6 +14,7 @@ from python_calamine import (
 )
 
 from clustory.errors import UserError, listed
+from clustory.reading.formats.cell_forms import forms_of, number_formats
 from clustory.reading.formats.grid import Grid, from_rows
 from clustory.reading.layout.frame import known_header_row
 from clustory.reading.layout.spelling import is_number
@@ -59,7 +60,8 @@ def read_sheets(path: Path, only: str | None = None) -> dict[str, Grid]:
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if only is not None:
             names = [_find_sheet(only, book.sheet_names)]
-        grids = {name: _read_sheet(book, name) for name in names}
+        formats = number_formats(path, names)
+        grids = {name: _read_sheet(book, name, formats.get(name, {})) for name in names}
     return {name: grid for name, grid in grids.items() if grid.columns}
 
 
@@ -71,7 +73,7 @@ def _find_sheet(wanted: str, names: list[str]) -> str:
     return known[wanted.strip().casefold()]
 
 
-def _read_sheet(book: CalamineWorkbook, name: str) -> Grid:
+def _read_sheet(book: CalamineWorkbook, name: str, formats: dict[int, str]) -> Grid:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges or []
@@ -87,6 +89,10 @@ def _read_sheet(book: CalamineWorkbook, name: str) -> Grid:
     filled = [position for position, row in enumerate(rows) if row.count("") < len(row)]
     if not filled:
         return from_rows([])
+    forms = forms_of([rows[position] for position in filled], formats)
+    for place in (place for place, form in forms.items() if form.kind == "code"):
+        for row in (row for row in rows if type(row[place]) in (int, float)):
+            row[place] = _as_text(row[place]).zfill(len(forms[place].number_format))
     stored = np.full((len(rows), len(rows[0])), np.nan)
     stored[filled] = [[c if type(c) in (int, float) else np.nan for c in rows[p]] for p in filled]
     texts = from_rows([[], *([_as_text(cell) for cell in rows[position]] for position in filled)])
@@ -97,6 +103,7 @@ def _read_sheet(book: CalamineWorkbook, name: str) -> Grid:
         np.full(len(rows), len(rows[0])),
         how_read={"Format": "workbook", "Sheet": name},
         stored=stored,
+        forms=forms,
     )
 
 

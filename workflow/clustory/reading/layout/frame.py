@@ -11,12 +11,14 @@ from clustory.errors import UserError
 from clustory.reading.columns.names import distinct_names, tidy
 from clustory.reading.columns.vocabulary import GROUP_ROW
 from clustory.reading.exports import Export, find_export
+from clustory.reading.formats.geo import split_characteristics
 from clustory.reading.formats.grid import Grid, pick
 from clustory.reading.layout.extent import find_layout
 from clustory.reading.layout.header import VIEW_COLUMNS, VIEW_ROWS, filled
 from clustory.reading.layout.numbers import NO_WORDS, Parsed, parse_columns
 from clustory.reading.layout.spelling import BLANKS, Missing
 from clustory.records.base import Choice, Flags, Floats, Ints, Note
+from clustory.records.origin import Form
 from clustory.settings import Reading
 from clustory.wording import told_apart
 
@@ -119,6 +121,9 @@ class Frame:
     declared_counts: tuple[int, int] = (0, 0)  # of descriptive columns and rows, as in GCT
     choices: list[Choice] = field(default_factory=list)
     pivoted_into: Ints | None = None  # for each row of the long table, its row here
+    # For handing the rows back: by name, the columns' types, and cells that were since changed.
+    forms: dict[str, Form] = field(default_factory=dict)
+    originals: dict[str, pa.ChunkedArray] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> list[str]:
@@ -186,6 +191,7 @@ def from_grid(grid: Grid, settings: Reading) -> Frame:
         notes,
         export=export,
         choices=grid.choices,
+        forms={names[place]: form for place, form in grid.forms.items()},
     )
     if export and export.counts_in_row_2:
         counts = [int(cell) for cell in grid.rows([1], 4)[0] if cell.isdigit()]
@@ -195,10 +201,9 @@ def from_grid(grid: Grid, settings: Reading) -> Frame:
     wide = [row for row in layout.above if grid.fields[row] >= max(3, len(grid.columns) - 1)][
         -MAX_ROWS_ABOVE:
     ]
-    above = [
-        Caption(_label_of(row), dict(zip(names, row, strict=True)), True)
-        for row in (grid.rows(wide) if wide else [])
-    ]
+    keyed, others = split_characteristics(grid.rows(wide) if wide else [])
+    above = [Caption(_label_of(row), dict(zip(names, row, strict=True)), True) for row in others]
+    above += [Caption(key, dict(zip(names, row, strict=True))) for key, row in keyed.items()]
     return replace(frame, captions=above)
 
 
