@@ -5,20 +5,29 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.cluster import KMeans
 
 import clustory
 from clustory.analysis.partitions.dominance import dominance_warnings
 from clustory.analysis.prepare import prepare
+from clustory.reading import read_table
+from clustory.records.verdict import Verdict
+from clustory.settings import Reading
 from in_memory import as_table
 
 DATA = Path(__file__).parents[2] / "data"
 PENGUINS = pd.read_csv(DATA / "penguins.csv").filter(regex="_mm$|_g$").dropna()
 
 
+def warnings_on(prepared, labels=None, verdict="no clear gaps", groups=None):
+    if labels is None:
+        labels = KMeans(2, n_init=3, random_state=0).fit_predict(prepared.points) + 1
+    return dominance_warnings(prepared, labels, Verdict(verdict, None, "", "", None, groups, []))
+
+
 def warned(table, **settings):
     prepared = prepare(as_table(np.asarray(table, float)), **{"transform": "none", **settings})
-    notes = dominance_warnings(prepared)
-    return [prepared.variables.index(name) for note in notes for name in note.items]
+    return [prepared.variables.index(name) for note in warnings_on(prepared) for name in note.items]
 
 
 def noise(*spreads, rows=200):
@@ -69,7 +78,7 @@ def test_iris_and_a_single_variable_get_no_warning():
 
 def test_the_share_is_that_of_the_variance():
     table = noise(1, 4, 1, 1)
-    (note,) = dominance_warnings(prepare(as_table(table), transform="none", scale="center"))
+    (note,) = warnings_on(prepare(as_table(table), transform="none", scale="center"))
     assert f"holds {table.var(axis=0)[1] / table.var(axis=0).sum():.0%} of" in note.text
 
 
@@ -79,7 +88,9 @@ def test_in_a_wide_table_the_variable_must_outweigh_all_others_together():
 
 
 def test_bray_curtis_can_be_decided_by_many_small_variables():
-    assert warned(abs(noise(30, *[1] * 300)), distance="braycurtis") == []
+    table = abs(noise(30, *[1] * 300))
+    table[:100, 1:150] *= 3
+    assert warned(table, distance="braycurtis") == []
 
 
 def test_robust_scaling_leaves_a_long_tail_its_weight():
@@ -92,3 +103,25 @@ def test_a_table_that_auto_does_not_scale_is_checked_too():
     table = np.exp(noise(*[0.01] * 60, 3) + np.linspace(0, 12, 61))
     assert prepare(as_table(table), transform="log2").preparation.scale == "center"
     assert warned(table, transform="log2") == [60]
+
+
+def test_a_scaled_variable_is_named_for_the_clusters_or_the_gaps_that_it_makes():
+    table = noise(1, 1, 1)
+    table[:, 1] = churn = np.arange(200) % 2 + 1
+    prepared = prepare(as_table(table), transform="none", scale="zscore")
+    name, across = prepared.variables[1], 1 + (table[:, 0] + table[:, 2] > 0)
+    (both,) = warnings_on(prepared, churn, "distinct groups", churn)
+    assert both.text.startswith(f"“{name}” alone makes the clusters and the gaps")
+    (gaps,) = warnings_on(prepared, across, "distinct groups", churn)
+    assert gaps.text.startswith(f"“{name}” alone makes the gaps")
+    assert not warnings_on(prepared, across, "distinct groups", across)
+    assert warnings_on(prepared, churn) and not warnings_on(prepared, 1 + (table[:, 0] > 0))
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "gower"])
+def test_a_categorical_variable_counts_as_one(distance):
+    plan = np.arange(200) % 3
+    data = pd.DataFrame(noise(1, 1)).assign(plan=np.array(list("abc"))[plan])
+    table = read_table(Reading(path="t", categorical=["plan"]), data)
+    (note,) = warnings_on(prepare(table, distance=distance), plan + 1, "distinct groups")
+    assert note.items == ["plan"]

@@ -144,7 +144,7 @@ def test_the_first_screen_names_an_empty_row_once_and_counts_long_lists(made_up,
     results.quality, results.prepared = measure_quality(table), prepare(table, top_variables=10)
     found = said(results)
     assert results.quality.doubts and not found.warnings
-    assert found.data.startswith(
+    assert found.data.partition(". ")[2].startswith(
         "Dropped 12 constant variables and the 8 variables of least variance."
         " Dropped 1 observation with no values: <r7>."
     )

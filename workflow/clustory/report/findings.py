@@ -22,6 +22,7 @@ from clustory.report.gaps import against_gaps
 from clustory.report.methods.on_the_data import transformation
 from clustory.report.notes import all_notes
 from clustory.report.own_labels import found_by_clustering, judgement_sentences
+from clustory.report.scope import what_was_read
 from clustory.wording import counted, joined
 
 HEADLINES = {
@@ -37,7 +38,6 @@ COMEBACKS = {
     "untested": ("is too small to test{}", "are too small to test{}"),
 }
 NO_BREAK = "\N{NO-BREAK SPACE}"
-MAX_CHANGES, MAX_NAMES_LISTED = 3, 5
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Findings:
     annotations: str
     assigned: str
     basis: str  # the distance and the removal, if there is either
-    data: str  # what was dropped, filled in or transformed
+    data: str  # what was read, dropped, filled in or transformed
     warnings: list[str]
 
 
@@ -172,16 +172,7 @@ def _quality(results: View) -> str:
 
 
 def _data(results: View) -> str:
-    """Long lists of names are left to the audit."""
-    changes = [note for note in all_notes(results) if note.kind in ("dropped", "filled")]
-    many = [note for note in changes if note.left_out and len(note.items) > MAX_NAMES_LISTED]
-    sentences = [note.text for note in changes if note not in many]
-    if many:
-        sentences.insert(0, f"Dropped {joined([note.left_out for note in many])}.")
-    if (rest := len(sentences) - MAX_CHANGES) > 0:
-        sentences[MAX_CHANGES:] = [f"The audit lists {counted(rest, 'more change')}."]
-    untouched = not changes and not results.prepared.set_aside
-    sentences += ["Nothing was dropped or filled in." * untouched, transformation(results.prepared)]
+    sentences = [*what_was_read(results), transformation(results.prepared)]
     if results.quality.comparable and not results.quality.doubts:
         sentences.append("No observation looks poorly measured.")
     elif results.quality.missing_share.any() and not results.quality.doubts:

@@ -153,6 +153,7 @@ def _summary(name: str, results: View) -> dict[str, str]:
         "Why these": "" if results.clusterings.used else results.clusterings.recommendation.reason,
         "Your labels": found.labels,
         "Basis": found.basis,
+        "Data": found.data,
         "Trust": found.trust,
         "Quality": found.quality,
         "Annotations": " ".join([found.annotations, *results.associations.batch_effects]).strip(),

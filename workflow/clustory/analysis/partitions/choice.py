@@ -82,7 +82,8 @@ def choose(
     return Clusterings(
         partitions=[whole[position] for position in shown],
         recommendation=explain(candidates, outcome, shown, verdict.verdict),
-        notes=dominance_warnings(prepared) + _notes(sample, prepared.ids),
+        notes=dominance_warnings(prepared, whole[outcome.winner].labels, verdict)
+        + _notes(sample, prepared.ids),
         coarse=None if coarse is None else whole[coarse],
         fine=None if fine is None else whole[fine],
         candidates=dict(Counter(each.method for each in candidates.partitions)),
