@@ -139,3 +139,24 @@ def test_the_user_may_name_them():
 def test_skipped_rows_are_not_quoted(read):
     table = read("Patients of Dr Qzed\nid,x,y\na,1.5,2\nb,4,1\nc,2,7\n\nQzod moved to ward 3\n")
     assert len(table.notes) == 2 and "Qz" not in str(table.notes)
+
+
+def test_dates_label_a_series_but_are_no_id_further_right():
+    days = pd.DataFrame({"Tag": pd.date_range("1980-01-01", periods=60, freq="97D"), "x": ROWS / 7})
+    assert read_table(Reading(path="t"), days).ids[0] == "1980-01-01"
+    assert read_table(Reading(path="t"), days[["x", "Tag"]]).numbered
+
+
+@pytest.mark.parametrize("keys", [["who"], ["who", "visit"]])
+def test_people_do_not_label_a_pivoted_table(keys):
+    values = np.random.default_rng(0).normal(size=180) + [5, 50, 500] * 60
+    long = pd.DataFrame({"who": np.repeat(PEOPLE, 3), "test": list("abc") * 60, "value": values})
+    if "visit" in keys:
+        long = long.assign(who=np.repeat(PEOPLE[:30], 6), visit=np.repeat([1, 2] * 30, 3))
+    table = read_table(Reading(path="t", pivot=[*keys, "test", "value"]), long)
+    assert table.numbered and table.values.shape == (60, 3) and shown(table) == keys[1:]
+
+
+def test_a_refusal_quotes_no_contact_details(refusal):
+    said = refusal("mail,tel,x\na@qz.org,1,2\nb@qz.org,+44 20 7946 0001,1234567,8\nc@qz.org,3,4\n")
+    assert "row 3" in said and "qz.org" not in said and "7946" not in said

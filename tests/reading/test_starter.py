@@ -86,3 +86,12 @@ def test_a_config_is_never_overwritten(checkout):
     with pytest.raises(UserError, match="already exists"):
         init(checkout / "data/iris.csv")
     assert Path("config.yaml").read_text() == "mine"
+
+
+def test_a_private_number_is_not_listed_and_so_not_shown():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 3)))
+    table.columns = ["Q1", "Q2", "LocationLatitude"]
+    table.insert(0, "ResponseId", [f"R_{row}" for row in range(20)])
+    table.assign(StartDate="2024-01-01", Progress=100).to_csv("survey.csv", index=False)
+    settings = init("survey.csv")
+    assert settings.annotations == ["Progress"] and read_table(settings).variables == ["Q1", "Q2"]

@@ -2,6 +2,7 @@
 
 import sys
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -9,6 +10,7 @@ import yaml
 from clustory.analysis.prepare import dense_bytes, prepare
 from clustory.errors import UserError, listed
 from clustory.reading import read_table
+from clustory.reading.columns.privacy import private_names
 from clustory.reading.interpreting import offered_categories
 from clustory.reading.metadata import gather_annotations
 from clustory.reading.problems import NeedsSetting
@@ -52,7 +54,7 @@ def start(file: Path, metadata: Path | None) -> None:
         offers = [(error.setting, value, "uncomment the one that fits") for value in error.choices]
     else:
         _say(f"{file}\n{_summary(table)}")
-        choices, notes = list(table.choices), list(table.notes)
+        choices, notes = _without_private(table), list(table.notes)
         try:
             more_choices, more_notes = _rehearse(table, settings, sample_sheet)
             choices, notes = choices + more_choices, notes + more_notes
@@ -73,6 +75,18 @@ def start(file: Path, metadata: Path | None) -> None:
     if obstacle:
         raise UserError(f"{CONFIG} will not run yet: {obstacle}")
     _say("Check it, then run: clustory run")
+
+
+def _without_private(table: Table) -> list[Choice]:
+    """The table's choices. Listing a private column under `annotations` would show it."""
+    private = private_names(table.annotations)
+    choices = [
+        replace(each, value=[name for name in each.value if name not in private])
+        if each.setting == "annotations"
+        else each
+        for each in table.choices
+    ]
+    return [each for each in choices if each.setting != "annotations" or each.value]
 
 
 def _say(text: str) -> None:

@@ -17,10 +17,8 @@ import pyarrow.compute as pc
 from clustory.limits import MAX_LABELLED_COLUMNS
 from clustory.pipeline.csv_files import write_cells
 from clustory.reading.layout.spelling import BLANKS, Missing
-from clustory.reading.metadata import same_values
+from clustory.reading.metadata import all_annotations
 from clustory.reading.own_cells import own_cells
-from clustory.reading.problems import naming_the_file
-from clustory.reading.sample_sheet import join_sample_sheet
 from clustory.reading.sources import Source
 from clustory.records.base import Ints
 from clustory.records.data import Annotation, Table
@@ -63,19 +61,19 @@ class Labelled:
 
     def write_csv(self, path: str | Path) -> None:
         """Every cell is written as it came."""
-        write_cells(path, _making_room(self.titles) + ADDED, self.cells + self._added)
+        write_cells(path, _make_room(self.titles) + ADDED, self.cells + self._clusters)
 
     def as_frame(self) -> pd.DataFrame:
         """A DataFrame keeps its index and dtypes. A file's cells get their types back."""
         if self.frame is None:
-            columns = map(_typed, self.cells, self.decimals, self._forms)
+            columns = map(_restore_type, self.cells, self.decimals, self._forms)
             frame = pa.Table.from_arrays(list(columns), self._distinct_titles).to_pandas()
         else:
             frame = self.frame.copy()
             own = list(frame.columns)
-            if (renamed := _making_room(own)) != own:
+            if (renamed := _make_room(own)) != own:
                 frame.columns = pd.Index(renamed, name=frame.columns.name)
-        numbers, names = self._added
+        numbers, names = self._clusters
         frame["cluster"] = pd.array(numbers.to_numpy(), "Int64")
         frame["cluster_name"] = names.to_pandas().array
         return frame
@@ -83,7 +81,7 @@ class Labelled:
     def as_columns(self) -> dict[str, list[Any]]:
         """For a sheet, where one column can hold both numbers and text such as <LOD."""
         columns = [*map(_cell_by_cell, self.cells, self.decimals, self._forms)]
-        columns += [column.to_pylist() for column in self._added]
+        columns += [column.to_pylist() for column in self._clusters]
         return dict(zip(self._distinct_titles + ADDED, columns, strict=True))
 
     @property
@@ -91,13 +89,13 @@ class Labelled:
         return list(map(self.forms.get, range(len(self.cells))))
 
     @property
-    def _added(self) -> list[pa.ChunkedArray]:
+    def _clusters(self) -> list[pa.ChunkedArray]:
         numbers = pa.chunked_array([pa.array(self.labels, pa.int64(), mask=self.labels == 0)])
         return [numbers, pa.chunked_array([["", *self.names]], pa.string()).take(numbers)]
 
     @property
     def _distinct_titles(self) -> list[str]:
-        titles = enumerate(_making_room(self.titles), 1)
+        titles = enumerate(_make_room(self.titles), 1)
         return told_apart(title or f"column {number}" for number, title in titles)
 
 
@@ -150,9 +148,7 @@ def annotated_ids(
     """Each observation's id and annotations and, of a narrow array, its values."""
     is_narrow = isinstance(source.data, np.ndarray) and len(table.variables) <= MAX_LABELLED_COLUMNS
     columns = list(map(Annotation, table.variables, table.values.T)) if is_narrow else []
-    columns += table.categorical + table.annotations
-    if sample_sheet:
-        columns += _further_columns(table, sample_sheet, columns)
+    columns += table.categorical + all_annotations(table, np.arange(len(labels)), sample_sheet)[0]
     cells = [pa.array(table.ids, pa.string())] + [
         pa.array(each.values, from_pandas=True)
         if each.levels is None
@@ -164,19 +160,7 @@ def annotated_ids(
     return Labelled(titles, [pa.chunked_array([each]) for each in cells], decimals, labels, names)
 
 
-def _further_columns(table: Table, sample_sheet: Source, own: list[Annotation]) -> list[Annotation]:
-    rows = np.arange(len(table.ids))
-    with naming_the_file(sample_sheet.path):
-        joined, _ = join_sample_sheet(table, rows, sample_sheet)
-    by_name = {column.name: column for column in own}
-    return [
-        Annotation(f"{c.name} (sample sheet)", c.values, c.levels) if c.name in by_name else c
-        for c in (column.at(rows) for column in joined)
-        if not (c.name in by_name and same_values(c, by_name[c.name]))
-    ]
-
-
-def _making_room(titles: list[Any]) -> list[Any]:
+def _make_room(titles: list[Any]) -> list[Any]:
     """A column with the name of one of ours becomes `cluster (original)`."""
     taken = [title for title in titles if isinstance(title, str)]
     renamed = list(titles)
@@ -210,7 +194,7 @@ def _parse(text: str | None, form: Form) -> Any:
     return text
 
 
-def _typed(cells: pa.ChunkedArray, mark: str, form: Form | None) -> pa.ChunkedArray:
+def _restore_type(cells: pa.ChunkedArray, mark: str, form: Form | None) -> pa.ChunkedArray:
     if cells.type != pa.string():
         return cells
     if form and form.kind in ("boolean", "date"):

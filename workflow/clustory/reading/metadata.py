@@ -15,6 +15,8 @@ from clustory.records.base import Ints, Note
 from clustory.records.data import Annotation, Annotations, Table
 from clustory.wording import told_apart
 
+OF_THE_SHEET = " (sample sheet)"
+
 
 def gather_annotations(
     table: Table, rows: Ints, metadata: Source | None, named: Sequence[str] = ()
@@ -27,40 +29,44 @@ def gather_annotations(
         metadata: The sample sheet, if there is one.
         named: The names or globs that other settings give, such as `use`.
     """
-    withheld: list[str] = []
-
-    def shown(annotations: list[Annotation]) -> list[Annotation]:
-        private = Names(sorted(private_names(annotations)))
-        hidden = set(private.names).difference(*map(private.matching, [*table.named, *named]))
-        withheld.extend(column.name for column in annotations if column.name in hidden)
-        return [column.at(rows) for column in annotations if column.name not in hidden]
-
-    columns = shown(table.annotations)
-    notes: list[Note] = []
-    if metadata is not None:
-        with naming_the_file(metadata.path):
-            joined, notes = join_sample_sheet(table, rows, metadata)
-        own = {column.name: column for column in columns}
-        analysed = {column.name for column in table.categorical}
-        for column in shown(joined):
-            if column.name in own and same_values(column, own[column.name]):
-                continue
-            if column.name in own or column.name in analysed:
-                name = f"{column.name} (sample sheet)"
-                text = f"The table has its own {column.name}, so the other is called {name}."
-                notes.append(Note("adjusted", text, [column.name]))
-                column = replace(column, name=name)
-            columns.append(column)
-    columns = [column for column in columns if _has_values(column)]
-    if withheld:
+    columns, notes = all_annotations(table, rows, metadata)
+    private = Names(sorted(private_names(columns)))
+    typed = [name + ending for name in [*table.named, *named] for ending in ("", OF_THE_SHEET)]
+    hidden = set(private.names).difference(*map(private.matching, typed))
+    if withheld := [column.name for column in columns if column.name in hidden]:
         text = (
             "Kept out of the report, which shows only amounts and a few short, recurring levels:"
             f" {listed(withheld)}. To show one, name it under `annotations`."
         )
         notes.append(Note("read", text, withheld))
+    shown = (column.at(rows) for column in columns if column.name not in hidden)
+    return Annotations(list(filter(_has_values, shown)), notes, withheld)
+
+
+def all_annotations(
+    table: Table, rows: Ints, metadata: Source | None
+) -> tuple[list[Annotation], list[Note]]:
+    """The table's and the sample sheet's, private ones too, for every row of the table.
+
+    The notes tell which of `rows`, the positions that are analysed, the sample sheet lacks.
+    """
+    columns = list(table.annotations)
+    if metadata is None:
+        return columns, []
+    with naming_the_file(metadata.path):
+        joined, notes = join_sample_sheet(table, rows, metadata)
+    own = {column.name: column for column in table.annotations + table.categorical}
+    analysed = {column.name for column in table.categorical}
+    for column in joined:
+        if column.name not in own:
+            columns.append(column)
+        elif column.name in analysed or not _are_equal(column.at(rows), own[column.name].at(rows)):
+            name = column.name + OF_THE_SHEET
+            text = f"The table has its own {column.name}, so the other is called {name}."
+            notes.append(Note("adjusted", text, [column.name]))
+            columns.append(replace(column, name=name))
     names = told_apart(column.name for column in columns)
-    columns = [replace(column, name=name) for column, name in zip(columns, names, strict=True)]
-    return Annotations(columns, notes, withheld)
+    return [replace(column, name=name) for column, name in zip(columns, names, strict=True)], notes
 
 
 def with_annotations(table: Table, needed: list[str], metadata: Source | None) -> Table:
@@ -72,8 +78,7 @@ def with_annotations(table: Table, needed: list[str], metadata: Source | None) -
     return replace(table, annotations=found.columns)
 
 
-def same_values(one: Annotation, other: Annotation) -> bool:
-    """Whether two annotations say the same of every observation."""
+def _are_equal(one: Annotation, other: Annotation) -> bool:
     return one.levels == other.levels and np.array_equal(one.values, other.values, equal_nan=True)
 
 

@@ -102,7 +102,8 @@ def _rank_as_id(column: Column, frame: Frame, declared: str | None) -> int | Non
     if column.count and not len(column.words):
         if not (identifies(column, frame) or (is_first and is_zero_padded(column))):
             return None
-        return 1 if is_key_name else 5 if is_counter(column, frame) else 3
+        is_plain_counter = is_counter(column, frame) and not is_zero_padded(column)
+        return 1 if is_key_name else 5 if is_plain_counter else 3
     if not len(column.words) or (has_strays(column) and not _holds_codes(column, frame)):
         return None
     is_named = is_first or is_row_names(column, frame) or ID_NAME.fullmatch(column.title)
@@ -111,18 +112,26 @@ def _rank_as_id(column: Column, frame: Frame, declared: str | None) -> int | Non
 
 def _is_safe(column: Column, frame: Frame, is_expected: bool, of_people: bool) -> bool:
     """The index of a DataFrame is the user's own choice of labels, so it may hold any names."""
-    texts = _some_texts(column)
-    if column.name in frame.index:
+    texts, is_index = _some_texts(column), column.name in frame.index
+    if is_index and frame.pivoted_into is None:
         return not (privacy.are_contacts(texts) or privacy.are_sentences(texts))
-    is_named = is_row_names(column, frame) or bool(ID_NAME.fullmatch(column.title))
-    return not privacy.is_personal_heading(column.title) and privacy.are_plain_labels(
-        texts, is_expected or is_named, of_people
+    is_expected |= is_row_names(column, frame) or bool(ID_NAME.fullmatch(column.title))
+    if not (is_expected or column is frame.columns[0]) and privacy.are_dates(texts):
+        return False  # a series starts with its dates, and these may be birthdays
+    # A long table's key may be joined from several columns, which it is then named after.
+    parts = (
+        [c for c in frame.columns if f"_{c.name}_" in f"_{column.name}_"] if is_index else [column]
+    )
+    return all(
+        privacy.are_plain_labels(_some_texts(part), is_expected, of_people and part is column)
+        and not privacy.is_personal_heading(part.title)
+        for part in parts
     )
 
 
 def _some_texts(column: Column) -> list[str]:
     rows = np.arange(0, len(column.numbers), 1 + len(column.numbers) // JUDGED_ROWS)
-    return list(column.texts.take(rows).to_pylist())
+    return list(pc.unique(column.texts.take(rows)).to_pylist())
 
 
 def label_column(frame: Frame, chosen: str | None) -> Column | None:

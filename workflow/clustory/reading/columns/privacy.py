@@ -12,7 +12,7 @@ import numpy as np
 
 from clustory.records.data import Annotation
 
-FEW_LEVELS = 12  # a large table may have more: the square root of its rows
+FEW_LEVELS, LEVELS_PER_ROOT = 12, 1.5  # a large table may have more, by the root of its rows
 MAX_LEVELS = 1_000  # even of numbered ones, such as donor1, donor2, ...
 MAX_PROPER_NAMES = 4  # nothing tells New York from Ann Smith
 MAX_WORDS = 5
@@ -81,6 +81,11 @@ def are_contacts(texts: list[str]) -> bool:
     return sum(bool(CONTACT.fullmatch(text)) for text in texts) * 2 > len(texts)
 
 
+def are_dates(texts: list[str]) -> bool:
+    """Whether these are all days, without a time."""
+    return all(re.fullmatch(DATE, text) for text in texts if text)
+
+
 def are_sentences(texts: list[str]) -> bool:
     """Whether most of these are too long to be labels."""
     return sum(map(_is_sentence, texts)) * 2 > len(texts)
@@ -92,8 +97,12 @@ def is_personal_heading(name: str) -> bool:
 
 
 def without_contacts(text: str) -> str:
-    """A piece of a file, for a refusal that may be pasted into a request for help."""
-    return re.sub(ADDRESS, "[withheld]", text)
+    """A piece of a file for a message, which may be passed on. Bare numbers stay."""
+    return CONTACT.sub(lambda found: "[withheld]" if _is_marked(found[0]) else found[0], text)
+
+
+def _is_marked(contact: str) -> bool:
+    return not all(re.fullmatch(r"\d+(\.\d+)?", word) for word in contact.split())
 
 
 def _is_grouping(annotation: Annotation) -> bool:
@@ -114,7 +123,7 @@ def _is_grouping(annotation: Annotation) -> bool:
     if sum(map(_is_proper_name, sizes)) > 0.8 * len(sizes):
         return len(sizes) <= MAX_PROPER_NAMES
     stems = {_stem(text) for text in recurring}
-    return len(stems) <= max(FEW_LEVELS, math.isqrt(sizes.total()))
+    return len(stems) <= max(FEW_LEVELS, LEVELS_PER_ROOT * math.sqrt(sizes.total()))
 
 
 def _are_long_numbers(values: np.ndarray) -> bool:
