@@ -45,6 +45,7 @@ NEVER_SHOWN = NEVER_IDS | {
     "a note among none": ["none"] * 59 + ["tested positive"],
     "tickets": [f"qz-{min(i, 50)}" for i in ROWS],
     "long numbers": 4155550100 + 7 * ROWS,
+    "some with a country's code": 4155550100 + ROWS + 10**10 * (ROWS % 2),
 }
 GROUPINGS = {
     "words": ["north_wing", "south_wing"] * 30,

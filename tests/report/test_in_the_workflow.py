@@ -64,3 +64,4 @@ def test_snakemakes_own_report_has_captions_and_categories(ran):
     ran.run("--report", "snakemake.html")
     page = (ran.folder / "snakemake.html").read_text(encoding="utf-8")
     assert "Each arrow points" in page and "Heatmap and tree" in page
+    assert "base64,UEsD" not in page  # the start of a workbook, which holds private columns

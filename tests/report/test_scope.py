@@ -41,3 +41,11 @@ def test_samples_in_columns_with_many_variables():
     text = said(PLAIN, observations="columns", exclude="w7")
     assert "3 observations (columns: ph, tds, …) on 39 variables, such as w0, w1 and w2." in text
     assert NOTHING not in text
+
+
+def test_a_private_column_is_named_as_withheld_unless_use_or_subset_asks_for_it():
+    people = [f"{first} {last}" for first in ("Ann", "Bo", "Cy") for last in ("Qz", "Xq")]
+    table = PLAIN.assign(who=np.resize(people, 40))
+    assert "Not shown here, for privacy: who." in said(table) and "Qz" not in said(table)
+    assert "Ann Qz" in said(table, use="who")
+    assert "Clustered 14 observations" in said(table, subset={"who": people[:2]})

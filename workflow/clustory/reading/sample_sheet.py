@@ -70,7 +70,7 @@ def join_sample_sheet(
         notes.append(Note("warning", text))
     known = set(ids)
     unused = [text for text in row_of if text and text not in known]
-    notes += _unmatched([ids[row] for row in rows[found[rows] < 0]], unused)
+    notes += _notes_on_unmatched([ids[row] for row in rows[found[rows] < 0]], unused)
     private = private_names(joined)
     return joined, notes + _read_as_text(
         [c for c in others if c.name not in private]
@@ -109,10 +109,10 @@ def _comparable(ids: list[str]) -> list[str]:
 
 
 def _frames(settings: Reading, data: object) -> list[Frame]:
-    return [without_captions(frame) for frame in _loaded(settings, data) if frame.columns]
+    return [without_captions(frame) for frame in _load_sheets(settings, data) if frame.columns]
 
 
-def _loaded(settings: Reading, data: object) -> list[Frame]:
+def _load_sheets(settings: Reading, data: object) -> list[Frame]:
     if data is not None:
         if not isinstance(data, pd.DataFrame):
             raise UserError(
@@ -234,7 +234,7 @@ def _near_matches(ids: list[str], keys: list[str]) -> dict[str, str]:
     return guesses
 
 
-def _unmatched(absent: list[str], unused: list[str]) -> list[Note]:
+def _notes_on_unmatched(absent: list[str], unused: list[str]) -> list[Note]:
     notes = []
     if absent:
         guesses = _near_matches(absent, unused)

@@ -19,12 +19,13 @@ MAX_WORDS = 5
 MIN_SPARSE_SIZE = 5  # of a level that recurs, in a column that is mostly empty
 MAX_TINY_ROWS, TINY_ALLOWANCE = 8, 4  # in so few rows, some words need not recur
 MIN_PLAIN_SHARE = 0.25  # a list of countries or cars has some plain names, one of people has none
-MIN_LONG_NUMBER = 1_000_000
+MIN_EVEN_DIGITS, MIN_UNEVEN_DIGITS = 7, 9  # of numbers that identify, if of one length or not
 
 DATE = r"((19|20)\d\d[-/.]?[01]?\d[-/.]?[0-3]?\d|\d\d?[-/.]\d\d?[-/.](19|20)?\d\d)(?![\d.-])"
-ADDRESS = (
+ADDRESS = (  # e-mail, a link, IPv4 or IPv6
     r"[^\s@]{1,64}@[^\s@]+\.\w+|\w+://\S+"
-    r"|(?<![\w.])(\d{1,3}\.){3}\d{1,3}(?![\w.])|(?<![\w:])[\da-f]{4}:[\da-f]*:[\da-f]*:[\da-f:]+"
+    r"|(?<![\w.])(\d{1,3}\.){3}\d{1,3}(?![\w.])"
+    r"|(?<![\w:])([\da-f]{4}(:[\da-f]+)*::[\da-f:]*|([\da-f]{1,4}:){7}[\da-f]+)"
 )
 CONTACT = re.compile(  # or a phone number: groups of digits, seven or more in all
     rf"{ADDRESS}|(?<![\w.:+/-])(?!{DATE}|\d+\.\d+(?![\d.]))"
@@ -39,7 +40,8 @@ NUMBERING = re.compile(r"(?<!\d)\d{1,4}(?!\d)|\b[A-Za-z]\b")
 # A surname is a word like any other, and a postcode a number. Only the heading can tell.
 PERSONAL_HEADING = re.compile(
     r"(sur|first|last|given|family|user|patient|customer)name|birth(date|day)|dateofbirth"
-    r"|^(dob|zip|ssn|mrn|iban)$|(zip|post|postal)code|passport|accountn(o|um)|location(latitude|longitude)"
+    r"|^(dob|zip|ssn|mrn|iban)$|(zip|post|postal)code|passport|accountn(o|um)"
+    r"|^(home)?(ad+res+e?|street)(home)?$|location(latitude|longitude)"
 )
 
 
@@ -127,11 +129,12 @@ def _is_grouping(annotation: Annotation) -> bool:
 
 
 def _are_long_numbers(values: np.ndarray) -> bool:
-    """Whole and of one length, as phone and account numbers are."""
+    """Whole and long, as phone and account numbers are."""
     known = values[np.isfinite(values)]
-    if not len(known) or known.min() < MIN_LONG_NUMBER or (known % 1).any():
+    if not len(known) or known.min() < 1 or (known % 1).any():
         return False
-    return len(str(int(known.min()))) == len(str(int(known.max())))
+    fewest, most = (len(str(int(end))) for end in (known.min(), known.max()))
+    return fewest >= (MIN_EVEN_DIGITS if fewest == most else MIN_UNEVEN_DIGITS)
 
 
 def _words(text: str) -> list[str]:

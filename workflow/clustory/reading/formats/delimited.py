@@ -16,7 +16,7 @@ import pyarrow.csv
 
 from clustory.errors import UserError, listed
 from clustory.reading.formats import unpacked
-from clustory.reading.formats.grid import Grid, from_rows, stacked
+from clustory.reading.formats.grid import Grid, from_rows, stack
 from clustory.reading.layout.spelling import is_number
 from clustory.reading.problems import NeedsSetting, quoted
 from clustory.records.base import Choice
@@ -176,13 +176,13 @@ def _split(text: bytes, separator: str) -> Grid:
         width = len(next(_records(_lines(text, start), separator)))
         if middle := _split_in_bulk(memoryview(text)[start:stop], separator, width, quotes):
             tail = list(_records(_lines(text, stop), separator))
-            return stacked([from_rows(head), middle, from_rows(tail)])
+            return stack([from_rows(head), middle, from_rows(tail)])
 
     records = _records(_lines(text), separator)
     parts = [from_rows(list(islice(records, 1000)))]
     while batch := list(islice(records, 1 + 2_000_000 // max(1, len(parts[0].columns)))):
         parts.append(from_rows(batch))
-    return stacked(parts) if len(parts) > 1 else parts[0]
+    return stack(parts) if len(parts) > 1 else parts[0]
 
 
 def _split_in_bulk(content: memoryview, separator: str, width: int, quotes: bool) -> Grid | None:

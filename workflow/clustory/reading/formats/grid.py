@@ -52,7 +52,7 @@ def from_rows(rows: list[list[str]]) -> Grid:
     return Grid(columns, np.array([len(row) for row in rows], dtype=int))
 
 
-def stacked(parts: list[Grid]) -> Grid:
+def stack(parts: list[Grid]) -> Grid:
     """The grids one below the other."""
     chunks: list[list[pa.Array]] = [[] for _ in range(max(len(part.columns) for part in parts))]
     for part in parts:

@@ -52,7 +52,7 @@ class Cells:
 
 def read_hdf5(path: Path, settings: Reading) -> Table:
     """The table of an h5ad file or of a 10x `.h5` file."""
-    with _opened(path) as file:
+    with _open_hdf5(path) as file:
         cells = _read_h5ad(file, settings) if "obs" in file else _read_10x_hdf5(file)
     return _as_table(cells, settings)
 
@@ -66,47 +66,49 @@ def read_10x(path: Path, kind: str) -> Cells | None:
     """All that a 10x file or folder holds. None if it is an h5ad file."""
     if kind == "mtx":
         return _read_10x_mtx(path)
-    with _opened(path) as file:
+    with _open_hdf5(path) as file:
         return None if "obs" in file else _read_10x_hdf5(file)
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def _open_hdf5(path: Path) -> Iterator[Any]:
     with damaged_as("HDF5", OSError, KeyError), h5py.File(path, "r") as file:
         yield file
 
 
 def _read_h5ad(file: Any, settings: Reading) -> Cells:
+    """Only the wanted layer is loaded, except in an old layout, which can only be loaded whole."""
     anndata = import_extra("anndata", "anndata", "Reading h5ad")
     stored = ["X"] * ("X" in file) + list(file.get("layers", []))
     layers = list(dict.fromkeys(stored + ["raw"] * ("raw.X" in file or "raw/X" in file)))
     layer = _chosen_layer(layers, settings)
+    how_read = {"Format": "h5ad", "Layer": layer, "Layers in the file": ", ".join(layers)}
     with warnings.catch_warnings(action="ignore"):  # about old layouts and repeated names
-        if "encoding-type" not in file.attrs:  # an old layout, which can only be loaded whole
-            whole = anndata.read_h5ad(file.filename)
-            source = whole if layer in stored else whole.raw
-            values = source.X if layer == "X" or source is not whole else whole.layers[layer]
-            obs, var, beside = whole.obs, source.var, getattr(whole, _beside(settings))
+        if "encoding-type" not in file.attrs:
+            parts = _parts_of(anndata.read_h5ad(file.filename), layer, settings)
         else:
             place = "X" if layer == "X" else f"layers/{layer}"
-            parts = (place, "obs", "var") if layer in stored else ("raw/X", "obs", "raw/var")
-            values, obs, var = (anndata.io.read_elem(file[part]) for part in parts)
+            keys = (place, "obs", "var") if layer in stored else ("raw/X", "obs", "raw/var")
             beside = file.get(_beside(settings), {})
-    how_read = {"Format": "h5ad", "Layer": layer, "Layers in the file": ", ".join(layers)}
-    return _annotated(values, obs, var, beside, how_read, settings)
+            parts = [*(anndata.io.read_elem(file[key]) for key in keys), beside]
+    return _annotate(parts, how_read, settings)
 
 
 def from_anndata(data: Any, settings: Reading) -> Table:
     """The table of an AnnData, which is left as it is."""
     layers = ["X"] * (data.X is not None) + [name for name in data.layers if name]
     layer = _chosen_layer(layers + ["raw"] * (data.raw is not None), settings)
-    source = data.raw if layer not in layers else data
-    values = source.X if layer == "X" or source is not data else data.layers[layer]
+    values, *others = _parts_of(data, layer, settings)
     values = values.to_memory() if hasattr(values, "to_memory") else values  # in backed mode
     how_read = {"Format": "AnnData", "Layer": layer}
-    beside = getattr(data, _beside(settings))
-    cells = _annotated(_own_copy(values), data.obs, source.var, beside, how_read, settings)
-    return _as_table(cells, settings)
+    return _as_table(_annotate([_own_copy(values), *others], how_read, settings), settings)
+
+
+def _parts_of(data: Any, layer: str, settings: Reading) -> list[Any]:
+    """An AnnData's matrix, obs, var, and the arrays beside its observations."""
+    source = data if layer == "X" or layer in data.layers else data.raw
+    values = data.layers[layer] if layer != "X" and source is data else source.X
+    return [values, data.obs, source.var, getattr(data, _beside(settings))]
 
 
 def from_array(data: Any, settings: Reading) -> Table:
@@ -150,14 +152,8 @@ def _maps(beside: Any, rows: int) -> dict[str, Floats]:
     }
 
 
-def _annotated(
-    values: matrices.Matrix,
-    obs: Any,
-    var: Any,
-    beside: Any,
-    how_read: dict[str, str],
-    settings: Reading,
-) -> Cells:
+def _annotate(parts: list[Any], how_read: dict[str, str], settings: Reading) -> Cells:
+    values, obs, var, beside = parts
     if settings.observations == "columns":
         values, obs, var = values.T, var, obs
     names = told_apart(map(str, obs.columns))
