@@ -77,7 +77,7 @@ def test_labels_and_declared_missing_values(read, refusal, save, tmp_path, write
 
 @pytest.mark.parametrize("version", [114, 118])
 def test_stata_files_of_another_writer(read, tmp_path, version):
-    result = pd.Categorical(["pass", "fail"] * 20)
+    result = pd.Categorical(["pass", "fail", "fail", "pass"] * 10)
     data = pd.DataFrame({"x": SURVEY.age.astype("f4"), "n": SIDE.astype("i2") * 7, "exam": result})
     data.to_stata(tmp_path / "a.dta", write_index=False, version=version)
     table = read(tmp_path / "a.dta")

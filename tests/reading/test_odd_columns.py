@@ -91,7 +91,9 @@ def test_a_frame_keeps_a_respondent_with_no_answers():
     ],
 )
 def test_a_spreadsheets_day_numbers_are_not_measured(read, name, first, is_date):
-    table = read(csv({"id": NAMES, name: OTHER - 200 + first, "a": VALUES[0], "b": VALUES[1]}))
+    table = read(
+        csv({"id": NAMES, name: (OTHER - 200) ** 2 * 5 + first, "a": VALUES[0], "b": VALUES[1]})
+    )
     assert table.variables == [name] * (not is_date) + ["a", "b"]
 
 
@@ -103,7 +105,7 @@ def test_a_number_that_names_the_row_is_not_measured(read, name):
 @pytest.mark.parametrize("last, is_date", [(20_241_231, True), (20_241_301, False)])
 def test_a_date_written_as_one_number_is_not_measured(read, last, is_date):
     table = read(csv({"a": VALUES[0], "when": [*range(20_240_101, 20_240_130), last]}))
-    assert table.variables == ["a"] + ["when"] * (not is_date)
+    assert table.variables == ["a"] and ("a date" in table.roles[1].reason) == is_date
 
 
 RATINGS = {f"q{number}": RNG.integers(1, 6, 60) for number in range(8)}

@@ -15,7 +15,8 @@ from clustory.reading.layout.numbers import parse_columns
 from clustory.reading.layout.spelling import Missing, is_number
 from clustory.reading.loading import load, read_file
 from clustory.reading.problems import naming_the_file
-from clustory.reading.triangles import completed
+from clustory.reading.triangles import complete_matrix
+from clustory.reading.vocabulary import extended_by
 from clustory.records.base import Floats
 from clustory.records.data import Annotation, ColumnRole, Table
 from clustory.settings import Reading
@@ -29,7 +30,7 @@ def read_distances(settings: Reading, data: object = None) -> Table:
         settings: How to read. With `data`, its `path` only names the matrix in messages.
         data: A DataFrame or a square array, in place of the file. It is never changed.
     """
-    with naming_the_file(settings.path):
+    with naming_the_file(settings.path), extended_by(settings.vocabulary):
         frame = _load(settings, data)
         if isinstance(frame, Frame):
             ids, values, annotations = _of_frame(frame, settings)
@@ -39,7 +40,7 @@ def read_distances(settings: Reading, data: object = None) -> Table:
             raise UserError("a sparse matrix cannot hold every distance. Give a dense one.")
         check_distance_rows("precomputed", len(values))
         names = ids or [str(number + 1) for number in range(len(values))]
-        square, layout, remarks = completed(values, names)
+        square, layout, remarks = complete_matrix(values, names)
     return Table(
         ids=names,
         variables=[],

@@ -3,23 +3,24 @@
 from dataclasses import replace
 
 from clustory.errors import UserError, listed, nearest
-from clustory.reading.cells.answers import OUTCOME_NAMES, usable_categories
+from clustory.reading.cells.angles import parts_of, with_angles
+from clustory.reading.cells.answers import OUTCOME_NAME, usable_categories
 from clustory.reading.cells.codes import without_codes
 from clustory.reading.cells.flags import without_flags
 from clustory.reading.cells.limits import with_undetermined
-from clustory.reading.columns.blocks import choose_block
 from clustory.reading.columns.ids import is_key
+from clustory.reading.columns.measures import choose_block
 from clustory.reading.columns.names import Names
 from clustory.reading.columns.rows import table_of_rows
 from clustory.reading.columns.transposed import table_of_columns
 from clustory.reading.layout import summaries
 from clustory.reading.layout.captions import without_captions
 from clustory.reading.layout.frame import Frame
-from clustory.reading.layout.long import pivoted
-from clustory.reading.layout.orientation import choose_orientation
+from clustory.reading.layout.long import pivot_if_long
+from clustory.reading.layout.orientation import choose_orientation, label_column, possible_samples
 from clustory.reading.loading import load
 from clustory.reading.own_cells import origin_of
-from clustory.reading.template import digest, settings_like
+from clustory.reading.template import digest
 from clustory.records.base import Note
 from clustory.records.data import BLANK_CELLS, Table
 from clustory.records.model import Template
@@ -43,9 +44,10 @@ def interpret(
             if frame.numbered or settings.missing_codes != "auto"
             else frame
         )
+        table = table if settings.angles == "auto" else with_angles(table, settings)
         return replace(table, missing_values=settings.missing_values, named=named)
     loaded, rows = frame, _data_rows(frame)
-    frame = pivoted(with_undetermined(rows, settings), settings)
+    frame = pivot_if_long(with_undetermined(rows, settings), settings)
     own = Names(frame.names)
     settings = _with(
         settings, annotations=[n for n in named if n not in elsewhere or own.matching(n)]
@@ -54,8 +56,8 @@ def interpret(
         choice = choose_orientation(frame, settings, sample_ids)
         frame, settings = frame.choosing(choice), _with(settings, observations=choice.value)
     table = _as_table(frame, settings, sample_ids, None)
-    table = _traced(table, loaded, rows, frame, settings, data)
-    table = without_codes(table, settings, _why_zero_is_missing(frame))
+    table = _with_origin(table, loaded, rows, frame, settings, data)
+    table = with_angles(without_codes(table, settings, _why_zero_is_missing(frame)), settings)
     choices = [
         replace(c, value=list(dict.fromkeys(named + c.value))) if c.setting == "annotations" else c
         for c in table.choices
@@ -74,14 +76,18 @@ def offered_categories(table: Table) -> list[str]:
     texts = {role.name for role in table.roles if role.role == "annotation" and not role.setting}
     if table.categorical or len(texts) <= len(table.variables):
         return []
-    texts = {name for name in texts if name.casefold() not in OUTCOME_NAMES}
+    texts = {name for name in texts if not OUTCOME_NAME.fullmatch(name)}
     names = [each.name for each in usable_categories(table.annotations) if each.name in texts]
     return names if len(names) > max(2, len(table.variables)) else []
 
 
 def interpret_like(settings: Reading, data: object, like: Template) -> Table:
-    """Read new rows with what was chosen for `like`, and with its names for the variables."""
-    settings = settings_like(like, settings)
+    """Read new rows with what was chosen for `like`, and with its names for the variables.
+
+    `settings` come from `settings_like`.
+    """
+    angles = [] if settings.angles == "auto" else settings.angles
+    like = _with_whole_angles(like, angles)
     frame = load(settings, data, optional_sheet=True)
     if isinstance(frame, Table):
         table = frame
@@ -92,10 +98,10 @@ def interpret_like(settings: Reading, data: object, like: Template) -> Table:
         if isinstance(settings.pivot, list) and all(
             map(Names(frame.names).spelled_out, settings.pivot)
         ):
-            frame = pivoted(frame, settings)
+            frame = pivot_if_long(frame, settings)
         frame, roles = _without_faulty_ids(frame, _roles_like(like, settings, frame))
         table = _as_table(frame, roles, set(), like)
-        table = _traced(table, loaded, rows, frame, settings, data)
+        table = _with_origin(table, loaded, rows, frame, settings, data)
     # The same names in another letter case are the same variables.
     known = Names(like.variables + like.categorical)
 
@@ -109,10 +115,17 @@ def interpret_like(settings: Reading, data: object, like: Template) -> Table:
     )
     codes = {} if settings.missing_codes == "auto" else settings.missing_codes
     present = Names(table.variables)
-    return without_codes(
-        table,
-        _with(settings, missing_codes={p: c for p, c in codes.items() if present.matching(p)}),
-    )
+    codes = {pattern: own for pattern, own in codes.items() if present.matching(pattern)}
+    table = without_codes(table, _with(settings, missing_codes=codes))
+    return with_angles(table, _with(settings, angles=list(filter(present.matching, angles))))
+
+
+def _with_whole_angles(like: Template, angles: list[str]) -> Template:
+    """The template with each angle under its own name, in the place of its sine."""
+    wholes = [name.rpartition(" (")[0] for name in like.variables] if angles else []
+    wanted = {name for typed in angles for name in Names(wholes).matching(typed)}
+    sines = {parts_of(name)[0]: name for name in wanted}
+    return replace(like, variables=[sines.get(name, name) for name in like.variables])
 
 
 def _with(settings: Reading, **changes: object) -> Reading:
@@ -134,14 +147,15 @@ def _as_table(
     frame: Frame, settings: Reading, sample_ids: set[str], like: Template | None
 ) -> Table:
     transposed = settings.observations == "columns"
-    if settings.columns is None and (block := choose_block(frame, transposed)):
+    samples = possible_samples(frame, label_column(frame)) if transposed else []
+    if settings.columns is None and (block := choose_block(frame, samples)):
         frame, settings = frame.choosing(block), _with(settings, columns=block.value)
     if transposed:
         return table_of_columns(frame, settings, like)
     return table_of_rows(frame, settings, sample_ids, like)
 
 
-def _traced(
+def _with_origin(
     table: Table, loaded: Frame, rows: Frame, final: Frame, settings: Reading, data: object
 ) -> Table:
     if settings.observations == "columns":

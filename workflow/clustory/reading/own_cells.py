@@ -11,6 +11,7 @@ from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.loading import load
 from clustory.reading.problems import naming_the_file
 from clustory.reading.sources import files_in
+from clustory.reading.vocabulary import extended_by
 from clustory.records.data import Table
 from clustory.records.origin import Origin
 from clustory.settings import Reading
@@ -51,7 +52,7 @@ def own_cells(origin: Origin, settings: Reading, data: object) -> list[pa.Chunke
     if origin.cells is not None:
         cells = pa.ipc.open_file(pa.py_buffer(origin.cells)).read_all()
     else:
-        with naming_the_file(settings.path):
+        with naming_the_file(settings.path), extended_by(settings.vocabulary):
             if data is None and list(map(checksum, files_in(settings.path))) != origin.checksums:
                 raise UserError(
                     "it has changed or moved since it was analysed, so its rows cannot be"

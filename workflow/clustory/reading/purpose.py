@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from clustory.reading.cells.answers import OUTCOME_NAMES, usable_categories
+from clustory.reading.cells.answers import OUTCOME_NAME, usable_categories
 from clustory.reading.columns.names import Names
 from clustory.records.base import Choice
 from clustory.records.data import Table
@@ -21,7 +21,7 @@ def read_for(
     table = read(settings)
     present = Names([role.name for role in table.roles if role.role != "observation"])
     removed = [name for typed in remove for name in present.spelled_out(typed)]
-    analysed = {*table.variables, *(column.name for column in table.categorical)}
+    analysed = {role.name for role in table.roles if role.role in ("measurement", "categorical")}
     choices = []
     if moved := [name for name in removed if name in analysed - set(settings.categorical)]:
         reason = "what is under `remove` is not analysed"
@@ -42,6 +42,6 @@ def _categories(table: Table, settings: Reading, removed: list[str]) -> list[str
     if settings.columns is not None:
         texts = [name for typed in settings.columns for name in Names(texts).matching(typed)]
     usable = [each.name for each in usable_categories(table.annotations) if each.name in texts]
-    found = [n for n in usable if n.casefold() not in OUTCOME_NAMES and n not in removed]
+    found = [n for n in usable if not OUTCOME_NAME.fullmatch(n) and n not in removed]
     already = [column.name for column in table.categorical if column.name not in removed]
     return [*already, *found] if found else []

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from clustory.errors import UserError, listed, nearest
 from clustory.reading.columns.annotations import as_annotation, lookalike_levels
 from clustory.reading.columns.ids import is_counter, is_row_names, short_forms
-from clustory.reading.columns.names import ID_NAME, folded
+from clustory.reading.columns.names import folded
 from clustory.reading.columns.privacy import private_names, without_contacts
 from clustory.reading.columns.strays import has_strays
 from clustory.reading.formats import format_of
@@ -26,6 +26,7 @@ from clustory.reading.layout.spelling import Missing
 from clustory.reading.loading import MATRIX_FORMATS, load
 from clustory.reading.problems import NeedsSetting, quoted
 from clustory.reading.sources import Source
+from clustory.reading.vocabulary import ID_NAME
 from clustory.records.base import Ints, Note
 from clustory.records.data import Annotation, Table
 from clustory.settings import Reading

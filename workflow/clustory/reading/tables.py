@@ -5,6 +5,8 @@ from clustory.reading.interpreting import interpret, interpret_like
 from clustory.reading.problems import naming_the_file
 from clustory.reading.sample_sheet import ids_and_columns
 from clustory.reading.sources import Source
+from clustory.reading.template import settings_like
+from clustory.reading.vocabulary import extended_by
 from clustory.records.data import Table
 from clustory.records.model import Template
 from clustory.settings import Reading
@@ -28,7 +30,7 @@ def read_table(settings: Reading, data: object = None, metadata: Source | None =
     if metadata is not None:
         with naming_the_file(metadata.path):
             sample_ids, sample_columns = ids_and_columns(metadata)
-    with naming_the_file(settings.path):
+    with naming_the_file(settings.path), extended_by(settings.vocabulary):
         return interpret(settings, data, sample_ids, sample_columns)
 
 
@@ -40,5 +42,6 @@ def read_new_rows(settings: Reading, like: Template, data: object = None) -> Tab
         like: The table's orientation, roles, scales and codes, from `template.template_of`.
         data: A DataFrame, array or AnnData in place of the file.
     """
-    with naming_the_file(settings.path):
+    settings = settings_like(like, settings)
+    with naming_the_file(settings.path), extended_by(settings.vocabulary):
         return interpret_like(settings, data, like)

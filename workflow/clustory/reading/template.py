@@ -14,7 +14,7 @@ from clustory.settings import Reading
 # New rows need none of the columns that were only shown or left out.
 NOT_REMEMBERED = {"path", "columns", "exclude", "annotations"}
 # What was chosen for a table under these settings holds for its new rows too.
-INHERITED = ("observations", "pivot", "ordinal", "missing_codes")
+INHERITED = ("observations", "pivot", "ordinal", "missing_codes", "angles")
 
 
 def template_of(table: Table, settings: Reading, removed: Sequence[str] = ()) -> Template:

@@ -10,7 +10,7 @@ ASYMMETRY, OFF_ZERO = 1e-3, 1e-3
 LARGEST = 1e100  # sums of squares of anything larger may overflow
 
 
-def completed(values: Floats, ids: list[str]) -> tuple[Floats, str, list[Note]]:
+def complete_matrix(values: Floats, ids: list[str]) -> tuple[Floats, str, list[Note]]:
     """The symmetric matrix, how it was laid out, and a note if it had to be evened out.
 
     `values` is rows by columns, both in the order of `ids`, with NaN for an empty cell.

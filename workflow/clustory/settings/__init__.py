@@ -12,6 +12,7 @@ from clustory.settings.describing import Describing
 from clustory.settings.figures import Figures
 from clustory.settings.preparing import Preparing
 from clustory.settings.subsetting import Subsetting
+from clustory.settings.vocabulary import Vocabulary
 
 FILE_SETTINGS = ("path", "metadata", "assign")
 
@@ -41,6 +42,8 @@ class Reading(Section):
     """More spellings of "missing", such as `lost` or `-999`, for every column."""
     missing_codes: Literal["auto"] | dict[str, OneOrMore[float]] = "auto"
     """Numbers that mean "missing" in some variables, as in `{"Q*": [99]}`. With `{}` none does."""
+    angles: Literal["auto"] | Names = "auto"
+    """Variables in degrees of a circle, to analyse as a sine and a cosine. With `[]` none is."""
     separator: str | None = None
     """The character between fields, or `tab` or `space`. By default it is detected."""
     decimal: Literal[".", ","] | None = None
@@ -53,6 +56,7 @@ class Reading(Section):
     """The sheet of a workbook, by name or by number from 1. By default, the largest table."""
     layer: str | None = None
     """The layer of an h5ad file, or `raw`. By default, `X`."""
+    vocabulary: Vocabulary = Field(default_factory=Vocabulary)
 
 
 class Dataset(Describing, Analysing, Preparing, Subsetting, Reading):

@@ -78,6 +78,7 @@ def wrong_value(where: str, problems: list[ErrorDetails]) -> str:
     kind, value = problems[0]["type"], problems[0]["input"]
     if kind == "missing" or where == "datasets":
         needs = "a name, and under it a `path:`" if where == "datasets" else "the table's file"
+        needs = "the tool's name" if where.endswith(".tool") else needs
         return f"{where} is missing. Give {needs}."
     if kind in ("model_type", "dict_type"):
         return f"{where} should hold settings as `key: value`, not {value!r}."
@@ -93,7 +94,7 @@ def wrong_value(where: str, problems: list[ErrorDetails]) -> str:
 def _advice_on_unknown(keys: Keys) -> str:
     *parents, key = keys
     model: type[BaseModel] = Dataset if parents else Settings
-    for section in parents[2:]:
+    for section in (key for key in parents[2:] if not key.isdigit()):  # a position in a list
         model = sections_of(model)[section]
     if key in Dataset.model_fields and not parents:
         return "It belongs under a dataset's name, or under `defaults`."

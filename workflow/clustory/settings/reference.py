@@ -79,8 +79,11 @@ def _values(node: dict[str, Any]) -> str:
     if "anyOf" in node:
         forms = (_values(form) for form in node["anyOf"] if form.get("type") != "null")
         return ", ".join(forms)
+    if "$ref" in node:
+        return WORDS["object"]
     if node["type"] == "array":
-        return f"{_values(node['items'])}, or a list"
+        items = _values(node["items"])
+        return "a list of lists" if items.endswith("list") else f"{items}, or a list"
     if choices := node.get("enum") or ("const" in node and [node["const"]]):
         return ", ".join(f"`{choice}`" for choice in choices)
     return WORDS[node["type"]]
@@ -89,7 +92,7 @@ def _values(node: dict[str, Any]) -> str:
 def _rows(model: type[BaseModel], prefix: str = "") -> list[str]:
     rows, sections = [], sections_of(model)
     for name, node in model.model_json_schema()["properties"].items():
-        if name in sections and name != "datasets":
+        if name in sections and name not in ("datasets", "tools"):
             rows += _rows(sections[name], f"{prefix}{name}.")
             continue
         default = node.get("default")

@@ -7,20 +7,46 @@ import numpy as np
 import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed
-from clustory.reading.cells.scales import SCALES, numbered_rank, plain
+from clustory.reading.cells.scales import all_scales, numbered_rank, plain
 from clustory.reading.columns.names import Names, is_glob
 from clustory.reading.columns.privacy import private_names, without_contacts
-from clustory.reading.layout.frame import Column
+from clustory.reading.columns.wishes import Wishes
+from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.layout.numbers import NO_WORDS
 from clustory.reading.layout.spelling import FAILED, NOT_MEASURED, Missing
 from clustory.reading.problems import quoted
+from clustory.reading.vocabulary import Words
 from clustory.records.base import Choice
 from clustory.records.data import BLANK_CELLS, Annotation
+from clustory.settings import Reading
 
 MIN_SHARING = 3  # fewer columns with the same answers are taken to describe the observations
 MAX_ANSWERS = 16
 MAX_OFFERED_LEVELS = 50
-OUTCOME_NAMES = {"class", "label", "target", "cluster", "outcome"}
+OUTCOME_NAME = Words("outcome")
+
+
+def scales_of(
+    frame: Frame, free: list[Column], settings: Reading, wishes: Wishes, detect: bool
+) -> tuple[dict[str, list[str]], list[Choice]]:
+    """Each `ordinal` column's answers in order, and the choice of those detected among `free`."""
+    given = given_scales(settings.ordinal, dict(zip(frame.names, frame.columns, strict=True)))
+    given = {name: levels for name, levels in given.items() if not wishes.role(name)}
+    if not detect:
+        return given, []
+    free = [c for c in free if c.name not in given and c.name in (wishes.columns or [c.name])]
+    usual = _usual_scales(free, Missing(settings.missing_values))
+    # Beside a great many numbers, a few graded words describe the observations.
+    numeric = sum(c.count > len(c.words) for c in free if c.name not in usual)
+    usual = usual if wishes.columns or 4 * len(usual) >= numeric else {}
+    ticks = _tick_boxes(free)
+    others = sum(bool(c.count or c.name in usual) for c in free if c.name not in ticks)
+    ticks = ticks if len(ticks) >= max(MIN_SHARING, others) else {}
+    how = ["lie on a usual scale"] * bool(usual) + ["are a tick or a blank"] * bool(ticks)
+    choice = Choice(
+        "ordinal", settings.ordinal | usual | ticks, f"their answers {' or '.join(how)}"
+    )
+    return given | usual | ticks, [choice] if how else []
 
 
 def given_scales(ordinal: dict[str, list[str]], columns: dict[str, Column]) -> dict[str, list[str]]:
@@ -41,11 +67,11 @@ def given_scales(ordinal: dict[str, list[str]], columns: dict[str, Column]) -> d
     return scales
 
 
-def usual_scales(columns: list[Column], missing: Missing) -> dict[str, list[str]]:
+def _usual_scales(columns: list[Column], missing: Missing) -> dict[str, list[str]]:
     """The answers in order, for the columns on a usual scale, if there are enough such columns."""
     answers = {c.name: found for c in columns if (found := _answers(c, missing))}
     numbers = {a: numbered_rank(a) for found in answers.values() for a in found}
-    scales = [*SCALES, {answer: rank for answer, rank in numbers.items() if rank is not None}]
+    scales = [*all_scales(), {answer: rank for answer, rank in numbers.items() if rank is not None}]
     ordered: dict[str, list[str]] = {}
     while answers:
         fitting = [[n for n, found in answers.items() if found.keys() <= s.keys()] for s in scales]
@@ -67,7 +93,7 @@ def usual_scales(columns: list[Column], missing: Missing) -> dict[str, list[str]
     return {column.name: ordered[column.name] for column in columns if column.name in ordered}
 
 
-def tick_boxes(columns: list[Column]) -> dict[str, list[str]]:
+def _tick_boxes(columns: list[Column]) -> dict[str, list[str]]:
     """The columns that hold one mark or nothing, as a question with several choices gives them."""
     found = {}
     for column in columns:
@@ -91,7 +117,7 @@ def as_steps(column: Column, levels: list[str], missing: Missing) -> Column:
     If the first is a blank, that is 0.
     """
     steps = {plain(level): step for step, level in enumerate(levels, levels[0] not in BLANK_CELLS)}
-    for scale in [scale for scale in SCALES if steps.keys() <= scale.keys()][:1]:  # synonyms
+    for scale in [scale for scale in all_scales() if steps.keys() <= scale.keys()][:1]:  # synonyms
         by_rank = {scale[answer]: step for answer, step in steps.items()}
         steps = {answer: by_rank[r] for answer, r in scale.items() if r in by_rank} | steps
     distinct = pc.unique(column.texts)
@@ -128,7 +154,7 @@ def chosen_categories(texts: list[Annotation], measured: int) -> Choice | None:
     if measured or not usable:
         return None
     names = [each.name for each in usable]
-    features = [name for name in names if name.casefold() not in OUTCOME_NAMES]
+    features = [name for name in names if not OUTCOME_NAME.fullmatch(name)]
     return Choice(
         "categorical",
         features if len(features) >= 5 else names,
@@ -148,7 +174,7 @@ def _answers(column: Column, missing: Missing) -> dict[str, str]:
 def _is_no_answer(text: str, missing: Missing) -> bool:
     if missing.as_text(text) or (missing.as_number(text) and text.casefold() != "none"):
         return True
-    return text.casefold() in ("-9", "-99", "-999", "other") or FAILED.fullmatch(text) is not None
+    return text.casefold() in ("-9", "-99", "-999", "other") or FAILED.fullmatch(text)
 
 
 def _sharing_answers(categories: list[Annotation]) -> list[str]:

@@ -18,7 +18,7 @@ _POSITIVE = [7, 8, 9, *_REPEATED, *_NEARLY_NINES, *_WITH_FRACTION]
 CODES = np.array([*_POSITIVE, *(-code for code in _POSITIVE), -1])
 MAX_RATING = 11
 MAX_LOG_INTENSITY = 50
-SAMPLE_CELLS = 200_000
+SAMPLE_CELLS, MAX_JUDGED_ROWS = 200_000, 5_000
 
 
 def without_codes(table: Table, settings: Reading, zero_reason: str | None = None) -> Table:
@@ -47,9 +47,10 @@ def without_codes(table: Table, settings: Reading, zero_reason: str | None = Non
 def _detect(table: Table, zero_reason: str | None) -> Choice | None:
     values = np.asarray(table.values)
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-    by_code = _far_codes(values, low, high)
-    for code, places in _negative_answers(values, low, high).items():
-        by_code[code] = sorted({*places, *by_code.get(code, [])})
+    by_code: dict[float, list[int]] = {}
+    for find in (_far_codes, _negative_answers, _shared_extremes):
+        for code, places in find(values, low, high).items():
+            by_code[code] = sorted({*places, *by_code.get(code, [])})
     reasons = []
     if by_code:
         codes = listed([f"{code:.10g}" for code in by_code])
@@ -66,6 +67,33 @@ def _detect(table: Table, zero_reason: str | None) -> Choice | None:
         for name in ["*"] if everywhere else [table.variables[place] for place in places]:
             setting.setdefault(name, []).append(int(code) if code % 1 == 0 else code)
     return Choice("missing_codes", setting, ", and ".join(reasons)) if setting else None
+
+
+def _shared_extremes(values: Floats, low: Floats, high: Floats) -> dict[float, list[int]]:
+    """Whole numbers such as -200 that recur far outside most of the variables that have them."""
+    found = {}
+    for extremes in (low, high):
+        ends = np.where(np.isfinite(extremes) & (extremes == np.round(extremes)), extremes, 0)
+        for code, count in Counter(ends[ends != 0].tolist()).most_common(3):
+            if count < 2:
+                break
+            places = np.flatnonzero(ends == code)
+            rows = values[:: 1 + len(values) // MAX_JUDGED_ROWS]
+            judged = rows[:, places[:: 1 + count // 100]].T
+            far = [own for own in judged if _is_far_outside(code, own[np.isfinite(own)])]
+            recurs = sum((own == code).sum() > 1 for own in far) > 1
+            if recurs and len(far) / len(judged) * count * 2 > (rows == code).any(axis=0).sum():
+                found[code] = places.tolist()
+    return found
+
+
+def _is_far_outside(code: float, values: Floats) -> bool:
+    """By its sign or its size as well, so that a floor or a last cycle of 40 is no code."""
+    others = np.unique(values[values != code])
+    if len(others) < 5 or not (np.all(others * code <= 0) or abs(code) > 3 * np.abs(others).max()):
+        return False
+    low, high = np.quantile(others, [0.1, 0.9])
+    return bool(np.abs(others - code).min() > (high - low) * (1 if code < 0 else 5))
 
 
 def _far_codes(values: Floats, low: Floats, high: Floats) -> dict[float, list[int]]:

@@ -7,8 +7,8 @@ from collections import defaultdict
 import numpy as np
 import pyarrow.compute as pc
 
-from clustory.analysis.prepare.audit import LABEL_NAME
-from clustory.errors import listed
+from clustory.errors import UserError, listed
+from clustory.reading.columns.blocks import ends_like_label
 from clustory.reading.columns.names import tidy
 from clustory.reading.columns.privacy import private_names
 from clustory.reading.columns.strays import is_zero_padded
@@ -17,9 +17,8 @@ from clustory.reading.layout.spelling import Missing
 from clustory.records.base import Note
 from clustory.records.data import Annotation
 
-MAX_CODED_GROUPS = (
-    12  # whole numbers with more values than this are a scale, unless named as a label
-)
+MAX_CODED_GROUPS = 12  # whole numbers with more values are a scale, unless named as a label
+MAX_CATEGORY_LEVELS = 1_000
 MAX_SORTED_LEVELS = 10_000
 
 
@@ -29,11 +28,21 @@ def as_annotation(column: Column, missing: Missing) -> Annotation:
         return as_groups(column, missing)
     if len(column.words) or column.doubt or not column.count or is_zero_padded(column):
         return as_groups(column, missing)
-    distinct = len(np.unique(column.numbers[~np.isnan(column.numbers)]))
-    most = 200 if LABEL_NAME.search(column.name) else MAX_CODED_GROUPS
-    if column.is_whole and distinct <= min(most, max(2, column.count / 2)):
+    most = 200 if ends_like_label(column.name) else MAX_CODED_GROUPS
+    if column.is_whole and len(column.levels) <= min(most, max(2, column.count / 2)):
         return as_groups(column, missing)
     return Annotation(column.name, np.where(np.isfinite(column.numbers), column.numbers, np.nan))
+
+
+def as_category(column: Column, missing: Missing) -> Annotation:
+    """The groups of a column that is to be one-hot encoded."""
+    category = as_groups(column, missing)
+    if len(category.levels or []) > MAX_CATEGORY_LEVELS:
+        raise UserError(
+            f"{column.name} has {len(category.levels or []):,} levels, and `categorical` takes at"
+            f" most {MAX_CATEGORY_LEVELS:,}. Merge the rare ones, or move it to `annotations`."
+        )
+    return category
 
 
 def as_groups(column: Column, missing: Missing) -> Annotation:

@@ -1,210 +1,244 @@
-"""A block of like columns, and the odd ones beside it."""
+"""The block of measurements: columns alike in name, type and size, and the few outside it.
+
+No one sign puts a column outside, since any large block has its odd members. It takes two.
+"""
 
 import re
+from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 
-from clustory.analysis.prepare.audit import CODE_NAME, LABEL_NAME
-from clustory.reading.cells.codes import CODES, MAX_RATING
-from clustory.reading.columns import vocabulary
-from clustory.reading.columns.names import Names
-from clustory.reading.columns.strays import has_strays
-from clustory.reading.exports import fits
-from clustory.reading.layout.frame import Column, Frame
-from clustory.reading.layout.spelling import is_number
-from clustory.records.base import Choice, Floats
+from clustory.reading.columns.names import stem
+from clustory.reading.layout.frame import Column
+from clustory.reading.vocabulary import LABEL_NAME, Words, spellings
+from clustory.records.base import Flags, Floats, Ints
 
-SAMPLE_ROWS, SAMPLE_COLUMNS = 2_000, 200
-MIN_BLOCK = 20  # so many columns of one kind make the few others descriptions
-EDGE_COLUMNS = 12  # in a wide table, only those at its ends are judged by their names
-FIRST_DAY, LAST_DAY = 10_959, 73_050  # of 1930 and of 2099, counted from 1900
-MAX_LABEL_LEVELS = 50
-MIN_RESPONDENTS = 50  # among so many, an answer such as age would repeat
-# Several measures of every sample, the best for clustering first.
-QUANTITIES = (
-    "lfq intensity",
-    "counts",
-    "count",
-    "reads",
-    "tpm",
-    "fpkm",
-    "rpkm",
-    "cpm",
-    "intensity",
-    "ibaq",
-    "area",
-    "height",
+MAX_SAMPLED, EDGE = 400, 25  # of more columns, those at the ends are judged against a sample
+MIN_OBSERVATIONS = 8  # fewer say nothing of a variable's type or size
+# A block has so many variables of one name, or else so many of one type or of a few names.
+MIN_NAMED_ALIKE, MIN_ALIKE = 12, 20
+MIN_WIDE = 50  # among so many, another type alone puts a variable outside
+MAX_MIXED, MAX_SPREADS = 100, np.log(5)  # fewer variables must also be alike in relative spread
+MIN_FAMILY, MIN_PATTERNED_SHARE = 4, 0.75
+MAX_ODD = 12  # a trait that more columns have is no oddity
+MAX_CODES = 12
+FAR_SIZE, FAR_SPREAD = 8, 4  # as multiples of the median sample's
+MIN_AGREEMENT = 0.7  # samples of one experiment rank its features much alike
+MAX_ODD_AGREEMENT = 0.3
+
+TOKEN = re.compile(r"[^\W\d_]+")
+NUMBER_AS_NAME = re.compile(r"([Xx](?=\d{3}))?[\d.,_ -]+")
+COVARIATE, REMAINDER = Words("covariate"), Words("remainder")
+DESCRIPTION, HINT = (
+    Words("feature_property", "feature_size", "variable_list"),
+    Words("feature_hint"),
 )
+STATISTIC, SHORT_STATISTIC = Words("test_statistic"), Words("short_statistic")
+AVERAGE, REFERENCE = Words("average"), Words("reference_sample")
 
 
-def could_be_sample(column: Column) -> bool:
-    """Whether a column holds numbers, and is not named as something about each row."""
-    numeric = column.count and (not len(column.words) or has_strays(column))
-    about = vocabulary.ABOUT_THE_VARIABLE.fullmatch(column.name) or vocabulary.STATISTIC.fullmatch(
-        column.name
+@dataclass(frozen=True)
+class Block:
+    """Which variables lie outside a block, and which surely inside. The rest may be labels."""
+
+    outside: set[str]
+    inside: set[str]
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What the values show of each column."""
+
+    size: Floats  # the log of the mean absolute value
+    spread: Floats  # the log of the standard deviation over that mean
+    whole: Flags
+    coded: Flags  # it has a few recurring values
+    levels: Ints
+
+    @property
+    def varies(self) -> Flags:
+        """Whether it has two values or more."""
+        return self.levels > 1
+
+
+def spaced(count: int) -> Ints:
+    """Some hundreds of so many positions: those at the ends, and others evenly between."""
+    every = np.arange(count)
+    return np.unique(np.r_[every[:EDGE], every[-EDGE:], every[:: 1 + count // MAX_SAMPLED]])
+
+
+def sample_of(columns: list[Column]) -> Floats:
+    """Some rows of these columns, as rows by columns, with NaN for what is not finite."""
+    rows = spaced(len(columns[0].numbers))
+    values = np.array([column.numbers[rows] for column in columns], dtype=float).T
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+@np.errstate(all="ignore")
+def traits_of(values: Floats) -> Traits:
+    """`values` is observations by columns."""
+    count = (~np.isnan(values)).sum(axis=0)
+    size = np.nansum(np.abs(values), axis=0) / count
+    deviations = values - np.nansum(values, axis=0) / count
+    spread = np.sqrt(np.nansum(deviations**2, axis=0) / count) / size
+    levels = 1 + (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0)
+    coded = (levels > 1) & (levels <= np.minimum(MAX_CODES, count / 3))
+    whole = np.asarray(~(values % 1 > 0).any(axis=0))
+    return Traits(np.log(size), np.log(spread), whole, coded, levels)
+
+
+def find_block(names: list[str], values: Floats) -> Block | None:
+    """The block of variables, if they form one.
+
+    Args:
+        names: All the variables.
+        values: Some observations by the variables at the positions `spaced(len(names))`.
+    """
+    every, places = names, spaced(len(names))
+    names = [every[place] for place in places]
+    family, traits = _family_sizes(names), traits_of(values)
+    has_one_family = family.max() >= max(MIN_NAMED_ALIKE, 0.8 * len(names))
+    is_patterned = _has_pattern(family >= MIN_FAMILY)
+    other_type = _rare(traits.varies & (traits.whole != (traits.whole.mean() > 0.5)))
+    has_one_type = other_type.any() or len(set(traits.whole[traits.varies])) == 1
+    spreads = traits.spread[traits.varies]
+    if not has_one_family and (
+        len(spreads) < MIN_ALIKE
+        or not (is_patterned or has_one_type)
+        or (len(names) < MAX_MIXED and np.ptp(np.quantile(spreads, [0.15, 0.85])) > MAX_SPREADS)
+    ):
+        return None
+
+    other_name = is_patterned & (family < MIN_FAMILY) & ~_flag(REMAINDER, names)
+    is_label = _flag(LABEL_NAME, names)
+    named = is_label | _flag(COVARIATE, names) | np.array(list(map(ends_like_label, names)))
+    core = traits.varies & ~(other_name | named | other_type)
+    by_values = (len(values) >= MIN_OBSERVATIONS) * (
+        other_type * (1 + (len(names) >= MIN_WIDE))
+        + (_rare(traits.coded) | (traits.coded & (is_label | (named & ~(values == 0).any(axis=0)))))
+        + _beyond(traits, core, has_one_family)
     )
-    return bool(numeric) and not about and not column.is_label
+    is_series = NUMBER_AS_NAME.fullmatch(names[int(family.argmax())]) and has_one_family
+    is_member = family >= min(MIN_NAMED_ALIKE, len(names) / 2)
+    is_judged = (places < EDGE) | (places >= len(every) - EDGE) | (len(names) == len(every))
+    signs = by_values + named + other_name * (1 + bool(is_series))
+    outside = is_judged & np.where(is_member, named & (by_values > 1), signs > 1)
+    if np.mean(traits.levels == 2) > 0.5:  # beside indicators, an amount is no description
+        outside &= named
+    # Among many, some variable is bound to look like a year or a code.
+    is_exposed = (len(names) < MIN_WIDE) | (places < 3) | (places >= len(every) - 3)
+    doubtful = is_judged & ((by_values > 0) | other_name | (is_exposed & ~is_member))
+    return Block(_chosen(names, outside), set(every) - _chosen(names, doubtful))
 
 
-def is_axis(column: Column) -> bool:
-    """Whether the numbers only rise or only fall, as wavelengths and times do."""
-    steps = np.diff(column.numbers[np.isfinite(column.numbers)])
-    return len(steps) >= max(10, len(column.numbers) / 2) and bool(
-        (steps > 0).all() or (steps < 0).all()
-    )
+def beside_samples(columns: list[Column]) -> dict[str, str]:
+    """Among columns of numbers that would be samples, those that are not, and what they are."""
+    judged = columns if len(columns) <= MAX_SAMPLED else [columns[p] for p in spaced(len(columns))]
+    names = [column.name for column in judged]
+    in_main = _family_sizes(names) * 2 > len(names)
+    stems = Counter(stem(column.name) for column in columns)
+    hinted, averaged = (_minority(_flag(words, names)) for words in (HINT, AVERAGE))
+    alone = (hinted | ~in_main) & np.array([stems[stem(name)] == 1 for name in names])
+    averages = _chosen(names, averaged)
+    found = dict.fromkeys(statistics(names) | averages, "a statistic of the samples")
+    found |= {n: "a description of the variables" for n in names if DESCRIPTION.fullmatch(n)}
+    rest = np.array([name not in found for name in names])
+    if rest.sum() < MIN_FAMILY:
+        return found if rest.any() else {}
 
-
-def sizes(columns: list[Column]) -> Floats:
-    """The mean absolute value of each column, or of some if they are very many."""
-    return _sizes(_sample(columns))
-
-
-def are_alike(columns: list[Column]) -> bool:
-    """Whether most columns have values of about the same size."""
-    found = sizes(columns)
-    found = found[found > 0]
-    return bool(len(found)) and bool(np.mean(np.abs(np.log10(found / np.median(found))) < 1) > 0.7)
-
-
-def span_decades(columns: list[Column]) -> bool:
-    """Whether the rows differ in size as abundances do, and as ratings or heights do not."""
-    low, high = np.quantile(_sizes(_sample(columns).T), [0.1, 0.95])
-    return bool(high > 20 * low)
-
-
-def agreement(columns: list[Column], others: list[Column] | None = None) -> Floats:
-    """The rank correlation of each of `others`, or of `columns`, with the columns' row means."""
-
-    def ranks(values: Floats) -> Floats:
-        values = np.nan_to_num(values, nan=0, posinf=0, neginf=0)
-        found = np.array([np.searchsorted(np.sort(column), column) for column in values.T]).T
-        found = found - found.mean(axis=0)
-        return np.asarray(found / np.fmax(np.linalg.norm(found, axis=0), 1e-9))
-
-    own = ranks(_sample(columns))
-    return np.asarray(
-        ranks(own.mean(axis=1, keepdims=True))[:, 0] @ (ranks(_sample(others)) if others else own)
-    )
-
-
-def positions(frame: Frame) -> list[Column]:
-    """The chromosome, start and end, if the frame has all three among its first columns."""
-    patterns = "#?(chr(om(osome)?)?|seqnames)", "(chrom)?start", "(chrom)?(end|stop)"
-    found = [next((c for c in frame.columns[:8] if fits(p, c.name)), None) for p in patterns]
-    return [column for column in found if column] if all(found) else []
+    signs = hinted.astype(int)
+    signs += _has_pattern(~alone[rest]) & ~_flag(REFERENCE, names)
+    if len(columns[0].numbers) >= 20:
+        values = sample_of(judged)
+        traits = traits_of(values)
+        core = traits.varies & (rest & ~alone if (~alone[rest]).mean() > 0.5 else rest)
+        if core.any():
+            size, spread = (np.abs(t - np.median(t[core])) for t in (traits.size, traits.spread))
+            alike = agreement(values, core)
+            is_telling = np.median(alike[core]) >= MIN_AGREEMENT
+            # A column of zeros is a failed sample.
+            share_whole = traits.whole[core].mean()
+            signs += np.isfinite(traits.size) * (
+                ((size > np.log(FAR_SIZE)) | (spread > np.log(FAR_SPREAD))).astype(int)
+                + (np.abs(traits.whole - share_whole) > 0.7)
+                + (is_telling & (np.abs(alike) < MAX_ODD_AGREEMENT))
+            )
+    unlike = _chosen(names, rest & alone & (signs > 1))
+    return found | dict.fromkeys(unlike, "unlike the samples in name and values")
 
 
 def statistics(names: list[str]) -> set[str]:
     """The names of a test's results, such as log2FoldChange and padj."""
-    found = {name for name in names if vocabulary.STATISTIC.fullmatch(name)}
-    letters = [name for name in names if len(name) == 1]
-    if len(found) >= 2 and len(letters) <= 3:
-        found.update(filter(vocabulary.SHORT_STATISTIC.fullmatch, names))
+    found = set(filter(STATISTIC.fullmatch, names))
+    if len(found) >= 2 and sum(len(name) == 1 for name in names) <= 3:
+        found.update(filter(SHORT_STATISTIC.fullmatch, names))
     return found
 
 
-def choose_block(frame: Frame, transposed: bool) -> Choice | None:
-    """One measure of every sample, where the file has several."""
-    if frame.export and frame.export.blocks:
-        names = Names([n for n in frame.names if not fits(frame.export.bookkeeping, n)])
-        found = [glob for glob in frame.export.blocks if names.matching(glob)]
-        reason = f"these hold one measure of each sample in a table from {frame.export.tool}"
-        return Choice("columns", found[:1], reason) if found else None
-    if not transposed:
-        return None
-    header = "\n".join(c.name for c in frame.columns if could_be_sample(c))
-    found = []
-    for word in QUANTITIES:
-        if named := re.search(
-            rf"^(?P<start>{word}[ ._:]+).|.(?P<end>[ ._:]{word})$", header, re.I | re.M
-        ):
-            found.append(f"{named['start']}*" if named["start"] else f"*{named['end']}")
-    if len(found) < 2:
-        return None
-    return Choice("columns", found[:1], "the file has several measures of each sample")
-
-
-def measuring_nothing(columns: list[Column], frame: Frame, has_others: bool) -> dict[str, str]:
-    """Among numeric columns that would be variables, those that are not, and what they are.
-
-    None is, if that would leave nothing to analyse. `has_others` says that something else is.
-    """
-    names = [column.name for column in columns]
-    edge = (
-        columns
-        if len(columns) <= 10 * EDGE_COLUMNS
-        else columns[:EDGE_COLUMNS] + columns[-EDGE_COLUMNS:]
+def ends_like_label(name: str) -> bool:
+    """Such as `Class` or `treatment_group`, but not `n_sites`."""
+    first, *rest = spellings(name)[0].split(" ")
+    is_count = first in ("n", "no", "num", "number")
+    return LABEL_NAME.fullmatch(name) or (
+        bool(rest) and not is_count and LABEL_NAME.fullmatch(rest[-1])
     )
-    found = {c.name: "a label or code" for c in edge if _is_label(c)}
-    found |= {c.name: "a date, as spreadsheets number it" for c in edge if _is_serial_date(c)}
-    found |= {c.name: "a date, written as one number" for c in edge if _is_packed_date(c)}
-    if any(name.casefold() == "date" for name in found):
-        found |= {name: "the time of day" for name in names if name.casefold() == "time"}
-    first, axes = frame.columns[0], (vocabulary.TIME_AXIS, vocabulary.SPECTRAL_AXIS)
-    if first in columns and any(axis.fullmatch(first.name) for axis in axes) and is_axis(first):
-        found[first.name] = "an axis along which the rows were measured"
-    if places := positions(frame):
-        found |= {column.name: "a place in the genome" for column in places if column in columns}
-    tests = statistics([column.name for column in edge])
-    if len(tests) >= 3 and vocabulary.look_like_samples([n for n in names if n not in tests]):
-        found |= dict.fromkeys(sorted(tests), "a statistic of the other columns")
-    worded = [name for name in names if not is_number(name)]
-    if len(names) - len(worded) >= max(MIN_BLOCK, 10 * len(worded)):
-        found |= dict.fromkeys(worded, "beside a series of wavelengths or times")
-    place = [c.name for c in edge if vocabulary.PLACE.fullmatch(c.name)]
-    if len(place) == 2 and len(names) >= MIN_BLOCK + 2 and max(map(len, names)) > 1:
-        found |= dict.fromkeys(place, "a coordinate")
-    routine = [c.name for c in edge if _could_be_bookkeeping(c, frame)]
-    if routine and sum(map(_is_rating, edge)) >= max(5, 0.8 * (len(edge) - len(routine))):
-        found |= dict.fromkeys(routine, "a survey's bookkeeping")
-    return found if has_others or len(found) < len(columns) else {}
 
 
-def _is_label(column: Column) -> bool:
-    if CODE_NAME.search(column.name) or vocabulary.COUNTER.fullmatch(column.name):
-        return column.is_whole
-    if not LABEL_NAME.search(column.name) or not column.is_whole:
-        return False
-    return column.distinct <= min(MAX_LABEL_LEVELS, len(column.numbers) / 2)
+def are_alike(values: Floats) -> bool:
+    """Whether most columns have values of about the same size."""
+    sizes = traits_of(values).size
+    sizes = sizes[np.isfinite(sizes)]
+    return bool(len(sizes)) and bool(np.mean(np.abs(sizes - np.median(sizes)) < np.log(10)) > 0.7)
 
 
-def _is_serial_date(column: Column) -> bool:
-    if not (column.count and vocabulary.DATE.search(column.name)):
-        return False
-    return bool(np.nanmin(column.numbers) >= FIRST_DAY and np.nanmax(column.numbers) <= LAST_DAY)
+def agreement(values: Floats, core: Flags | slice = slice(None)) -> Floats:
+    """Each column's rank correlation with the mean rank of the `core` columns."""
+
+    def ranks(columns: Floats) -> Floats:
+        found = np.array([np.searchsorted(np.sort(column), column) for column in columns.T]).T
+        found = found - found.mean(axis=0)
+        return np.asarray(found / np.fmax(np.linalg.norm(found, axis=0), 1e-9))
+
+    own = ranks(np.nan_to_num(values))
+    return np.asarray(ranks(own[:, core].mean(axis=1, keepdims=True))[:, 0] @ own)
 
 
-def _is_packed_date(column: Column) -> bool:
-    """Such as 20240131."""
-    if not 19_000_101 <= np.fmin.reduce(column.numbers) <= 20_991_231 or not column.is_whole:
-        return False
-    dates = np.unique(column.numbers[~np.isnan(column.numbers)])
-    months, days = dates // 100 % 100, dates % 100
-    valid = (dates <= 20_991_231) & (months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)
-    return len(dates) >= 3 and bool(valid.all())
+def _family_sizes(names: list[str]) -> Ints:
+    """For each name, how many start or end with the same word. Numbers are one family."""
+    words = [
+        [""] if NUMBER_AS_NAME.fullmatch(name) else TOKEN.findall(name.casefold()) or [""]
+        for name in names
+    ]
+    starts, ends = (Counter(own[side] for own in words) for side in (0, -1))
+    return np.array([max(starts[own[0]], ends[own[-1]]) for own in words])
 
 
-def _could_be_bookkeeping(column: Column, frame: Frame) -> bool:
-    """Were it beside ratings: by its name, as a weight about 1, or as each respondent's number."""
-    if vocabulary.SURVEY_BOOKKEEPING.fullmatch(column.name):
-        return True
-    if vocabulary.WEIGHT.search(column.name) and column.count and not column.is_whole:
-        return bool(0.2 < np.nanmedian(column.numbers) < 3)
-    is_first = column is frame.columns[0] and column.is_whole
-    return is_first and column.distinct == len(frame.lines) >= MIN_RESPONDENTS
+def _has_pattern(in_family: Flags) -> bool:
+    return bool(in_family.mean() >= MIN_PATTERNED_SHARE)
 
 
-def _is_rating(column: Column) -> bool:
-    answers = np.setdiff1d(column.numbers[:SAMPLE_ROWS], CODES[np.abs(CODES) > MAX_RATING])
-    return column.is_whole and len(answers) <= MAX_RATING + 1
+def _minority(flags: Flags) -> Flags:
+    return flags & (flags.mean() < 0.5)
 
 
-def _sample(columns: list[Column]) -> Floats:
-    step = 1 + len(columns[0].numbers) // SAMPLE_ROWS
-    return np.array([c.numbers[::step] for c in columns[:: 1 + len(columns) // SAMPLE_COLUMNS]]).T
+def _rare(flags: Flags) -> Flags:
+    return flags & (flags.sum() <= min(MAX_ODD, len(flags) / 4))
 
 
-def _sizes(values: Floats) -> Floats:
-    """Each column's mean absolute value."""
-    known = np.isfinite(values)
-    return np.asarray(np.abs(values).sum(axis=0, where=known) / np.fmax(known.sum(axis=0), 1))
+def _beyond(traits: Traits, core: Flags, is_strict: bool) -> Flags:
+    """In size or spread. The more the `core` columns differ, the further out one must lie."""
+    found = np.zeros(len(core), dtype=bool)
+    for trait in (traits.size, traits.spread) if core.any() else ():
+        low, high = np.quantile(trait[core], [0, 1] if is_strict else [0.02, 0.98])
+        margin = np.log(1.25) if is_strict else max(np.log(2), (high - low) / 2)
+        found |= traits.varies & ((trait < low - margin) | (trait > high + margin))
+    return found
+
+
+def _flag(words: Words, names: list[str]) -> Flags:
+    return np.array(list(map(words.fullmatch, names)))
+
+
+def _chosen(names: list[str], flags: Flags) -> set[str]:
+    return {names[place] for place in np.flatnonzero(flags)}

@@ -8,13 +8,11 @@ import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed
 from clustory.reading.columns import privacy
-from clustory.reading.columns.blocks import is_axis
-from clustory.reading.columns.names import ID_NAME, INDEX_NAME, KEY_NAME
+from clustory.reading.columns.names import shared_start
 from clustory.reading.columns.strays import has_strays, is_zero_padded
-from clustory.reading.columns.vocabulary import SPECTRAL_AXIS, TIME_AXIS, VARIABLE_LIST
-from clustory.reading.exports import first_fitting
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.problems import quoted
+from clustory.reading.vocabulary import ID_NAME, INDEX_NAME, KEY_NAME, first_fitting
 from clustory.records.base import Ints, Note
 
 JUDGED_ROWS = 500
@@ -29,7 +27,7 @@ def is_counter(column: Column, frame: Frame) -> bool:
         return False
     if ID_NAME.fullmatch(column.title):
         return True
-    if column is frame.columns[0]:
+    if column in (frame.columns[0], frame.own[0]):
         return len(numbers) >= (3 if numbers[0] in (0, 1) else 10)
     return numbers[0] in (0, 1) and len(numbers) >= 15 and column.texts[0].as_py().isdigit()
 
@@ -44,8 +42,10 @@ def identifies(column: Column, frame: Frame) -> bool:
     """Whether a column of numbers labels the rows, and so measures nothing."""
     if is_counter(column, frame):
         return True
-    named = is_row_names(column, frame) or ID_NAME.fullmatch(column.title)
-    return bool(named) and column.is_whole and is_key(column)
+    head = column.numbers[:50].tolist()
+    if not column.is_whole or len(set(head)) < len(head):  # names take longer to judge
+        return False
+    return (is_row_names(column, frame) or ID_NAME.fullmatch(column.title)) and is_key(column)
 
 
 def detect_id(
@@ -97,7 +97,7 @@ def _rank_as_id(column: Column, frame: Frame, declared: str | None) -> int | Non
     """Lower is better. Codes come before names, and those before counters."""
     if column.name in frame.index or column.name == declared:
         return 0
-    is_first = column is frame.columns[0]
+    is_first = column is frame.own[0]
     is_key_name = KEY_NAME.fullmatch(column.title) and not is_row_names(column, frame)
     if column.count and not len(column.words):
         if not (identifies(column, frame) or (is_first and is_zero_padded(column))):
@@ -134,38 +134,11 @@ def _some_texts(column: Column) -> list[str]:
     return list(pc.unique(column.texts.take(rows)).to_pylist())
 
 
-def label_column(frame: Frame, chosen: str | None) -> Column | None:
-    """The column that would name the variables if the rows are those. Its cells may repeat."""
-    if chosen := chosen or (first_fitting(frame.export.id, frame.names) if frame.export else None):
-        return frame[chosen]
-    texts = [
-        column
-        for column in frame.columns
-        if len(column.words) > column.count and not has_strays(column)
-    ]
-    varied = [column for column in texts if column.distinct * 2 > len(frame.lines)]
-    first, last = frame.columns[0], frame.columns[-1]
-    if not varied and SPECTRAL_AXIS.fullmatch(last.title) and is_axis(last):
-        return last
-    if is_counter(first, frame) and not (
-        SPECTRAL_AXIS.fullmatch(first.title) or TIME_AXIS.fullmatch(first.title)
-    ):
-        return next(iter(varied or texts), first)
-    named = (
-        is_row_names(first, frame)
-        or ID_NAME.fullmatch(first.title)
-        or VARIABLE_LIST.fullmatch(first.title)
-    )
-    if named or (is_axis(first) and not varied):
-        return first
-    return next(iter(varied or texts), None)
-
-
 def short_forms(ids: list[str]) -> list[list[str]]:
     """The ids without their folders and extensions, or without a shared start or end."""
     files = [re.split(r"[\\/]", text)[-1] for text in ids]
-    start = re.sub(r"[^\W_]*$", "", _shared_start(ids))
-    end = re.sub(r"^[a-z\d]*", "", _shared_start([text[::-1] for text in ids])[::-1])
+    start = re.sub(r"[^\W_]*$", "", shared_start(ids))
+    end = re.sub(r"^[a-z\d]*", "", shared_start([text[::-1] for text in ids])[::-1])
     forms = [
         files,
         [name.partition(".")[0] for name in files],
@@ -175,11 +148,6 @@ def short_forms(ids: list[str]) -> list[list[str]]:
     ]
     # What is left of S_1 and S_2 would join a sample sheet by position.
     return [f for f in forms if f != ids and len(set(f)) == len(f) and not all(map(str.isdigit, f))]
-
-
-def _shared_start(texts: list[str]) -> str:
-    first, last = min(texts), max(texts)
-    return first[: next((p for p, letter in enumerate(first) if letter != last[p]), len(first))]
 
 
 def checked_ids(texts: list[str], source: str, places: Ints, place: str, advice: str) -> list[str]:
@@ -203,10 +171,14 @@ def _faults(texts: list[str]) -> list[str]:
     return [text for text, count in Counter(texts).items() if count > 1 or not text]
 
 
+def is_complete(column: Column) -> bool:
+    """Whether no cell is empty."""
+    return bool(pc.min(pc.binary_length(column.texts)).as_py() > 0)
+
+
 def is_key(column: Column) -> bool:
     """Whether every row has a text of its own."""
-    complete = pc.min(pc.binary_length(column.texts)).as_py() > 0
-    return complete and column.distinct == len(column.numbers)
+    return is_complete(column) and column.distinct == len(column.numbers)
 
 
 def _holds_codes(column: Column, frame: Frame) -> bool:

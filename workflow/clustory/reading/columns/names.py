@@ -8,23 +8,6 @@ from clustory.errors import UserError, listed, nearest
 from clustory.records.base import Note
 from clustory.wording import counted, told_apart
 
-# What pandas, R and spreadsheets call a column of row names or row numbers.
-INDEX_NAME = re.compile(
-    r"row[ ._]?(names?|num(ber)?|id)?|index|idx|unnamed: ?0(\.\d)?|\.\.\.1|#|no\.|nr\.?|n[°º]|obs"
-    r"|s\.? ?no\.?|serial([ ._]?(no\.?|number))?|__index_level_\d__",
-    re.IGNORECASE,
-)
-KEY_NAME = re.compile(
-    r"(?i:(.*[\W_])?id|id[\W_].*|(sample|gene|cell|patient|u?subj(ect)?|case|user|resp(ondent)?"
-    r"|participant|person|record|customer|[epu])id|seqn)|.*[a-z]I[Dd]"
-)
-ID_NAME = re.compile(
-    rf"{KEY_NAME.pattern}|(?i:{INDEX_NAME.pattern}|(sample|gene|cell|subject|patient|participant"
-    r"|respondent|specimen|probe|feature|country)([ ._]?(names?|no\.?|number))?"
-    r"|(id|seq|resp|subj|case|record|doc|station|site|plot|mouse|pupil|student|customer|order"
-    r"|invoice)[ ._]?(n[or]\.?|num(ber)?|#)|(study|survey|hh)id|names?|barcode|identifier)"
-)
-
 
 def tidy(text: str) -> str:
     """One spelling of each accent, and single spaces in place of line breaks."""
@@ -78,6 +61,25 @@ class Names:
                 raise UserError(f"`{setting}` names {pattern}, which the file lacks. {advice}")
             chosen += found
         return list(dict.fromkeys(chosen))
+
+
+def as_globs(names: list[str], among: list[str]) -> list[str]:
+    """These names as a setting would give them: one glob, if that finds no other `among` them."""
+    start, end = shared_start(names), shared_start([name[::-1] for name in names])[::-1]
+    globs = (f"{start}*", f"*{end}", f"{start}*{end}")
+    exact = [glob for glob in globs if set(Names(among).matching(glob)) == set(names)]
+    return exact[:1] or names
+
+
+def shared_start(texts: list[str]) -> str:
+    """The longest text that all of these start with."""
+    first, last = min(texts), max(texts)
+    return first[: next((p for p, letter in enumerate(first) if letter != last[p]), len(first))]
+
+
+def stem(name: str) -> str:
+    """A name without its digits, its punctuation, and a last letter as in `liver_a`."""
+    return re.sub(r"[\W_][a-zA-Z]$|[\W\d_]", "", name).casefold()
 
 
 def is_glob(typed: str) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from typing import NoReturn
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,12 +12,19 @@ from clustory.reading.columns.privacy import without_contacts
 from clustory.reading.layout.frame import Column
 from clustory.reading.layout.spelling import NOT_MEASURED, is_number
 from clustory.reading.problems import NeedsSetting, quoted
+from clustory.reading.vocabulary import Words
 from clustory.records.base import Ints, Note
 from clustory.wording import counted
 
 NUMBER_AND_UNIT = re.compile(r"[-+]?\d+([.,]\d+)? ?[^\W\d_]{1,6}(/\w+)?|[-+]?\d+([.,]\d+)? ?°[CF]")
 ZERO_PADDED = re.compile(r"^ *0[0-9]+ *$", re.MULTILINE)
 MAX_SPELLINGS_SHOWN = 8
+DATE_OR_TIME = Words("date_or_time")
+
+
+def is_numeric(column: Column) -> bool:
+    """Whether a column holds numbers, perhaps with stray words among them."""
+    return bool(column.count) and (not len(column.words) or has_strays(column))
 
 
 def has_strays(column: Column) -> bool:
@@ -27,11 +33,12 @@ def has_strays(column: Column) -> bool:
         return False
     if column.count >= len(column.words):
         return True
+    if column.count * 10 >= len(column.words) and _has_dates_for_numbers(column):
+        return True
     if column.distinct > column.count + 1000:
         return False
     words = column.distinct_words
-    numbers = len(np.unique(column.numbers[~np.isnan(column.numbers)]))
-    return numbers > 2 * len(words) or all(_stands_for_a_number(word) for word in words)
+    return len(column.levels) > 2 * len(words) or all(_stands_for_a_number(word) for word in words)
 
 
 def is_zero_padded(column: Column) -> bool:
@@ -54,6 +61,13 @@ def refuse_strays(columns: list[Column], lines: Ints, already: list[str]) -> NoR
             " Move it to `categorical` or `ordinal` to analyse it, or to `annotations`.",
             "annotations",
         )
+    if _has_dates_for_numbers(column):
+        raise NeedsSetting(
+            f"column {column.name} holds numbers, but has {found}, which a spreadsheet seems to"
+            " have turned into a date or time. Import the original again with that column as"
+            f" text. If it is no measurement, add `annotations: {quoted([column.name])}`.",
+            "annotations",
+        )
     counts = Counter(word for each in columns for word in each.distinct_words)
     words = [without_contacts(word) for word, _ in counts.most_common(MAX_SPELLINGS_SHOWN)]
     elsewhere = sum(len(each.words) for each in columns) - 1
@@ -65,6 +79,23 @@ def refuse_strays(columns: list[Column], lines: Ints, already: list[str]) -> NoR
         f" If the column is no measurement, add `annotations: {quoted([column.name])}`.",
         "missing_values",
     )
+
+
+def removed_signs(columns: list[Column]) -> list[Note]:
+    """A note on the percent and currency signs that were taken off."""
+    items = [f"{column.name} ({column.unit})" for column in columns if column.unit]
+    text = f"Read the numbers without their signs, so that 5% is 5, in {listed(items)}."
+    return [Note("read", text, items)] if items else []
+
+
+def numbers_as_codes(columns: list[Column]) -> list[Note]:
+    """Warn of annotations that are mostly numbers, but have words among them."""
+    names = [column.name for column in columns if column.count > len(column.words) > 0]
+    text = (
+        f"These are mostly numbers, but have words too, and were not analysed: {listed(names)}."
+        " To analyse one, list it under `columns` with the others, and correct its words."
+    )
+    return [Note("warning", text, names)] if names else []
 
 
 def numbers_with_units(columns: list[Column]) -> list[Note]:
@@ -82,16 +113,24 @@ def numbers_with_units(columns: list[Column]) -> list[Note]:
     return [Note("warning", text, names)] if names else []
 
 
+def _has_dates_for_numbers(column: Column) -> bool:
+    """Among true dates, a stray number would be a year or a count of days."""
+    words = column.texts.take(column.words[:100]).to_pylist()
+    if sum(map(DATE_OR_TIME.fullmatch, words)) < 0.9 * len(words):
+        return False
+    return not column.is_whole or (len(column.levels) > 1 and column.levels[0] < 1000)
+
+
 def _stands_for_a_number(word: str) -> bool:
     return bool(NOT_MEASURED.fullmatch(word)) or is_number(word)
 
 
 def could_be_labels(column: Column) -> bool:
     """Whether whole numbers and words are like ticket numbers, or chromosomes 1 to 22, X and Y."""
-    if not len(column.words) or not column.is_whole:
+    if not len(column.words) or not column.is_whole or _has_dates_for_numbers(column):
         return False
     words = [word for word in column.distinct_words if not _stands_for_a_number(word)]
-    few_numbers = len(np.unique(column.numbers)) <= 30
+    few_numbers = len(column.levels) < 30
     return bool(words) and (
         len(words) > 5 or (few_numbers and len(column.words) > max(2, len(words)))
     )

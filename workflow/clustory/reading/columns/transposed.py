@@ -1,42 +1,37 @@
 """A frame whose columns are the observations, as in a genes x samples matrix."""
 
-from dataclasses import replace
-from itertools import takewhile
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustory.errors import listed
 from clustory.reading.cells import answers
-from clustory.reading.cells.limits import is_never_detected, measure
-from clustory.reading.columns import blocks, odd_columns, roles
-from clustory.reading.columns.annotations import as_annotation, lookalike_levels
-from clustory.reading.columns.ids import checked_ids, is_counter, label_column
-from clustory.reading.columns.names import Names, distinct_names, tidy
-from clustory.reading.columns.strays import has_strays
-from clustory.reading.columns.vocabulary import ABOUT_THE_VARIABLE, STATISTIC, VARIABLE_LIST
-from clustory.reading.exports import fits
+from clustory.reading.cells.limits import measure
+from clustory.reading.columns import blocks, roles, sums
+from clustory.reading.columns.annotations import as_annotation, as_category, lookalike_levels
+from clustory.reading.columns.ids import checked_ids
+from clustory.reading.columns.labels import genome_places
+from clustory.reading.columns.names import Names, distinct_names, folded, tidy
+from clustory.reading.columns.rows import no_measurements
+from clustory.reading.columns.strays import has_strays, removed_signs
+from clustory.reading.columns.wishes import Wishes, wishes_of
+from clustory.reading.layout.captions import annotation_rows
 from clustory.reading.layout.frame import Column, Frame, parsed_column
 from clustory.reading.layout.numbers import parse_columns
+from clustory.reading.layout.orientation import label_column, possible_samples
 from clustory.reading.layout.spelling import NOT_MEASURED, Missing
-from clustory.reading.layout.summaries import without_higher_taxa
 from clustory.records.base import Choice, Flags, Note
 from clustory.records.data import ColumnRole, Table
 from clustory.records.model import Template
 from clustory.settings import Reading
 from clustory.wording import counted, told_apart
 
-DESCRIPTION = "a description of the variables"
-
 
 def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> Table:
     """Settings name the file's columns. A name that no column has may be that of a row."""
     names = Names(frame.names)
     chosen_id = names.select("id", [settings.id])[0] if settings.id else None
-    if label := label_column(frame, chosen_id):
-        frame = without_higher_taxa(frame, label)
-        label = frame[label.name]
+    label = frame[chosen_id] if chosen_id else label_column(frame)
     variables, renamed = _variable_names(frame, label)
     caption_names = told_apart(variables + [c.label or "group" for c in frame.captions])[
         len(variables) :
@@ -44,43 +39,38 @@ def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> 
     by_column, by_row = _split_wishes(settings, names, variables + caption_names)
     missing = Missing(settings.missing_values)
 
-    tests = blocks.statistics(frame.names)
-    role_of = {c.name: _role(c, label, by_column, frame, tests) for c in frame.columns}
-    candidates = [column for column in frame.columns if not role_of[column.name]]
-    is_text = _text_rows([c for c in candidates if c.count] or candidates, len(frame.lines))
-    set_aside = np.array([by_row.role(name) is not None for name in variables])
-    wanted = np.array([by_row.columns is None or name in by_row.columns for name in variables])
-    measured_rows = np.flatnonzero(~is_text & ~set_aside & wanted)
-    body = frame.take(measured_rows)
-
-    role_of |= _sample_roles([c for c in body.columns if not role_of[c.name]], by_column, frame)
-    final = [role for role in role_of.values() if role]
+    skipped = roles.declared_labels(frame).keys() | by_column.exclude
+    likely = [c for c in possible_samples(frame, label) if c.name not in skipped]
+    likely = [c for c in likely if c.name in (by_column.columns or [c.name])]
+    aside = _row_roles(likely or frame.own, variables, by_row, like)
+    measured_rows = np.flatnonzero([name not in aside for name in variables])
+    body = frame.take(measured_rows) if len(measured_rows) else frame
+    key = body[label.name] if label else None
+    final = list(roles.assign_roles(body, by_column, key, transposed=True).values())
     positions = [position for position, role in enumerate(final) if role.role == "observation"]
     if not positions or not (len(measured_rows) or by_row.categorical or settings.ordinal):
-        raise roles.no_measurements(frame)
+        raise no_measurements(frame)
+    body = body if len(measured_rows) else frame.take(measured_rows)
     samples = [frame.columns[position] for position in positions]
     kept = [variables[row] for row in measured_rows]
     found = measure([body.columns[p] for p in positions], body, settings.missing_values, like, kept)
 
     rows = _caption_rows(frame, caption_names, samples, settings)
     rows |= {
-        variables[r]: _row(samples, r, variables[r])
-        for r in np.flatnonzero(is_text | set_aside).tolist()
-        if variables[r] not in by_row.exclude
+        name: _row(samples, row, name)
+        for row, name in enumerate(variables)
+        if name in aside and aside[name].role != "left out"
     }
     rows = {name: row for name, row in rows.items() if name not in by_row.exclude}
     scales = answers.given_scales(settings.ordinal, rows)
     steps = [
         answers.as_steps(rows.pop(name), levels, missing).numbers for name, levels in scales.items()
     ]
-    categorical = [
-        roles.as_category(rows.pop(n), missing) for n in list(rows) if n in by_row.categorical
-    ]
+    categorical = [as_category(rows.pop(n), missing) for n in list(rows) if n in by_row.categorical]
     annotations = [as_annotation(row, missing) for row in rows.values()]
 
-    notes = (
-        frame.notes + renamed + roles.left_out(final) + roles.removed_signs(samples) + found.notes
-    )
+    notes = frame.notes + renamed + roles.left_out(final) + roles.left_out(aside.values(), "row")
+    notes += removed_signs(samples) + found.notes
     if texts := [name for name in rows if name not in by_row.annotations]:
         text = f"Took {counted(len(texts), 'row')} as annotations: {listed(texts)}."
         notes.append(Note("read", text, texts))
@@ -110,7 +100,7 @@ def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> 
 
 def _has_places(frame: Frame, label: Column | None) -> bool:
     """Whether only a chromosome, start and end tell the rows apart."""
-    places = blocks.positions(frame)
+    places = genome_places(frame)
     return bool(places) and (
         label is None or label is places[0] or label.distinct * 2 <= len(frame.lines)
     )
@@ -119,15 +109,13 @@ def _has_places(frame: Frame, label: Column | None) -> bool:
 def _variable_names(frame: Frame, label: Column | None) -> tuple[list[str], list[Note]]:
     texts = label.texts.to_pylist() if label else [""] * len(frame.lines)
     if _has_places(frame, label):
-        places = zip(*(column.texts.to_pylist() for column in blocks.positions(frame)), strict=True)
+        places = zip(*(column.texts.to_pylist() for column in genome_places(frame)), strict=True)
         texts = [f"{chromosome}:{start}-{end}" for chromosome, start, end in places]
     names = [tidy(text) or f"row {number}" for number, text in enumerate(texts, 1)]
     return distinct_names(names, "variable name")
 
 
-def _split_wishes(
-    settings: Reading, names: Names, variables: list[str]
-) -> tuple[roles.Wishes, roles.Wishes]:
+def _split_wishes(settings: Reading, names: Names, variables: list[str]) -> tuple[Wishes, Wishes]:
     for_columns: dict[str, object] = {}
     for_rows: dict[str, object] = {"id": None}
     typed = {s: getattr(settings, s) or [] for s in ("columns", "exclude", "annotations")}
@@ -138,69 +126,38 @@ def _split_wishes(
         for_rows[setting] = of_rows
         for_columns[setting] = [pattern for pattern in patterns if pattern not in of_rows]
     return (
-        roles.wishes_of(settings.model_copy(update=for_columns), names.names),
-        roles.wishes_of(settings.model_copy(update=for_rows), rows.names),
+        wishes_of(settings.model_copy(update=for_columns), names.names),
+        wishes_of(settings.model_copy(update=for_rows), rows.names),
     )
 
 
-def _role(
-    column: Column, label: Column | None, wishes: roles.Wishes, frame: Frame, tests: set[str]
-) -> ColumnRole | None:
-    """None for a column that may be an observation."""
-    name = column.name
-    if column is label:
-        return ColumnRole(name, "id", "names the variables")
-    if role := wishes.role(name):
-        return replace(role, role="left out")
-    if name in wishes.insisted:
-        return None
-    if wishes.columns is not None and name not in wishes.columns:
-        return ColumnRole(name, "left out", "not under `columns`", "columns")
-    if roles.is_side_note(column, frame):
-        return ColumnRole(name, "left out", "no name, and few values")
-    if name in tests or any(
-        c.is_above and STATISTIC.fullmatch(c.cells[name]) for c in frame.captions
-    ):
-        return ColumnRole(name, "left out", "a statistic of the samples", "exclude")
-    if (
-        column.is_label
-        or name in frame.index
-        or ABOUT_THE_VARIABLE.fullmatch(name)
-        or (not len(column.words) and VARIABLE_LIST.fullmatch(name))
-        or (frame.export and fits(frame.export.bookkeeping, name))
-        or (column is frame.columns[0] and is_counter(column, frame))
-    ):
-        return ColumnRole(name, "left out", DESCRIPTION, "exclude")
-    return None
-
-
-def _sample_roles(
-    columns: list[Column], wishes: roles.Wishes, frame: Frame
+def _row_roles(
+    samples: list[Column], variables: list[str], wishes: Wishes, like: Template | None
 ) -> dict[str, ColumnRole]:
-    totals = odd_columns.totals_of_samples(columns)
-    is_text = {
-        c.name: len(c.words) and not has_strays(c) and not is_never_detected(c) for c in columns
-    }
-    numeric = [c for c in columns if c.count and not is_text[c.name] and c.name not in totals]
-    header = [name for name in frame.names if not wishes.role(name)]
-    odd = odd_columns.among_samples(numeric, header) if wishes.columns is None else {}
-    # An empty column before the first sample is an unused description, and no failed sample.
-    empty = {
-        c.name for c in takewhile(lambda c: not c.count, columns) if c.is_empty and frame.export
-    }
-
-    def role(name: str) -> ColumnRole:
-        if name in totals:
-            return ColumnRole(name, "left out", "the sum of the others")
-        if is_text[name]:
-            return ColumnRole(name, "left out", "text that describes the variables")
-        if name in empty:
-            return ColumnRole(name, "left out", "no values")
-        if name in odd:
-            return ColumnRole(name, "left out", odd[name], "exclude")
-        return ColumnRole(name, "observation", "numbers")
-
-    return {column.name: role(column.name) for column in columns}
+    """The rows that are no variables. New observations keep all those that `like` has."""
+    some = [samples[place] for place in blocks.spaced(len(samples))]
+    found = dict.fromkeys(variables[: annotation_rows(some)], "above a row of words")
+    texts = [variables[row] for row in np.flatnonzero(_text_rows(samples, len(variables)))]
+    twice = sums.counted_twice([name for name in variables if name not in found])
+    aside = {*found, *texts, *twice}
+    rows = np.flatnonzero([name not in aside for name in variables])
+    if len(rows) and not like:
+        judged = rows[blocks.spaced(len(rows))]
+        values = np.array([column.numbers[judged] for column in some])
+        block = blocks.find_block([variables[row] for row in rows], values)
+        found |= dict.fromkeys(block.outside if block else [], roles.OUTSIDE_BLOCK)
+    role_of = {name: ColumnRole(name, "annotation", why) for name, why in found.items()}
+    role_of |= {name: ColumnRole(name, "left out", why) for name, why in twice.items()}
+    kept = set(map(folded, like.variables if like and role_of else wishes.columns or []))
+    role_of = {name: role for name, role in role_of.items() if folded(name) not in kept}
+    role_of |= {name: ColumnRole(name, "annotation", "text") for name in texts}
+    if wishes.columns is not None:
+        unwanted = set(variables) - wishes.columns - role_of.keys()
+        role_of |= {
+            n: ColumnRole(n, "left out", "not under `columns`", "columns") for n in unwanted
+        }
+    named = (wishes.exclude | wishes.categorical | wishes.annotations).intersection(variables)
+    return role_of | {name: role for name in named if (role := wishes.role(name))}
 
 
 def _caption_rows(

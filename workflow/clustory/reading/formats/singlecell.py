@@ -17,9 +17,10 @@ from scipy.io import mmread
 from clustory.analysis.numerics import matrices
 from clustory.errors import UserError, import_extra, listed
 from clustory.reading.columns import roles
-from clustory.reading.columns.annotations import as_annotation
+from clustory.reading.columns.annotations import as_annotation, as_category
 from clustory.reading.columns.ids import checked_ids
 from clustory.reading.columns.names import Names, distinct_names
+from clustory.reading.columns.wishes import Wishes, wishes_of
 from clustory.reading.formats import unpacked
 from clustory.reading.formats.typed import columns_of
 from clustory.reading.layout.frame import Column, typed_column
@@ -229,7 +230,7 @@ def _as_table(cells: Cells, settings: Reading) -> Table:
     genes, notes = distinct_names(cells.variables, "variable name")
     names = told_apart(genes + [column.name for column in cells.described])[len(genes) :]
     described = {n: replace(c, name=n) for n, c in zip(names, cells.described, strict=True)}
-    wishes = roles.wishes_of(settings, genes + names)
+    wishes = wishes_of(settings, genes + names)
     if settings.observations == "columns" and cells.from_10x:
         notes.append(Note("read", "In a 10x matrix the cells are always the observations."))
 
@@ -256,7 +257,7 @@ def _as_table(cells: Cells, settings: Reading) -> Table:
         ids=checked_ids(ids, "the matrix", np.arange(1, len(ids) + 1), "row", advice),
         variables=[genes[position] for position in measured],
         values=matrices.take(values, columns=measured),
-        categorical=[roles.as_category(column, missing) for column in having("categorical")],
+        categorical=[as_category(column, missing) for column in having("categorical")],
         annotations=[as_annotation(column, missing) for column in having("annotation")],
         how_read=cells.how_read | {"Storage": storage},
         roles=every,
@@ -265,7 +266,7 @@ def _as_table(cells: Cells, settings: Reading) -> Table:
     )
 
 
-def _gene_role(name: str, kind: str, wishes: roles.Wishes) -> ColumnRole:
+def _gene_role(name: str, kind: str, wishes: Wishes) -> ColumnRole:
     if role := wishes.role(name):
         return role
     if wishes.columns is not None and name not in wishes.columns:

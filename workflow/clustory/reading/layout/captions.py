@@ -1,34 +1,20 @@
 """Rows below the header that describe the columns: questions, types, groups and the like."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from clustory.reading.columns.names import tidy
-from clustory.reading.columns.vocabulary import GROUP_ROW, LIMIT_ROW
-from clustory.reading.exports import first_fitting
 from clustory.reading.layout.frame import Caption, Column, Frame, column_names
 from clustory.reading.layout.spelling import NOT_MEASURED
+from clustory.reading.vocabulary import GROUP_ROW, LIMIT_ROW, Words, first_fitting
 
 MAX_CAPTIONS = 30
 JUDGED_COLUMNS = 200
 MARKER = re.compile(r"#!\{(?:[CN]:)?(?P<label>[^}]*)\}(?P<cell>.*)|#q2:(?P<directive>\w+)")
-MEASURED_TYPES = {"continuous", "numeric", "float", "double", "integer", "c", "e"}
-LABEL_TYPES = {
-    "discrete",
-    "categorical",
-    "nominal",
-    "factor",
-    "string",
-    "text",
-    "time",
-    "d",
-    "s",
-    "t",
-    "n",
-    "m",
-}
+LABEL_TYPE, ANY_TYPE = Words("label_type"), Words("label_type", "measured_type")
 FLAGS = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S+) ?)*")
 UNINFORMATIVE = {"", "response", "open-ended response"}
 
@@ -36,7 +22,7 @@ UNINFORMATIVE = {"", "response", "open-ended response"}
 def without_captions(frame: Frame) -> Frame:
     """Move such rows from the data to `Frame.captions`, and apply the types that they declare."""
     declared_columns, declared_rows = frame.declared_counts
-    judged = frame.columns[:: 1 + len(frame.columns) // JUDGED_COLUMNS]
+    judged = frame.own[:: 1 + len(frame.columns) // JUDGED_COLUMNS]
     declared = {c.name for c in frame.columns[1 : 1 + declared_columns]}
     captions: list[Caption] = []
     count, after_types = 0, False
@@ -74,21 +60,33 @@ def without_captions(frame: Frame) -> Frame:
     return _with_joined_names(frame, captions[0]) if captions else frame
 
 
+def annotation_rows(samples: list[Column]) -> int:
+    """How many first rows describe the samples: all down to a row of words, if most rows follow."""
+    top = min(MAX_CAPTIONS, len(samples[0].numbers) // 3)
+    counts: Counter[int] = Counter()
+    for column in (column for column in samples if len(column.words)):
+        later = set(column.texts.take(column.words[column.words >= top][:1000]).to_pylist())
+        for row in column.words[column.words < top].tolist():
+            word = column.text_at(row)
+            counts[row] += word not in later and not NOT_MEASURED.fullmatch(word)
+    return max((row + 1 for row in counts if counts[row] > 0.7 * len(samples)), default=0)
+
+
 def _caption(frame: Frame, row: int) -> Caption:
     cells = {column.name: column.text_at(row) for column in frame.columns}
-    first = frame.columns[0].name
+    first = frame.own[0].name
     if marked := MARKER.fullmatch(cells[first]):
         return Caption(
             marked["label"] or marked["directive"], cells | {first: marked["cell"] or ""}
         )
-    texts = [c for c in frame.columns[:10] if c.count <= len(c.words) or c is frame.columns[0]]
+    texts = [c for c in frame.own[:10] if c.count <= len(c.words) or c is frame.own[0]]
     return Caption(next((tidy(cells[c.name]) for c in texts if cells[c.name]), ""), cells)
 
 
 def _is_types(cells: list[str]) -> bool:
     if marked := MARKER.fullmatch(cells[0]):
         return (marked["label"] or marked["directive"]).casefold() in ("type", "types")
-    typed = [cell for cell in cells if cell.casefold() in MEASURED_TYPES | LABEL_TYPES]
+    typed = list(filter(ANY_TYPE.fullmatch, cells))
     return len(typed) >= max(2, 0.6 * len(cells)) and any(
         len(cell) > 1 or cell == "c" for cell in typed
     )
@@ -102,11 +100,7 @@ def _is_flags(columns: list[Column], cells: list[str]) -> bool:
 
 def _not_measured(types: Caption) -> set[str]:
     """Perseus writes C for categories, and Orange c for continuous or else a list of levels."""
-    return {
-        name
-        for name, cell in types.cells.items()
-        if cell == "C" or cell.casefold() in LABEL_TYPES or " " in cell
-    }
+    return {name for name, cell in types.cells.items() if LABEL_TYPE.fullmatch(cell) or " " in cell}
 
 
 def _is_subheader(frame: Frame) -> bool:

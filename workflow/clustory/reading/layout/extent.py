@@ -7,27 +7,17 @@ import numpy as np
 import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed
-from clustory.reading.columns.names import ID_NAME, tidy
+from clustory.reading.columns.names import tidy
 from clustory.reading.columns.privacy import without_contacts
 from clustory.reading.formats.grid import Grid
 from clustory.reading.layout.header import VIEW_COLUMNS, View, filled, find_header, view_of
 from clustory.reading.layout.spelling import BLANKS, NOT_MEASURED, Missing, is_number
 from clustory.reading.problems import quoted
+from clustory.reading.vocabulary import ID_NAME, Words
 from clustory.records.base import Ints, Note
 from clustory.wording import counted
 
-FOOTNOTE = re.compile(
-    r"!\w+_|# |//|```|[*†©]+ |(sources?|notes?|quelle|fuente|fonte|exported|generated)( ?:| .* )"
-    r"|\(\d+ rows|.*:$",
-    re.IGNORECASE,
-)
-UNIT_LABEL = re.compile(
-    r"|[-=]+|units?|unités?|einheit(en)?|unidad(es)?|[(\[].*[)\]]", re.IGNORECASE
-)
-UNIT = re.compile(
-    r"[(\[].*[)\]]|[%‰°$€£].{0,3}|[kcmµμnd]?([gmlLsMVAWJ]|mol|Pa|Hz)[²³23]?(/.+)?|pp[mb]|years?|days?"
-    r"|h|min|counts?|units?|percent|per .+|USD|EUR"
-)
+FOOTNOTE, UNIT_LABEL, UNIT = Words("footnote"), Words("unit_label"), Words("unit")
 
 
 @dataclass(frozen=True)
@@ -122,7 +112,7 @@ def _footer(view: View, rows: Ints) -> Ints:
     count = 0
     for index in reversed(range(len(last))):
         row = cells[index]
-        if view.numbers(row) and not (FOOTNOTE.match(row[0]) and not view.is_full(row)):
+        if view.numbers(row) and not (FOOTNOTE.fullmatch(row[0]) and not view.is_full(row)):
             break
         first = next((cell for cell in row if cell), "")
         alone = filled(row) == 1 < view.usual_fill
@@ -131,7 +121,7 @@ def _footer(view: View, rows: Ints) -> Ints:
         misplaced = view.words(row) > 0 or first.count(" ") >= 3
         if (
             view.is_comment(row)
-            or (FOOTNOTE.match(first) and (view.numeric or not view.is_full(row)))
+            or (FOOTNOTE.fullmatch(first) and (view.numeric or not view.is_full(row)))
             or (alone and (cut_short or misplaced))
             or (after_empty_row and not view.is_full(row))
         ):

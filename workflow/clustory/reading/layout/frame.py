@@ -9,17 +9,18 @@ import pyarrow.compute as pc
 
 from clustory.errors import UserError
 from clustory.reading.columns.names import distinct_names, tidy
-from clustory.reading.columns.vocabulary import GROUP_ROW
-from clustory.reading.exports import Export, find_export
+from clustory.reading.exports import find_export
 from clustory.reading.formats.geo import split_characteristics
 from clustory.reading.formats.grid import Grid, pick
 from clustory.reading.layout.extent import find_layout
 from clustory.reading.layout.header import VIEW_COLUMNS, VIEW_ROWS, filled
 from clustory.reading.layout.numbers import NO_WORDS, Parsed, parse_columns
-from clustory.reading.layout.spelling import BLANKS, Missing
+from clustory.reading.layout.spelling import BLANKS, Missing, is_number
+from clustory.reading.vocabulary import GROUP_ROW, INDEX_NAME
 from clustory.records.base import Choice, Flags, Floats, Ints, Note
 from clustory.records.origin import Form
 from clustory.settings import Reading
+from clustory.settings.vocabulary import Export
 from clustory.wording import told_apart
 
 MAX_ROWS_ABOVE = 60
@@ -58,6 +59,16 @@ class Column:
         return int(pc.count_distinct(self.texts).as_py())
 
     @cached_property
+    def codes(self) -> Ints:
+        """A number for each cell's text, from 0 in order of appearance."""
+        return np.asarray(pc.index_in(self.texts, pc.unique(self.texts)).to_numpy())
+
+    @cached_property
+    def levels(self) -> Floats:
+        """The different numbers, in ascending order."""
+        return np.unique(self.numbers[~np.isnan(self.numbers)])
+
+    @cached_property
     def distinct_words(self) -> list[str]:
         """The different cells that are neither numbers nor missing."""
         return list(pc.unique(self.texts.take(self.words)).to_pylist())
@@ -65,6 +76,11 @@ class Column:
     def text_at(self, row: int) -> str:
         """One cell of `texts`, without converting the others."""
         return (self.cells[int(row)].cast(pa.string()).as_py() or "").strip(BLANKS)
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it has more words than numbers."""
+        return len(self.words) > self.count
 
     @property
     def is_empty(self) -> bool:
@@ -115,9 +131,7 @@ class Frame:
     index: tuple[str, ...] = ()  # the columns that were a pandas index
     export: Export | None = None
     captions: list[Caption] = field(default_factory=list)
-    caption_lines: list[int] = field(
-        default_factory=list
-    )  # the rows below the names that hold no data
+    caption_lines: list[int] = field(default_factory=list)  # below the names, and with no data
     declared_counts: tuple[int, int] = (0, 0)  # of descriptive columns and rows, as in GCT
     choices: list[Choice] = field(default_factory=list)
     pivoted_into: Ints | None = None  # for each row of the long table, its row here
@@ -129,6 +143,16 @@ class Frame:
     def names(self) -> list[str]:
         """The columns' names, in order."""
         return [column.name for column in self.columns]
+
+    @cached_property
+    def own(self) -> list[Column]:
+        """The columns without the row numbers that a script has put in front of them."""
+        for place, column in enumerate(self.columns[:-1]):
+            unnamed = column.title.casefold() in ("", "x", "...1")
+            is_index = self.has_header and (unnamed or INDEX_NAME.fullmatch(column.title))
+            if not (is_index and column.numbers[0] < 3 and (np.diff(column.numbers) >= 1).all()):
+                return self.columns[place:]
+        return self.columns[-1:]
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[self.names.index(name)]
@@ -211,7 +235,8 @@ def known_header_row(grid: Grid) -> int | None:
     """The header's row, from 1, if a known tool's signature is in the grid."""
     top = np.arange(min(len(grid.fields), VIEW_ROWS))
     for position, row in enumerate(grid.rows(top, VIEW_COLUMNS)):
-        if export := find_export(row if filled(row) > 1 else [], row[:1] if position == 0 else []):
+        names = [cell for cell in row if not is_number(cell)] if filled(row) > 1 else []
+        if export := find_export(names, row[:1] if position == 0 else []):
             return export.header_row or position + 1
     return None
 

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 import pyarrow.compute as pc
 
-from clustory.reading.columns.names import ID_NAME
 from clustory.reading.formats.grid import Grid
 from clustory.reading.layout.spelling import (
     ABOVE,
@@ -19,6 +18,7 @@ from clustory.reading.layout.spelling import (
     spelled,
 )
 from clustory.reading.problems import NeedsSetting
+from clustory.reading.vocabulary import ID_NAME
 from clustory.records.base import Floats
 
 VIEW_ROWS, VIEW_COLUMNS = 100, 60

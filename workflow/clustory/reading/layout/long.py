@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed
-from clustory.reading.columns import vocabulary
 from clustory.reading.columns.names import Names, tidy
 from clustory.reading.columns.privacy import without_contacts
 from clustory.reading.layout.frame import Column, Frame, column_names
@@ -20,6 +19,7 @@ from clustory.reading.layout.long_keys import (
     is_constant,
 )
 from clustory.reading.problems import quoted
+from clustory.reading.vocabulary import TALLY
 from clustory.records.base import Choice, Ints, Note
 from clustory.settings import Reading
 from clustory.wording import counted
@@ -27,7 +27,7 @@ from clustory.wording import counted
 MAX_PIVOTED_CELLS = 200_000_000
 
 
-def pivoted(frame: Frame, settings: Reading) -> Frame:
+def pivot_if_long(frame: Frame, settings: Reading) -> Frame:
     """The frame with a row for each observation, if `pivot` asks for that or finds it long."""
     if settings.pivot == "none":
         return frame
@@ -59,7 +59,8 @@ def _wide(frame: Frame, names: list[str]) -> Frame:
     for key in (*keys, variable):
         if (row := pc.index(key.texts, "").as_py()) >= 0:
             raise UserError(
-                f"row {frame.lines[row]:,} has no {key.name}. Fill it in, or delete the row."
+                f"row {frame.lines[row]:,} has no {key.name}. Fill it in, delete the row, or set"
+                " `pivot: none`."
             )
     rows, places, pairs = group_codes(keys), group_codes([variable]), group_codes([*keys, variable])
     if count_of(rows) * count_of(places) > MAX_PIVOTED_CELLS:
@@ -74,14 +75,9 @@ def _wide(frame: Frame, names: list[str]) -> Frame:
     if repeats := len(pairs) - count_of(pairs):
         if not (frame.export and frame.export.has_replicates):
             raise _repeated_pairs(frame, names, pairs)
-        value = _averaged(value, pairs)
-        notes.append(
-            Note(
-                "adjusted",
-                f"Averaged {value.name} over the rows of each {keys[0].name} and"
-                f" {variable.name}, which merged {counted(repeats, 'row')}.",
-            )
-        )
+        value = _pair_means(value, pairs)
+        text = f"Averaged {value.name} over the rows of each {keys[0].name} and {variable.name}"
+        notes.append(Note("adjusted", f"{text}, which merged {counted(repeats, 'row')}."))
     source = np.full((count_of(places), count_of(rows)), -1)
     source[places, rows] = np.arange(len(rows))
     absent = np.nan
@@ -97,7 +93,7 @@ def _wide(frame: Frame, names: list[str]) -> Frame:
         notes.append(Note("dropped", text, dropped))
     sides = [replace(column.take(first), is_label=True) for column in [*keys, *described]]
     if len(keys) > 1:
-        sides.insert(0, _joined(sides[: len(keys)]))
+        sides.insert(0, _joined_key(sides[: len(keys)]))
     titles = [tidy(title) for title in variable.texts.take(first_rows(places)).to_pylist()]
     columns = sides + _spread(value, source, absent, frame.lines)
     titles = [column.name for column in sides] + titles
@@ -135,14 +131,14 @@ def _spread(value: Column, source: Ints, absent: float, lines: Ints) -> list[Col
     ]
 
 
-def _joined(keys: list[Column]) -> Column:
+def _joined_key(keys: list[Column]) -> Column:
     name = "_".join(key.name for key in keys)
     cells = pc.binary_join_element_wise(*(key.texts for key in keys), "_")
     return Column(name, name, cells, np.full(len(cells), np.nan), np.arange(len(cells)))
 
 
 def _lists_only_presences(value: Column) -> bool:
-    named = vocabulary.TALLY.fullmatch(value.name)
+    named = TALLY.fullmatch(value.name)
     return bool(named and value.count == len(value.numbers) and value.numbers.min() > 0)
 
 
@@ -152,7 +148,7 @@ def _with_word_for_empty(value: Column, word: str) -> Column:
     return value.with_word(word, empty)
 
 
-def _averaged(value: Column, pairs: Ints) -> Column:
+def _pair_means(value: Column, pairs: Ints) -> Column:
     """Each row with the mean of its pair's numbers. A word stays only if the pair has none."""
     known = ~np.isnan(value.numbers)
     counts = np.bincount(pairs, known)

@@ -6,29 +6,40 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustory.reading.columns import vocabulary
-from clustory.reading.columns.ids import is_counter
-from clustory.reading.columns.names import ID_NAME
-from clustory.reading.columns.strays import has_strays
-from clustory.reading.exports import first_fitting
+from clustory.reading.columns import labels
+from clustory.reading.columns.ids import identifies, is_complete
+from clustory.reading.columns.strays import is_numeric
 from clustory.reading.layout.frame import Column, Frame
+from clustory.reading.layout.orientation import look_like_features
+from clustory.reading.vocabulary import (
+    ID_NAME,
+    OBSERVATION_LIST,
+    SAMPLE_NAME,
+    SPECIES,
+    TALLY,
+    Words,
+    first_fitting,
+    fits,
+)
 from clustory.records.base import Ints
 
 MAX_LONG_COLUMNS = 30  # a wider table is taken for a long one only by its tool's signature
-MAX_KEYS_TRIED = 6
+MAX_KEYS_TRIED, MAX_VALUE_COLUMNS = 6, 4
+MIN_PAIRS, MAX_REPLICATES = 12, 4  # with fewer pairs or more rows to each, the keys are factors
+VARIABLE, VALUE = Words("variable_list", "long_variable"), Words("long_value")
+AXIS = Words("time_axis", "spectral_axis")
 
 
 def by_export(frame: Frame) -> list[str] | None:
     """The first of the tool's ways to pivot that repeats no pair, or else its first."""
-    ways = [
-        [first_fitting((pattern,), frame.names) or "" for pattern in way]
-        for way in (frame.export.pivots if frame.export else ())
-    ]
+    if not frame.export:
+        return None
+    ways = [[first_fitting([p], frame.names) or "" for p in way] for way in frame.export.pivots]
     ways = [way for way in ways if all(way)]
-    whole = (
-        w for w in ways if count_of(group_codes([frame[n] for n in w[:2]])) == len(frame.lines)
-    )
-    return next(whole, ways[0] if ways else None)
+    for way in [] if frame.export.has_replicates else ways:
+        if count_of(group_codes([frame[name] for name in way[:2]])) == len(frame.lines):
+            return way
+    return ways[0] if ways else None
 
 
 def detect(frame: Frame) -> list[str] | None:
@@ -36,133 +47,89 @@ def detect(frame: Frame) -> list[str] | None:
     height = len(frame.lines)
     if not 3 <= len(frame.columns) <= MAX_LONG_COLUMNS or height < 6:
         return None
-    keys = [c for c in frame.columns if _could_be_key(c) and 2 <= c.distinct <= height / 2]
-    numeric = [
-        c for c in frame.columns if c not in keys and _is_numeric(c) and not is_counter(c, frame)
-    ]
-    names_variables = {key: _names_variables(key, frame) for key in keys}
-    keys.sort(key=lambda key: not (names_variables[key] or _names_observations(key)))
+    keys, numbers = _keys_and_numbers(frame)
+    has_id = any(c.is_text and c.distinct == height for c in frame.columns if len(keys) > 1)
     best: tuple[tuple[int, int], list[str]] | None = None
     for observation, variable in permutations(keys[:MAX_KEYS_TRIED], 2):
-        named = names_variables[variable]
-        if observation.distinct < 3:
+        is_species = SPECIES.fullmatch(variable.name)
+        named = _names_variables(variable, frame)
+        worded = [c for c in frame.columns if named and VALUE.fullmatch(c.name)]
+        varying = [c for c in numbers or worded if _needs_both(c, observation, variable)]
+        values = varying if len(varying) == 1 else [c for c in varying if VALUE.fullmatch(c.name)]
+        if observation.distinct < 3 or not values or len(varying) > MAX_VALUE_COLUMNS * named + 1:
             continue
-        if len(numeric) > 1 and not named and not _are_assays(variable, observation, frame):
-            continue
+        # Beside anything but a count, species label individuals.
+        named = named or (is_species and TALLY.fullmatch(values[0].name))
+        clues = [named, _names_observations(observation), VALUE.fullmatch(values[0].name)]
         pairs = count_of(group_codes([observation, variable]))
-        value = _value_column(frame, numeric, observation, variable, named)
-        if not value or pairs < 1.5 * max(observation.distinct, variable.distinct):
-            continue
-        clues = [
-            named,
-            _names_observations(observation),
-            bool(vocabulary.LONG_VALUE.fullmatch(value.name)),
-        ]
         dense = pairs * 4 >= observation.distinct * variable.distinct
-        if (named and clues[1] and clues[2]) or (
-            pairs >= 0.9 * height and (dense or sum(clues) > 1)
-        ):
+        is_unique = pairs >= 0.9 * height and (dense or sum(clues) > 1)
+        is_crossed = pairs >= max(MIN_PAIRS, 0.6 * observation.distinct * variable.distinct)
+        is_replicated = is_crossed and pairs * MAX_REPLICATES > height and not has_id
+        is_long = all(clues) or is_unique or (is_replicated and len(numbers) == 1)
+        if is_long and pairs >= 1.5 * max(observation.distinct, variable.distinct):
             merit = pairs, sum(clues) + _lesser_clues(observation, variable)
             if not best or merit > best[0]:
-                best = merit, [observation.name, variable.name, value.name]
+                best = merit, [observation.name, variable.name, values[0].name]
     return best[1] if best else None
+
+
+def _keys_and_numbers(frame: Frame) -> tuple[list[Column], list[Column]]:
+    """Counters, labels that do not recur and the twins of a key are neither."""
+    numeric = [c for c in frame.own if is_numeric(c) and not identifies(c, frame)]
+    labelled = labels.find_labels(numeric, frame)
+    numbers = [c for c in numeric if c.name not in labelled and not _is_named_as_key(c, frame)]
+    texts = [c for c in frame.own if len(c.words) and not is_numeric(c)]
+    if len(numbers) == 2 and (even := list(filter(labels.recurs_evenly, numbers))) and texts:
+        numbers.remove(even[0])
+    keys: list[Column] = []
+    possible = [*texts, *(column for column in numeric if column not in numbers)]
+    named = [column for column in possible if _is_named_as_key(column, frame)]
+    for column in named + [c for c in possible if c not in named and is_complete(c)]:
+        is_recurring = 2 <= column.distinct <= len(frame.lines) / 2
+        if is_recurring and not any(labels.are_twins(column, key) for key in keys):
+            keys.append(column)
+    keys.sort(key=lambda key: (key not in named, frame.columns.index(key)))
+    return keys, numbers
+
+
+def _is_named_as_key(column: Column, frame: Frame) -> bool:
+    is_named = _names_observations(column) or _names_variables(column, frame)
+    return (is_named or AXIS.fullmatch(column.name)) and column.distinct * 2 <= len(frame.lines)
+
+
+def _names_observations(column: Column) -> bool:
+    named = OBSERVATION_LIST.fullmatch(column.name) or ID_NAME.fullmatch(column.name)
+    return named and not VARIABLE.fullmatch(column.name) and not fits(column.name, "name")
+
+
+def _names_variables(column: Column, frame: Frame) -> bool:
+    from_tidyr = fits(column.name, "name") and first_fitting(["value"], frame.names)
+    return bool(from_tidyr) or VARIABLE.fullmatch(column.name)
 
 
 def _lesser_clues(observation: Column, variable: Column) -> int:
     """They only tell which of two keys is which."""
     observations, variables = (pc.unique(c.texts).to_pylist() for c in (observation, variable))
+    is_year = variable.count and labels.MIN_YEAR <= variable.levels[0] <= labels.MAX_YEAR
     return (
-        bool(vocabulary.TIME_AXIS.fullmatch(variable.name))
-        + vocabulary.look_like_samples(observations)
-        + vocabulary.look_like_features(variables)
+        bool(AXIS.fullmatch(variable.name) or is_year)
+        + SAMPLE_NAME.match_most(observations)
+        + look_like_features(variables)
     )
 
 
-def _are_assays(variable: Column, observation: Column, frame: Frame) -> bool:
-    """Whether a key's words each have their own unit or limit, and one column holds the values."""
-    if _is_numeric(variable) or not 3 <= variable.distinct < observation.distinct:
-        return False
-    if variable.distinct * observation.distinct < 0.9 * len(frame.lines):
-        return False
-    others = [c for c in frame.columns if c is not variable and c is not observation]
-    by_variable = group_codes([variable])
-    about = (c for c in others if 1 < c.distinct <= variable.distinct)
-    if not any(is_constant(column, by_variable) for column in about):
-        return False
-    numeric = [c for c in others if _is_numeric(c) and not is_counter(c, frame)]
-    return len(_varying(numeric, observation, variable)) == 1
-
-
-def _varying(columns: list[Column], *keys: Column) -> list[Column]:
-    """Those that no one of the keys determines."""
-    groups = [group_codes([key]) for key in keys]
-    return [c for c in columns if not any(is_constant(c, each) for each in groups)]
-
-
-def _is_numeric(column: Column) -> bool:
-    return bool(column.count) and (not len(column.words) or has_strays(column))
-
-
-def _could_be_key(column: Column) -> bool:
-    if not _is_numeric(column):
-        return bool(len(column.words))
-    axes = vocabulary.TIME_AXIS, vocabulary.SPECTRAL_AXIS, vocabulary.LONG_VARIABLE
-    return _names_observations(column) or any(axis.fullmatch(column.name) for axis in axes)
-
-
-def _names_observations(column: Column) -> bool:
-    named = vocabulary.OBSERVATION_LIST.fullmatch(column.name) or ID_NAME.fullmatch(column.name)
-    return (
-        bool(named)
-        and not vocabulary.LONG_VARIABLE.fullmatch(column.name)
-        and column.name != "name"
-    )
-
-
-def _names_variables(column: Column, frame: Frame) -> bool:
-    from_tidyr = column.name == "name" and "value" in frame.names
-    if vocabulary.SPECIES.fullmatch(column.name):  # beside measurements, it labels individuals
-        return _only_tallies(column, frame)
-    return from_tidyr or bool(vocabulary.LONG_VARIABLE.fullmatch(column.name))
-
-
-def _only_tallies(species: Column, frame: Frame) -> bool:
-    """Whether a count is all that differs among the rows of one site, apart from their keys."""
-    sites = [c for c in frame.columns if c is not species and _names_observations(c)]
-    if not sites:
-        return False
-    numbers = [c for c in frame.columns if _is_numeric(c) and not _could_be_key(c)]
-    varying = [c.name for c in _varying(numbers, sites[0]) if not is_counter(c, frame)]
-    return len(varying) == 1 and bool(vocabulary.TALLY.fullmatch(varying[0]))
-
-
-def _value_column(
-    frame: Frame, numeric: list[Column], observation: Column, variable: Column, named: bool
-) -> Column | None:
-    """The one column that depends on both keys, or else the first that is named as a value."""
-    worded = [
-        c
-        for c in frame.columns
-        if named and not numeric and vocabulary.LONG_VALUE.fullmatch(c.name)
-    ]
-    varying = _varying(numeric or worded, observation, variable)
-    if len(varying) == 1:
-        return varying[0]
-    values = [column for column in varying if vocabulary.LONG_VALUE.fullmatch(column.name)]
-    return values[0] if values and len(varying) <= 4 else None
+def _needs_both(column: Column, *keys: Column) -> bool:
+    """Whether no one of the keys determines it."""
+    return not any(is_constant(column, key.codes) for key in keys)
 
 
 def group_codes(columns: list[Column]) -> Ints:
     """A number for each row's combination of cells, from 0 in order of appearance."""
-    codes = np.zeros(len(columns[0].numbers), dtype=np.int64)
-    for column in columns:
-        own = pc.index_in(column.texts, pc.unique(column.texts)).to_numpy()
-        codes = (
-            pa.array(codes * column.distinct + own)
-            .dictionary_encode()
-            .indices.to_numpy()
-            .astype(np.int64)
-        )
+    codes = columns[0].codes.astype(np.int64)
+    for column in columns[1:]:
+        combined = pa.array(codes * column.distinct + column.codes)
+        codes = combined.dictionary_encode().indices.to_numpy().astype(np.int64)
     return codes
 
 
@@ -177,6 +144,7 @@ def first_rows(codes: Ints) -> Ints:
 
 
 def is_constant(column: Column, groups: Ints) -> bool:
-    """Whether the column has one cell throughout each group."""
-    own = group_codes([column])
-    return bool((own == own[first_rows(groups)][groups]).all())
+    """Whether the column has one value throughout each group."""
+    own = column.codes if len(column.words) else column.numbers
+    heads = (groups[: labels.HEAD], groups)
+    return all(np.array_equal(own[: len(g)], own[first_rows(g)][g], equal_nan=True) for g in heads)

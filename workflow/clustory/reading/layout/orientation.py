@@ -1,18 +1,40 @@
 """Whether the observations are a frame's rows or its columns."""
 
+import re
+from collections import Counter
+
 import numpy as np
 
-from clustory.reading.columns import blocks, vocabulary
-from clustory.reading.columns.ids import label_column, short_forms
-from clustory.reading.columns.names import Names
+from clustory.analysis.prepare.audit import look_like_genes
+from clustory.reading.columns import blocks, measures
+from clustory.reading.columns.ids import is_counter, is_row_names, short_forms
+from clustory.reading.columns.labels import genome_places, is_axis
+from clustory.reading.columns.names import Names, stem
+from clustory.reading.columns.strays import has_strays, is_numeric
+from clustory.reading.layout.captions import annotation_rows
 from clustory.reading.layout.frame import Column, Frame
-from clustory.records.base import Choice
+from clustory.reading.vocabulary import (
+    GROUP_ROW,
+    ID_NAME,
+    OBSERVATION_LIST,
+    SAMPLE_NAME,
+    SPECIES,
+    SPECTRAL_AXIS,
+    TIME_AXIS,
+    VARIABLE_LIST,
+    Words,
+    first_fitting,
+)
+from clustory.records.base import Choice, Floats
 from clustory.settings import Reading
 
-MIN_SAMPLES = 3
 MIN_UNNAMED_FEATURES = 50
-MIN_AGREEMENT = 0.7  # samples of one experiment rank its features much alike
-NOT_GROUPS = {"", "unit", "units", "panel", "category", "method", "description"}
+SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,6}\d{1,2}([A-Za-z]\d?)?")
+UNIPROT = re.compile(r"([OPQ]\d[A-Z\d]{3}|[A-NR-Z]\d[A-Z][A-Z\d]{2})\d")
+FEATURE, SITE, WELL = Words("feature"), Words("site"), Words("well")
+ASSAY_ROW, OCCASION = Words("assay_row"), Words("occasion")
+PROPERTY = Words("feature_property")
+NO_SAMPLE = Words("feature_property", "feature_size", "test_statistic")
 
 
 def choose_orientation(frame: Frame, settings: Reading, sample_ids: set[str]) -> Choice:
@@ -23,13 +45,13 @@ def choose_orientation(frame: Frame, settings: Reading, sample_ids: set[str]) ->
 
     if frame.pivoted_into is not None:
         return choice("rows", "the pivoted table has a row for each")
-    names = Names(frame.names)
-    if any(map(names.matching, [*settings.categorical, *settings.ordinal])):
+    named = [*settings.categorical, *settings.ordinal]
+    if named and any(map(Names(frame.names).matching, named)):
         return choice("rows", "the settings name columns as variables")
-    label = label_column(frame, None)
-    samples = [c for c in frame.columns if c is not label and blocks.could_be_sample(c)]
+    label = label_column(frame)
+    samples = possible_samples(frame, label)
     if sample_ids:
-        labels = [c for c in frame.columns[:10] if c is label or len(c.words) > c.count]
+        labels = [c for c in frame.columns[:10] if c is label or c.is_text]
         in_rows = max((_share_named(c.texts.to_pylist(), sample_ids) for c in labels), default=0)
         in_columns = _share_named([column.name for column in samples], sample_ids)
         if max(in_rows, in_columns) >= 0.5:
@@ -38,73 +60,147 @@ def choose_orientation(frame: Frame, settings: Reading, sample_ids: set[str]) ->
     if frame.export:
         side = frame.export.observations
         return choice(side, f"the table is laid out as {frame.export.tool} writes it")
-    if (
-        len(samples) >= MIN_SAMPLES
-        and frame.has_header
-        and (reason := _why_columns(frame, label, samples))
-    ):
+    is_possible = len(samples) >= measures.MIN_SAMPLES and frame.has_header
+    if is_possible and (reason := _why_columns(frame, label, samples)):
         return choice("columns", reason)
     return choice("rows", "nothing marks the columns as samples")
+
+
+def label_column(frame: Frame) -> Column | None:
+    """The column that would name the variables if the rows are those. Its cells may repeat."""
+    if frame.export and (declared := first_fitting(frame.export.id, frame.names)):
+        return frame[declared]
+    texts = [column for column in frame.columns if column.is_text and not has_strays(column)]
+    varied = [column for column in texts if column.distinct * 2 > len(frame.lines)]
+    first = frame.own[0]
+    for column in [] if varied else [*frame.own[:3], frame.own[-1]]:
+        if SPECTRAL_AXIS.fullmatch(column.title) and is_axis(column):
+            return column
+    if is_counter(first, frame) and not TIME_AXIS.fullmatch(first.title):
+        return next(iter(varied or texts), first)
+    named = ID_NAME.fullmatch(first.title) or VARIABLE_LIST.fullmatch(first.title)
+    if named or is_row_names(first, frame) or (is_axis(first) and not varied):
+        return first
+    return next(iter(varied or texts), None if first is frame.columns[0] else frame.columns[0])
+
+
+def possible_samples(frame: Frame, label: Column | None) -> list[Column]:
+    """The columns of numbers that are not named as something about each row."""
+    judged = set(blocks.spaced(len(frame.own)).tolist())
+    return [
+        column
+        for place, column in enumerate(frame.own)
+        if is_numeric(column) and column is not label and not column.is_label
+        if not (place in judged and NO_SAMPLE.fullmatch(column.name))
+    ]
+
+
+def look_like_features(names: list[str]) -> bool:
+    """Whether these are ids of genes, proteins, metabolites, peaks or taxa."""
+    some = names[:: max(1, len(names) // 500)]
+    proteins = [name for name in some if UNIPROT.match(name)]
+    # Patients may be P10001, P10002..., but their ids all start alike.
+    if len(proteins) * 2 > len(some) and len({name[:2] for name in proteins}) > 3:
+        return True
+    # Symbols such as TP53 have many different stems, and the ids of samples have few.
+    symbols = {stem(name) for name in some if SYMBOL.fullmatch(name)}
+    return (
+        len(symbols) >= max(10, len(some) / 3) or look_like_genes(names) or FEATURE.match_most(some)
+    )
 
 
 def _share_named(names: list[str], sample_ids: set[str]) -> float:
     if not names or len(names) > 2 * len(sample_ids):
         return 0
-    return max(len(sample_ids.intersection(form)) for form in [names, *short_forms(names)]) / len(
-        names
-    )
+    shared = max(len(sample_ids.intersection(form)) for form in [names, *short_forms(names)])
+    return shared / len(names)
 
 
 def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> str | None:
-    names = [column.name for column in samples]
+    if look_like_features([column.name for column in samples]):
+        return None
+    measure = measures.find_measure(samples)
+    samples = list(measure.columns.values()) if measure else samples
+    samples = [samples[place] for place in blocks.spaced(len(samples))]
+    names, values = [column.name for column in samples], blocks.sample_of(samples)
+    # Samples share one unit, where variables such as length and GC content do not.
+    if not blocks.are_alike(values):
+        return None
     head = label.title if label else ""
     labels = label.texts.slice(0, 100_000).to_pylist() if label else []
-    # Samples share one unit, where variables such as length and GC content do not.
-    if vocabulary.look_like_features(names) or not blocks.are_alike(samples):
-        return None
-    if not vocabulary.look_like_samples(labels) and (groups := _row_of_groups(frame, names)):
+    rows_are_samples, like_samples = SAMPLE_NAME.match_most(labels), SAMPLE_NAME.match_most(names)
+    if not rows_are_samples and (groups := _row_of_groups(frame, samples)):
         return f"the row {groups} puts the columns into groups"
     # "Sample" may head the ids below it, or label the header row itself.
-    stems, like_samples = set(map(vocabulary.stem, names)), vocabulary.look_like_samples(names)
-    in_groups = len(stems) > 1 and like_samples
-    if vocabulary.OBSERVATION_LIST.fullmatch(head) and not (
-        head.casefold() == "sample" and in_groups
-    ):
+    stems = set(map(stem, names))
+    labels_header = head.casefold() == "sample" and len(stems) > 1 and like_samples
+    if OBSERVATION_LIST.fullmatch(head) and not labels_header:
         return None
     names_each_row = label is not None and label.distinct * 2 > len(frame.lines)
     if label and names_each_row:
-        if vocabulary.VARIABLE_LIST.fullmatch(head) and not vocabulary.look_like_samples(labels):
+        if VARIABLE_LIST.fullmatch(head) and not rows_are_samples:
             return f"the rows are named by {head}"
-        if vocabulary.look_like_features(labels):
+        if look_like_features(labels):
             return "the rows are named like genes or other features"
-        if vocabulary.SPECIES.fullmatch(head) and vocabulary.look_like_sites(names):
+        if SPECIES.fullmatch(head) and SITE.match_most(names):
             return "the rows are species, and the columns sites"
-        is_time = vocabulary.TIME_AXIS.fullmatch(head) and vocabulary.look_like_wells(names)
-        if blocks.is_axis(label) and (vocabulary.SPECTRAL_AXIS.fullmatch(head) or is_time):
+        is_time = TIME_AXIS.fullmatch(head) and WELL.match_most(names)
+        if (SPECTRAL_AXIS.fullmatch(head) or is_time) and is_axis(label):
             return f"{head} is an axis, along which each column was measured"
-    if vocabulary.look_like_samples(labels):
+    if rows_are_samples:
         return None
-    if blocks.positions(frame):
+    beside = [frame.names[place] for place in blocks.spaced(len(frame.names))]
+    if genome_places(frame):
         return "the rows are places in a genome"
-    if len(blocks.statistics(frame.names)) >= 2:
+    if len(blocks.statistics(beside)) >= 2:
         return "each row has the statistics of a test across the columns"
     # A short table that names no rows lists no features, and wt1, wt2, ... alone are weights.
     could_list_features = len(frame.lines) >= MIN_UNNAMED_FEATURES or names_each_row
     if like_samples and could_list_features and stems != {"wt"}:
         return "the columns are named like samples"
-    is_tall = len(frame.lines) >= max(MIN_UNNAMED_FEATURES, 5 * len(samples))
-    could_be = is_tall and vocabulary.look_like_replicates(names) and blocks.span_decades(samples)
-    if could_be and np.median(blocks.agreement(samples)) > MIN_AGREEMENT:
-        return "the columns are named like replicates, and rank the rows alike"
+    if not could_list_features:
+        return None
+    values = values[~np.isnan(values).all(axis=1)]
+    rank_alike = np.median(blocks.agreement(values)) > blocks.MIN_AGREEMENT
+    if measure:
+        rests = list(measure.columns)
+        is_numbered = all(re.search(r"\d|\b\w$", rest) for rest in rests)
+        are_features = rank_alike and (measure.known or _span_decades(values))
+        if measure.known > 1 or (are_features and is_numbered and not OCCASION.match_most(rests)):
+            return "several blocks of columns repeat one set of samples"
+    if _look_like_replicates(names):
+        properties = [n for n in beside if PROPERTY.fullmatch(n) or VARIABLE_LIST.fullmatch(n)]
+        if len(properties) >= 2:
+            return "the columns are named like replicates, beside descriptions of features"
+        is_tall = len(frame.lines) >= max(MIN_UNNAMED_FEATURES, 5 * len(samples))
+        if is_tall and rank_alike and _span_decades(values):
+            return "the columns are named like replicates, and rank the rows alike"
     return None
 
 
-def _row_of_groups(frame: Frame, names: list[str]) -> str | None:
-    for caption in frame.captions:
-        levels = {caption.cells[name] for name in names} - {""}
-        is_named = vocabulary.GROUP_ROW.fullmatch(caption.label)
-        could_be = not caption.is_above and caption.label.casefold() not in NOT_GROUPS
+def _look_like_replicates(names: list[str]) -> bool:
+    """Whether most names are several words, each numbered (liver1, liver2, ...), or S1, S2, ..."""
+    numbered = Counter(stem(name) for name in names if name[-1].isdigit() and name[0].isalpha())
+    stems = {word: count for word, count in numbered.items() if count > 1}
+    return sum(stems.values()) >= 0.7 * len(names) and (len(stems) > 1 or set(stems) == {"s"})
+
+
+def _span_decades(values: Floats) -> bool:
+    """Whether the rows differ in size as abundances do, and as ratings or heights do not."""
+    low, high = np.quantile(np.abs(np.nan_to_num(values)).mean(axis=1), [0.1, 0.95])
+    return bool(high > 20 * low)
+
+
+def _row_of_groups(frame: Frame, samples: list[Column]) -> str | None:
+    rows = [(c.label, c.is_above, {c.cells[s.name] for s in samples}) for c in frame.captions]
+    if frame.own[0].is_text and (count := annotation_rows(samples)):
+        cells = {column.text_at(count - 1) for column in samples}
+        rows.append((frame.own[0].text_at(count - 1), False, cells))
+    for label, is_above, cells in rows:
+        levels = cells - {""}
+        could_be = label and not is_above and not ASSAY_ROW.fullmatch(label)
         is_short = all(level.count(" ") < 3 for level in levels)
-        if (is_named or could_be) and is_short and 1 < len(levels) <= max(2, len(names) / 2):
-            return caption.label
+        is_grouping = is_short and 1 < len(levels) <= max(2, len(samples) / 2)
+        if is_grouping and (could_be or GROUP_ROW.fullmatch(label)):
+            return label
     return None

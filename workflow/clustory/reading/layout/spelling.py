@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustory.reading.vocabulary import Words
 from clustory.records.base import Floats
 
 ERROR_CELLS = (
@@ -19,19 +20,7 @@ ERROR_CELLS = (
 NO_TEXT = frozenset({"", "n/a", "nan", "null", "<na>", "\\n", *ERROR_CELLS})
 # Among words these may mean something: a treatment "none", a strand "-".
 NO_NUMBER = NO_TEXT | {
-    "na",
-    "n.a.",
-    "none",
-    "missing",
-    "-",
-    "--",
-    "–",
-    "—",
-    "?",
-    ".",
-    "..",
-    "...",
-    ":",
+    *("na", "n.a.", "none", "missing", "-", "--", "–", "—", "?", ".", "..", "...", ":"),
     *(f".{letter}" for letter in ascii_lowercase),  # Stata's and SAS's kinds of missing
 }
 
@@ -53,33 +42,10 @@ DIGITS = re.compile(
 SWAP_MARKS = str.maketrans(".,", ",.")
 INFINITE = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 # What instruments and people write where a value is only bounded, or was not measured.
-_LIMIT = (
-    r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)? ?%?|[a-z]{0,2}lo[dqr]|m?[dqr]l|d\.l\.|lld|min|max"
-    r"|.*(limit|range|detection)"
-)
+BELOW, ABOVE, FAILED = Words("below_limit"), Words("above_limit"), Words("failed")
+UNDETECTED, UNDETERMINED = Words("undetected"), Words("undetermined")
+NOT_MEASURED = Words("below_limit", "above_limit", "undetected", "undetermined", "failed")
 NAMED_LIMIT = re.compile(r"(?:n\.?d\.?|bdl|< ?[lm]?[a-z]{2,3}) ?(?:\(<? ?|< ?)([\d.,]+)\)?", re.I)
-BELOW = re.compile(
-    rf"[<≤]=? ?({_LIMIT})?|below .*|b\.?d\.?l?\.?|b?l?lo[dq]|blq|bql|bld|trace|tr|oor ?<|[\d.,]+ U"
-    rf"|{NAMED_LIMIT.pattern}",
-    re.I,
-)
-ABOVE = re.compile(
-    rf"[>≥]=? ?({_LIMIT})?|above .*|a?uloq|alq|aql|oor ?>|ovrflw|overflow|over|saturated|tntc", re.I
-)
-UNDETECTED = re.compile(r"n\.? ?[dq]\.?|n/d|(not |non-? ?|un)detect(ed|able)?", re.I)
-UNDETERMINED = re.compile(r"undet\.?|undetermined|no (c[tq]|amp\w*)", re.I)
-FAILED = re.compile(
-    r"n\.? ?[smt]\.?|oor|unknown|error|err|fail(ed)?|filtered|invalid|#+|\*+|n/?f"
-    r"|not (measured|determined|available|applicable|analy[sz]ed|tested|done|recorded|reported"
-    r"|quantified|found|sampled|answered|sure)"
-    r"|no (data|sample|value|result|answer|response|opinion)"
-    r"|(i )?(don['’]?t|do not) know"
-    r"|(i )?prefer not to \w+|refused|does not apply|unsure",
-    re.I,
-)
-NOT_MEASURED = re.compile(
-    "|".join(words.pattern for words in (BELOW, ABOVE, UNDETECTED, UNDETERMINED, FAILED)), re.I
-)
 
 
 @dataclass(frozen=True)

@@ -11,22 +11,13 @@ import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed
 from clustory.reading.columns.privacy import without_contacts
-from clustory.reading.columns.vocabulary import LIMIT_ROW
-from clustory.reading.exports import fits
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.problems import quoted
+from clustory.reading.vocabulary import LIMIT_ROW, TOTAL, Words, fits
 from clustory.records.base import Flags, Floats, Note
 from clustory.wording import counted
 
-TOTAL = (
-    r"(grand |sub-?|column )?(totals?|totale|totaal|totaux|sum|summe|somme|suma|gesamt\w*"
-    r"|insgesamt|合计|总计|合計|итого)"
-)
-STATISTIC = (
-    r"mean|average|avg|moyenne|mittelwert|media|promedio|median|min(imum)?|max(imum)?|sd|std"
-    r"|st(d|andard)?\.? ?dev(iation)?|variance|count|overall|all"
-)
-LABEL = rf"^({TOTAL}([ (].*)?|.* {TOTAL}|{STATISTIC})[:.]?$"
+SUMMARY = Words("summary")
 # What HTSeq and STAR append for the reads that belong to no gene.
 UNASSIGNED = (
     r"^((__)?(no_feature|too_low_aQual|not_aligned|alignment_not_unique)|__ambiguous"
@@ -41,12 +32,12 @@ STATISTICS = (
 
 def without_blank_rows(frame: Frame) -> Frame:
     """Rows with no label and only marks for "missing": dashes, or formulas filled too far down."""
-    labels = [column for column in frame.columns if len(column.words) > column.count]
+    labels = [column for column in frame.columns if column.is_text]
     if labels:
         blank = np.flatnonzero(pc.is_in(labels[0].texts, pa.array(["", "-"])).to_numpy())
     else:  # only a row of dashes in place of units, since the rows' numbers may be their ids
         blank = np.flatnonzero([len(frame.lines) > 1 and frame.columns[-1].text_at(0) == "-"])
-    for column in frame.columns:
+    for column in frame.own:
         if not len(blank):
             return frame
         blank = np.setdiff1d(blank[np.isnan(column.numbers[blank])], column.words)
@@ -65,8 +56,8 @@ def without_blank_rows(frame: Frame) -> Frame:
 
 def without_limit_rows(frame: Frame) -> Frame:
     """Last rows that give each column's limit of detection or the like."""
-    ends = frame.columns[0], frame.columns[-1]
-    first = next((column for column in ends if len(column.words) > column.count), ends[0])
+    ends = frame.own[0], frame.columns[-1]
+    first = next((column for column in ends if column.is_text), ends[0])
     stop = len(frame.lines)
     while stop > 1 and LIMIT_ROW.fullmatch(first.text_at(stop - 1)):
         stop -= 1
@@ -83,10 +74,8 @@ def without_rejects(frame: Frame) -> Frame:
         return frame
     rejected, items = np.zeros(len(frame.lines), dtype=bool), []
     for names, cells in frame.export.rejects.items():
-        for column in (column for column in frame.columns if fits(names, column.name)):
-            found = pc.match_substring_regex(
-                column.texts, f"^({cells})$", ignore_case=True
-            ).to_numpy()
+        for column in (column for column in frame.columns if fits(column.name, names)):
+            found = _cells_matching(column, cells)
             if count := np.count_nonzero(found & ~rejected):
                 items.append(f"{count:,} by {column.name}")
             rejected |= found
@@ -99,31 +88,20 @@ def without_rejects(frame: Frame) -> Frame:
     return frame.take(np.flatnonzero(~rejected)).noting(Note("dropped", text, items))
 
 
-def without_higher_taxa(frame: Frame, label: Column) -> Frame:
-    """In a table with every rank, such as MetaPhlAn's, the higher ranks are sums of the lowest."""
-    if not re.match("[kd]__", label.text_at(len(frame.lines) - 1)):
-        return frame
-    lineages = label.texts.to_pylist()
-    parents = {lineage.rpartition("|")[0] for lineage in lineages}
-    rows = np.flatnonzero([lineage not in parents for lineage in lineages])
-    if not (count := len(lineages) - len(rows)):
-        return frame
-    text = f"Left out {counted(count, 'row')} of higher ranks, which are sums of the lower."
-    return frame.take(rows).noting(Note("dropped", text))
-
-
 def without_summaries(frame: Frame) -> Frame:
     """A label alone is not enough: Total is also a company, and Max a name."""
     height = len(frame.lines)
     enough = 50 if height < 100_000 else 8
-    numeric = list(islice((c for c in frame.columns if c.count > len(c.words)), enough))
+    numeric = list(islice((c for c in frame.own if c.count > len(c.words)), enough))
     if not numeric or height < 3:
         return frame
+    total, summary_word = "|".join(TOTAL.patterns), "|".join(SUMMARY.patterns)
+    label = rf"(({total})([ (].*)?|.* ({total})|{summary_word})[:.]?"
     labels: dict[int, str] = {}
     unassigned = np.zeros(height, dtype=bool)
     for column in [c for c in frame.columns if len(c.words)][:3]:
         texts = column.texts
-        named = pc.match_substring_regex(texts, LABEL, ignore_case=True).to_numpy()
+        named = _cells_matching(column, label)
         if named.sum() * 3 <= max(height, 9):
             labels |= {int(row): texts[row].as_py() for row in np.flatnonzero(named)}
         unassigned |= pc.match_substring_regex(texts, UNASSIGNED).to_numpy()
@@ -131,23 +109,31 @@ def without_summaries(frame: Frame) -> Frame:
             unassigned |= pc.equal(texts, "ambiguous").to_numpy()
     values = np.array([column.numbers for column in numeric]).T
     summary = unassigned | find_summaries(values, labels)
-    summary |= _unlabelled_sums(values, summary, frame.columns[0].texts[-1].as_py() == "")
+    summary |= _unlabelled_sums(values, summary, frame.own[0].texts[-1].as_py() == "")
 
     last = labels.get(height - 1, "")
-    if re.fullmatch(rf"{TOTAL}:?", last, re.IGNORECASE) and not summary[-1]:
+    if TOTAL.fullmatch(last.removesuffix(":")) and not summary[-1]:
         raise UserError(
             f"row {frame.lines[-1]:,} is labelled {quoted(last)}, but is not the sum of the rows"
             " above. Delete it if it is a summary, or rename it if it is an observation."
         )
     if not summary.any():
         return frame
-    first = frame.columns[0].texts.to_pylist()
+    first = frame.own[0].texts.to_pylist()
     items = [
         without_contacts(f"row {frame.lines[row]} ({labels.get(row) or first[row] or 'no label'})")
         for row in np.flatnonzero(summary).tolist()
     ]
     text = f"Left out {counted(len(items), 'summary row')}: {listed(items)}."
     return frame.take(np.flatnonzero(~summary)).noting(Note("dropped", text, items))
+
+
+def _cells_matching(column: Column, pattern: str) -> Flags:
+    try:
+        found = pc.match_substring_regex(column.texts, f"^({pattern})$", ignore_case=True)
+    except pa.ArrowInvalid as error:  # Arrow's expressions cannot look ahead or behind
+        raise UserError(f"a pattern under `vocabulary` must be simpler ({error}).") from None
+    return np.asarray(found.to_numpy())
 
 
 @np.errstate(all="ignore")
@@ -166,7 +152,7 @@ def find_summaries(values: Floats, labels: dict[int, str]) -> Flags:
         subtotal = np.nansum(values[previous + 1 : row], axis=0)
         adds_up = max(_share_equal(values[row], each, 0.005) for each in (total, subtotal))
         at_end = all(later in labels for later in range(row, len(values)))
-        if re.search(TOTAL, label, re.IGNORECASE):
+        if re.search("|".join(TOTAL.patterns), label, re.IGNORECASE):
             # Rates in a totals row are not sums, and the table may be an excerpt.
             plausible = adds_up > 0 or np.mean(values[row] > largest) > 0.5
             summary[row] = adds_up >= 0.5 or (at_end and plausible)
