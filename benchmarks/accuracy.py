@@ -15,7 +15,7 @@ from benchmarks.labelled import Labelled
 from benchmarks.measuring import show
 from clustory.analysis.partitions.algorithms import leiden
 from clustory.analysis.partitions.inputs import PartitionInputs
-from clustory.analysis.prepare.audit import looks_like_counts
+from clustory.analysis.prepare.auto_settings import are_counts
 from clustory.records.base import Floats, Ints
 
 MAX_GAUSSIANS = 12
@@ -66,7 +66,7 @@ def _usual_preparation(table: pd.DataFrame) -> Floats:
     """Medians for missing values, logged counts, z-scores, one-hot categories, 50 components."""
     numbers = table.select_dtypes("number")
     values = numbers.fillna(numbers.median()).dropna(axis=1).to_numpy(float)
-    if values.shape[1] >= 50 and not (values % 1).any() and looks_like_counts(values):
+    if values.shape[1] >= 50 and are_counts(values):
         totals = np.maximum(values.sum(axis=1, keepdims=True), 1)
         values = np.log1p(values / totals * np.median(totals))
     levels = [pd.get_dummies(table[name]) for name in table.select_dtypes(exclude="number")]

@@ -195,3 +195,10 @@ def test_a_missing_level_pulls_towards_no_group():
     result = prepared(source, scale="zscore")
     assert not result.matrix[2, 1:].any() and noted(result, "filled") == [["c (1)"]]
     assert_array_equal(original_values(source, result, slice(2, 3)).ravel(), [0, 1, NAN, 1])
+
+
+@pytest.mark.parametrize("half", [np.tril, np.triu])
+def test_a_triangle_padded_with_zeros_is_a_distance_matrix(half):
+    points = normal(12, 2)
+    with pytest.raises(UserError, match="precomputed"):
+        prepared(half(np.linalg.norm(points[:, None] - points, axis=2)))

@@ -101,3 +101,14 @@ def test_only_the_totals_of_amounts_are_suspected_of_making_the_clusters(level, 
     found = clustory.analyse(values, transform="none", embeddings=[], resamples=2)
     assert found._analysis.view.quality.comparable
     assert any("amount loaded" in note for note in found.notes) == warned
+
+
+def test_customers_and_pixels_have_no_depth():
+    rng = np.random.default_rng(0)
+    customers = rng.poisson(rng.lognormal(4, 2, 12) * rng.gamma(2, 1, (60, 12))).astype(float)
+    pixels = rng.normal(90, 120, (60, 64)).clip(0, 255).round()
+    for values in (customers, pixels, pixels / 255):
+        values[0, 1:] = 0
+        assert not quality_of(values).comparable and not quality_of(values).doubts
+    taxa = [f"OTU_{number}" for number in range(12)]
+    assert measure_quality(Table(["s"] * 60, taxa, customers, [], [], {}, [], [])).comparable

@@ -6,12 +6,14 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
+from clustory.analysis.prepare.auto_settings import WIDE_VARIABLES, are_counts
 from clustory.errors import UserError, listed
 from clustory.records.base import Flags, Floats, Note
 from clustory.records.data import Table
 from clustory.settings.transform_table import TRANSFORMS
 
 SAMPLE_CELLS = 500_000
+MAX_CODED_WIDTH = 200  # a wider table is not searched for codes
 LARGEST = np.float64(1e100)  # sums of squares of anything larger may overflow
 MISSING_CODES = (-99, -999, -9999, -99999, 999, 9999, 99999)
 GENE_ID = re.compile(
@@ -22,15 +24,6 @@ GENE_ID = re.compile(
 )
 # Large families, so that any list of human or mouse genes holds several.
 GENE_SYMBOL = re.compile(r"(SLC\d+A|RP[LS]|ZNF|ZFP|TMEM|CCDC|COL\d+A|CYP|ABC[A-G])\d", re.I)
-LABEL_NAME = re.compile(
-    r"(^|[\W_])(class|cluster|label|target|group|batch|plate|type|category|species|cultivar"
-    r"|digit|diagnosis|outcome|condition|treatment|sex|gender|site|region|replicate)s?$",
-    re.IGNORECASE,
-)
-CODE_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|code|zip|zipcode|postcode|date|timestamp)$|^(year|index|idno|#)$"
-    r"|^(sample|subject|patient|participant|case)[ ._]?(no\.?|number)?$)|[a-z]I[Dd]$"
-)
 
 
 def refuse_unusable(table: Table, values: Matrix, variables: list[str]) -> None:
@@ -85,26 +78,10 @@ def refuse_distances(table: Table) -> None:
         return
     if (square.diagonal() == 0).all() or table.ids == table.variables:
         raise UserError(
-            f"the table is a distance matrix ({len(square)} x {len(square)}, symmetric, with zeros"
-            " on its diagonal), not observations by variables. Set `distance: precomputed`, or"
-            " set `path` to the measurements that the distances came from."
+            f"the table is a distance matrix ({len(square)} x {len(square)}, symmetric or one"
+            " triangle, with zeros on its diagonal), not observations by variables. Set"
+            " `distance: precomputed`, or set `path` to the measurements that they came from."
         )
-
-
-def looks_like_counts(values: Matrix) -> bool:
-    """Many variables of whole numbers from zero, with a long tail."""
-    if max(values.shape) < 100:
-        return False
-    sample = _sample(values)
-    known = sample[~np.isnan(sample)]
-    positive = known[known > 0]
-    # Estimated counts have fractions, but a range of many decades gives them away.
-    if not positive.size or (known < 0).any():
-        return False
-    tail = positive.max() / np.median(positive)
-    if (positive % 1).any():
-        return bool(tail > 200 and (known == 0).mean() > 0.01)
-    return bool(tail >= 10 or (matrices.is_sparse(values) and tail > 1))
 
 
 def look_like_genes(names: list[str]) -> bool:
@@ -113,23 +90,6 @@ def look_like_genes(names: list[str]) -> bool:
     symbols = {name for name in sample if GENE_SYMBOL.match(name)}
     families = {name[:3].upper() for name in symbols}
     return len(families) >= 3 or sum(bool(GENE_ID.match(n)) for n in sample) * 2 > len(sample)
-
-
-def labels_and_codes(table: Table) -> list[str]:
-    """Whole-number variables whose names say that they measure nothing, such as `class`."""
-    if matrices.is_sparse(table.values):
-        return []
-    found = []
-    for position, name in enumerate(table.variables):
-        is_code = CODE_NAME.search(name)
-        if not is_code and not LABEL_NAME.search(name):
-            continue
-        distinct = _distinct(np.asarray(table.values[:, position]))
-        if not (distinct % 1).any() and (is_code or len(distinct) <= min(50, len(table.ids) / 2)):
-            found.append(name)
-    if any(name.casefold() == "date" for name in found):  # then "time" is the time of day
-        found += [name for name in table.variables if name.casefold() == "time"]
-    return found
 
 
 def warnings(table: Table, kept: list[str], transform: str, distance: str) -> list[Note]:
@@ -147,15 +107,17 @@ def warnings(table: Table, kept: list[str], transform: str, distance: str) -> li
             " clustered. To cluster the samples, swap the setting between `observations: rows`"
             " and `observations: columns`."
         )
-    counts = (genes_in_rows or width >= 50) and looks_like_counts(table.values)
-    if counts and transform == "none" and distance == "euclidean":
+    is_raw = transform == "none" and distance == "euclidean"
+    is_wide = genes_in_rows or width >= WIDE_VARIABLES
+    counts = is_wide and (is_raw or width <= MAX_CODED_WIDTH) and are_counts(_sample(table.values))
+    if counts and is_raw:
         warn(
             "The values look like raw counts, whose largest values and totals will decide the"
             " clusters. Set `transform: lognorm`, or `log1p` if the totals are comparable."
         )
-    if not counts and (codes := _among(labels_and_codes(table) + _small_integers(table), kept)):
+    if not counts and (codes := _among(_small_integers(table), kept)):
         warn(
-            f"Numbers that may be codes or dates were analysed as measurements: {listed(codes)}."
+            f"Numbers that may be codes were analysed as measurements: {listed(codes)}."
             " If they measure nothing, list them under `annotations` or `categorical`.",
             codes,
         )
@@ -191,7 +153,7 @@ def _distinct(column: Floats) -> Floats:
 def _small_integers(table: Table) -> list[str]:
     """Variables that hold just 0, 1, 2... or 1, 2, 3..., unless that is the table's nature."""
     height, width = table.values.shape
-    if height < 20 or not 0 < width <= 200 or matrices.is_sparse(table.values):
+    if height < 20 or not 0 < width <= MAX_CODED_WIDTH or matrices.is_sparse(table.values):
         return []
     sample = _sample(table.values)
     whole = ~(np.nan_to_num(sample) % 1).any(axis=0)
@@ -219,9 +181,12 @@ def _missing_codes(table: Table) -> dict[int, list[str]]:
 
 
 def _symmetric(values: Matrix) -> Floats | None:
-    """The table if it equals its mirror image, or is one triangle of such a table."""
+    """The table if it equals its mirror image, or is one triangle beside blanks or zeros."""
     if matrices.is_sparse(values) or not 3 <= values.shape[0] == values.shape[1]:
         return None
     corner: Floats = values[:500, :500]
     mirrored = np.isclose(corner, corner.T, rtol=1e-4, atol=0) | np.isnan(corner + corner.T)
-    return corner if mirrored.all() and np.nan_to_num(corner).any() else None
+    above = np.triu_indices(len(corner), 1)
+    filled = sorted(np.mean(np.nan_to_num(half[above]) != 0) for half in (corner, corner.T))
+    is_padded = filled[0] == 0 and filled[1] > 0.5
+    return corner if (mirrored.all() or is_padded) and np.nan_to_num(corner).any() else None

@@ -73,18 +73,29 @@ def choose_transform(values: Matrix, names: list[str]) -> list[Choice]:
     ]
 
 
+def are_counts(sample: Floats) -> bool:
+    """Whole numbers from zero, with a long tail, and a spread that grows with a variable's mean.
+
+    Ratings and pixels have no such tail. `sample` is some rows of the table.
+    """
+    positive = sample[sample > 0]
+    if not positive.size or (sample < 0).any() or (positive % 1).any():
+        return False
+    typical, high = np.percentile(positive, [50, 99])
+    known = _with_medians(sample)
+    has_tail = high >= COUNTS_TAIL * typical or positive.max() >= AMOUNTS_TAIL * typical
+    follows = _rank_correlation(known.mean(axis=0), known.std(axis=0))
+    return bool(has_tail and follows > SPREAD_FOLLOWS_MEAN)
+
+
 def _for_amounts(sample: Floats, has_zeros: bool) -> Choice | None:
     """The transform for a wide table without negative values, if it has a long tail."""
-    known = np.where(np.isnan(sample), np.nan_to_num(matrices.medians(sample)), sample)
+    known = _with_medians(sample)
     positive = known[known > 0]
     if not positive.size:
         return None
     typical, high = np.percentile(positive, [50, 99])
-    is_counts = (
-        not (sample % 1 > 0).any()
-        and (high >= COUNTS_TAIL * typical or positive.max() >= AMOUNTS_TAIL * typical)
-        and _rank_correlation(known.mean(axis=0), known.std(axis=0)) > SPREAD_FOLLOWS_MEAN
-    )
+    is_counts = are_counts(sample)
     if not is_counts and high < AMOUNTS_TAIL * typical:
         return None
     # Scaled to their own total, deep libraries' noisy counts near 1 would be the most variable.
@@ -103,6 +114,15 @@ def _for_amounts(sample: Floats, has_zeros: bool) -> Choice | None:
         return Choice("transform", "log2", "the values are long-tailed amounts")
     name = "log1p" if typical > 1 else "arcsinh"
     return Choice("transform", name, "the values are long-tailed amounts, with zeros")
+
+
+def _with_medians(sample: Floats) -> Floats:
+    unknown = np.isnan(sample)
+    return (
+        np.where(unknown, np.nan_to_num(matrices.medians(sample)), sample)
+        if unknown.any()
+        else sample
+    )
 
 
 def _totals_are_loadings(known: Floats) -> bool:

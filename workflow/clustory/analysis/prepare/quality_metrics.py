@@ -5,15 +5,21 @@ import pandas as pd
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
-from clustory.analysis.prepare.auto_settings import FAILED_RATIO, WIDE_VARIABLES, low_fence
+from clustory.analysis.numerics.parallel import sample_rows
+from clustory.analysis.prepare.audit import look_like_genes
+from clustory.analysis.prepare.auto_settings import (
+    FAILED_RATIO,
+    WIDE_VARIABLES,
+    are_counts,
+    low_fence,
+)
 from clustory.errors import listed
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.data import Table
 from clustory.records.quality import Doubt, Quality
 from clustory.wording import counted
 
-# Fewer than WIDE_VARIABLES are also comparable if they are counts, which go higher than ratings do.
-MIN_COUNT_COLUMNS, HIGHEST_RATING = 10, 20
+MIN_COUNT_COLUMNS, MAX_AT_CEILING, JUDGED_ROWS = 10, 0.1, 100
 MAX_CORRELATED_ROWS, MAX_CORRELATED_COLUMNS, MIN_SHARED_VALUES = 200, 5000, 3
 # A doubtful observation is this many times worse than the median one, and an outlier as well.
 DETECTED_RATIO, CORRELATION_RATIO = 2, 4
@@ -28,9 +34,7 @@ def measure_quality(table: Table) -> Quality:
     lowest = np.fmin.reduce(matrices.stored(values), axis=None, initial=0)
     unknown = sum((column.values < 0 for column in table.categorical), np.zeros(height, int))
     missing_share = (missing + unknown) / max(1, width + len(table.categorical))
-    comparable = width >= WIDE_VARIABLES or (
-        width >= MIN_COUNT_COLUMNS and lowest >= 0 and _are_counts(values)
-    )
+    comparable = _are_of_one_assay(table, values)
     correlations, best = None, np.full(height, np.nan)
     if height <= MAX_CORRELATED_ROWS and width >= MIN_SHARED_VALUES:
         correlations = _correlations(matrices.dense(table.values), comparable)
@@ -46,10 +50,23 @@ def measure_quality(table: Table) -> Quality:
     return Quality(table.ids, width, *measures, comparable, correlations, best, doubts, notes)
 
 
-def _are_counts(values: Matrix) -> bool:
-    highest = np.fmax.reduce(matrices.dense(values), axis=0)
-    exceeds_ratings = bool(np.mean(highest > HIGHEST_RATING) > 0.5)
-    return exceeds_ratings and not (matrices.stored(values) % 1 > 0).any()
+def _are_of_one_assay(table: Table, values: Matrix) -> bool:
+    """Whether the variables are counts or amounts of one kind, so that their total means something.
+
+    Among a few, nothing in the numbers tells reads from miles and visits, so the names must.
+    """
+    width = values.shape[1]
+    is_turned = table.how_read.get("Observations") == "columns"
+    is_narrow = width < WIDE_VARIABLES
+    if is_narrow and (
+        width < MIN_COUNT_COLUMNS or not (is_turned or look_like_genes(table.variables))
+    ):
+        return False
+    sample = matrices.dense(values[sample_rows(values.shape[0], JUDGED_ROWS)]).astype(float)
+    if is_narrow or not ((sample % 1 > 0) | (sample < 0)).any():
+        return are_counts(sample)
+    highest = np.fmax.reduce(sample, axis=0)  # pixels and scores reach one ceiling
+    return bool(np.mean(highest == np.fmax.reduce(highest)) < MAX_AT_CEILING)
 
 
 def _correlations(values: Floats, comparable: bool) -> Floats:
