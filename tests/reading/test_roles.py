@@ -45,6 +45,7 @@ IN_ROWS = {
     "years": (THREE, {"Jahrgang": RNG.integers(1960, 2004, N)}),
     "months": (THREE, {"Periode": RNG.integers(1, 13, N) + 202300}),
     "receipts": (THREE, {"Bon": RNG.integers(0, 20, N) + 536365}),
+    "invoices": (THREE, {"Factura": RNG.integers(0, 15, N) * 91 + 510_003}),
     "document numbers": (THREE, {"Belegnummer": RNG.integers(1000, 9999, N)}),
     "long numbers": (THREE, {"Kontakt": RNG.integers(6 * 10**8, 7 * 10**8, N)}),
     "a map": (THREE, block(["UMAP_1", "UMAP_2"], RNG.normal(5, 2, (N, 2)).round(2))),
@@ -54,6 +55,10 @@ IN_ROWS = {
     "a trait among lineages": (block(LINEAGES, TAXA), {"Lebensjahre": RNG.integers(20, 70, N)}),
     "age among genera": (block(GENERA, TAXA), {"Age": RNG.integers(20, 70, N)}),
     "acidity among genera": (block(GENERA, TAXA), {"Saeure": RNG.normal(7, 0.4, N).round(1)}),
+    "a design before intensities": (
+        block(COMPOUNDS, (AMOUNTS * 1e4).round()),
+        {"Dag": RNG.integers(1, 4, N) * 7, "Kjonn": RNG.integers(1, 3, N)},
+    ),
     "a design before compounds": (
         block(COMPOUNDS, AMOUNTS),
         {"Tid": RNG.integers(0, 4, N) * 30, "Kon": RNG.integers(1, 3, N)},
@@ -221,6 +226,12 @@ def test_numbers_that_became_dates_stop_the_run(cell):
     damaged = np.where(np.arange(N) % 4, cell, THREE["alpha"].astype(str))
     with pytest.raises(UserError, match=r"column rain .* date or time"):
         read(IDS | THREE | {"rain": damaged})
+
+
+def test_a_column_that_became_times_throughout_stops_the_run_and_true_times_do_not():
+    with pytest.raises(UserError, match="date or time"):
+        read(THREE | {"rain": [f"{20 + row}.{10 + row}.00" for row in range(N)]})
+    assert read(IDS | THREE | {"at": [f"{row % 24}:{10 + row}:00" for row in range(N)]}).annotations
 
 
 def test_codes_that_are_mostly_numbers_are_pointed_out():

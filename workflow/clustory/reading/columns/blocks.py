@@ -114,10 +114,16 @@ def find_block(names: list[str], values: Floats) -> Block | None:
     is_label = _flag(LABEL_NAME, names)
     named = is_label | _flag(COVARIATE, names) | np.array(list(map(ends_like_label, names)))
     core = traits.varies & ~(other_name | named | other_type)
+    # Where most variables have zeros, as counts of taxa do, few levels are usual and none unusual.
+    has_zero, is_wide = (values == 0).any(axis=0), len(names) >= MIN_WIDE
+    is_sparse, is_dense = has_zero.mean() > 0.8, has_zero.mean() < 0.05
+    is_coded = traits.coded & (is_label | (named & ~has_zero))
+    is_coded |= _rare(traits.coded) & ~(is_sparse & has_zero)
+    is_steady = is_sparse & ~has_zero & (traits.spread < np.log(0.5))
     by_values = (len(values) >= MIN_OBSERVATIONS) * (
-        other_type * (1 + (len(names) >= MIN_WIDE))
-        + (_rare(traits.coded) | (traits.coded & (is_label | (named & ~(values == 0).any(axis=0)))))
-        + _beyond(traits, core, has_one_family)
+        other_type * (1 + is_wide)
+        + is_coded * (1 + (is_wide and is_dense and traits.coded.sum() <= MAX_ODD))
+        + _beyond(traits, core, has_one_family) * (1 + is_steady)
     )
     is_series = NUMBER_AS_NAME.fullmatch(names[int(family.argmax())]) and has_one_family
     is_member = family >= min(MIN_NAMED_ALIKE, len(names) / 2)

@@ -7,7 +7,7 @@ import numpy as np
 from clustory.reading.columns import blocks
 from clustory.reading.columns.privacy import is_personal_heading
 from clustory.reading.layout.frame import Column, Frame
-from clustory.reading.vocabulary import SPECTRAL_AXIS, TIME_AXIS, Words, fits
+from clustory.reading.vocabulary import FEATURE, SPECTRAL_AXIS, TIME_AXIS, Words, fits
 
 MIN_ROWS = 8  # in fewer, measurements may look like anything
 MAX_LABEL_LEVELS = 50
@@ -23,7 +23,7 @@ HEAD = 1_000  # rows that rule most guesses out, before all are looked at
 NUMBERING = "a numbering of the rows"
 CODE, NUMBERED, PHONE, DATE = Words("code"), Words("numbered"), Words("phone"), Words("date")
 COMPONENT, EMBEDDING, PLACE = Words("component"), Words("embedding"), Words("place")
-BOOKKEEPING, WEIGHT = Words("survey_bookkeeping"), Words("weight")
+BOOKKEEPING, WEIGHT, GRID = Words("survey_bookkeeping"), Words("weight"), Words("grid")
 
 
 def find_labels(columns: list[Column], frame: Frame, in_block: bool = False) -> dict[str, str]:
@@ -120,7 +120,7 @@ def _reasons(column: Column, frame: Frame, texts: list[Column], in_block: bool) 
         or (digits >= 7 and PHONE.fullmatch(name))
     ):
         yield "a label or code"
-    is_named = not in_block and blocks.ends_like_label(name)
+    is_named = not in_block and blocks.ends_like_label(name) and not FEATURE.fullmatch(name)
     if is_named and len(column.levels) <= min(MAX_LABEL_LEVELS, height / 2):
         yield "a label or code"
     if digits in (6, 8) and _are_packed_dates(column.levels * (100 if digits == 6 else 1), digits):
@@ -166,7 +166,8 @@ def _is_serial(column: Column, digits: int) -> bool:
     if (np.diff(numbers) >= 0).all():
         return bool(is_dense or (digits > 4 and span < column.levels[0] / 20))
     # Measurements thin out towards the ends of their range.
-    return bool(digits > 4 and is_dense and numbers.std() > span / 4)
+    recurs = len(column.levels) * 2 <= len(numbers) and (column.levels % 10 > 0).mean() > 0.5
+    return bool(digits > 4 and (is_dense or recurs) and numbers.std() > span / 4)
 
 
 def _is_long_number(column: Column, frame: Frame) -> bool:
@@ -183,11 +184,13 @@ def _is_result(column: Column) -> bool:
 
 
 def _is_coordinate(column: Column, total: int) -> bool:
-    """A bare x or y is one only beside many variables, or in the metres of a map's grid."""
-    if column.name.casefold() not in ("x", "y"):
-        return PLACE.fullmatch(column.name)
+    if PLACE.fullmatch(column.name):
+        return True
+    if not GRID.fullmatch(column.name):
+        return False
     low, high = np.fmin.reduce(column.numbers), np.fmax.reduce(column.numbers)
-    return total >= blocks.MIN_ALIKE + 2 or bool(low > max(1e5, high / 2))
+    is_bare = len(column.name) == 1 and total >= blocks.MIN_ALIKE + 2
+    return is_bare or bool(low > max(1e5, high * 0.7))
 
 
 def _could_be_bookkeeping(column: Column, frame: Frame) -> bool:

@@ -63,7 +63,7 @@ def find_measure(numeric: list[Column]) -> Measure | None:
     grid = next(named, None) or next(filter(_differ_in_kind, grids), None)
     if not grid:
         return None
-    best = min(grid, key=lambda affix: (_rank(affix), *_unfitness(grid[affix])))
+    best = min(grid, key=lambda affix: _unfitness(affix, grid[affix]))
     return Measure(grid[best], _count_known(grid))
 
 
@@ -103,10 +103,10 @@ def _profile(block: dict[str, Column]) -> tuple[float, float, float]:
     return float(size), float(spread), float(traits.whole.all())
 
 
-def _unfitness(block: dict[str, Column]) -> tuple[bool, float]:
-    """Retention times and masses hardly differ between samples. Of the rest, take the largest."""
+def _unfitness(affix: str, block: dict[str, Column]) -> tuple[bool, int, float]:
+    """Retention times and masses hardly differ between samples. Of unknown others, the largest."""
     size, spread, _ = _profile(block)
-    return spread < np.log(0.01), -size
+    return spread < np.log(0.01), _rank(affix), -size
 
 
 def _differ_in_kind(grid: Blocks) -> bool:

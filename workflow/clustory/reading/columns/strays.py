@@ -18,6 +18,7 @@ from clustory.wording import counted
 
 NUMBER_AND_UNIT = re.compile(r"[-+]?\d+([.,]\d+)? ?[^\W\d_]{1,6}(/\w+)?|[-+]?\d+([.,]\d+)? ?°[CF]")
 ZERO_PADDED = re.compile(r"^ *0[0-9]+ *$", re.MULTILINE)
+WHOLE_MINUTES = re.compile(r"(\d+)[.:](\d\d)[.:]00")
 MAX_SPELLINGS_SHOWN = 8
 DATE_OR_TIME = Words("date_or_time")
 
@@ -29,8 +30,10 @@ def is_numeric(column: Column) -> bool:
 
 def has_strays(column: Column) -> bool:
     """Whether these are measurements with words among them, rather than labels."""
-    if not column.count or not len(column.words):
+    if not len(column.words):
         return False
+    if not column.count:
+        return _has_dates_for_numbers(column)
     if column.count >= len(column.words):
         return True
     if column.count * 10 >= len(column.words) and _has_dates_for_numbers(column):
@@ -55,7 +58,7 @@ def refuse_strays(columns: list[Column], lines: Ints, already: list[str]) -> NoR
     row = column.words[0]
     line = (lines if column.lines is None else column.lines)[row]
     found = f"{quoted(without_contacts(column.text_at(row)))} in row {line:,}"
-    if not column.count:
+    if not column.count and not _has_dates_for_numbers(column):
         raise NeedsSetting(
             f"column {column.name} is under `columns`, but holds text such as {found}."
             " Move it to `categorical` or `ordinal` to analyse it, or to `annotations`.",
@@ -63,8 +66,8 @@ def refuse_strays(columns: list[Column], lines: Ints, already: list[str]) -> NoR
         )
     if _has_dates_for_numbers(column):
         raise NeedsSetting(
-            f"column {column.name} holds numbers, but has {found}, which a spreadsheet seems to"
-            " have turned into a date or time. Import the original again with that column as"
+            f"column {column.name} has {found}, which seems to be a number that a spreadsheet"
+            " turned into a date or time. Import the original again with that column as"
             f" text. If it is no measurement, add `annotations: {quoted([column.name])}`.",
             "annotations",
         )
@@ -115,7 +118,12 @@ def numbers_with_units(columns: list[Column]) -> list[Note]:
 
 def _has_dates_for_numbers(column: Column) -> bool:
     """Among true dates, a stray number would be a year or a count of days."""
+    if not (column.count or WHOLE_MINUTES.fullmatch(column.text_at(column.words[0]))):
+        return False
     words = column.texts.take(column.words[:100]).to_pylist()
+    if not column.count:  # then only by what no clock and no calendar has
+        hours = [WHOLE_MINUTES.fullmatch(word) for word in words]
+        return all(hours) and any(h and int(h[1]) > 24 and int(h[2]) > 12 for h in hours)
     if sum(map(DATE_OR_TIME.fullmatch, words)) < 0.9 * len(words):
         return False
     return not column.is_whole or (len(column.levels) > 1 and column.levels[0] < 1000)

@@ -31,24 +31,28 @@ names:
   label:
     - (class|cluster|label|target|group|batch|plate|type|category|cultivar|digit|outcome|condition)s?
     - (treatment|gender|site|region|replicate)s?|species|diagnosis|sex
-    - klasse|gruppe|geschlecht|classe|groupe|sexe|clase|grupo|gruppo|sexo|sesso
+    - klasse|gruppe|geschlecht|classe|groupe|sexe|clase|grupo|gruppo|sexo|sesso|kl[au]ster
+    - (k means|cluster|leiden|louvain)( k)? \d*
   outcome: [class|label|target|cluster|outcome]
   # What is recorded about a sample, beside a block of measurements.
   covariate:
-    - (age|bmi|weight|height|time( point)?|day|week|month|visit|dose|ph|temperature)s?(\b.*)?
-    - alter|edad|idade|eta|leeftijd|umur|usia|zeit|temps|tiempo|tempo|imc|gewicht|poids|peso
+    - .*\b(age|bmi)\b.*
+    - (weight|height|time( point)?|day|week|month|visit|dose|ph|temperature)s?(\b.*)?
+    - alter|edad|idade|eta|anni|wiek|leeftijd|umur|usia|zeit|temps|tiempo|tempo|imc|gewicht|poids|peso
   # What stands in a block of measurements for all the rest.
   remainder: ['.*\b(others?|unassigned|unclassified|unknown|unidentified)\b.*|(row|column) \d+']
   date: ['.*\b(date|datetime|timestamp|datum|fecha)\b.*']
   component:
     - (x )?(pc|pca|pco|pcoa|cp|(principal )?comp(onent|onente|osante)?|(haupt)?komponente|dim(ension)?|axis|axe|ld|lv) \d+
   embedding:
-    - (x )?(umap|t sne|n?mds|phate|diffmap|isomap) (\d|[xyz])
-    - .*\b(silhouette|silueta|silhueta)\b.*|sil width|dist(ance)? (to|from) (cluster )?(centre|center|centroid)
+    - (x )?(umap|t sne|n?mds|pca|phate|diffmap|isomap) (\d|[xyz])
+    - .*(silh?ou?ett|silh?ueta).*|sil( width| score)?|dist(ance)? (to|from) (cluster )?(centre|center|centroid)
   place:
     - (.*\b|decimal)(lat(itude?|itudine)?|lng|lon|longitud(e|ine)?|easting|northing)( dd| deg\w*| wgs ?84)?
     - long|breitengrad|langengrad|lintang|bujur|rechtswert|hochwert|utm [enxy]
     - (centroid|center|pos|spatial|utm|gps|[ck]oord\w*) [xy]|[xy] (centroid|utm|[ck]oord\w*|pos\w*)
+  # These are places only beside many variables, or in the metres of a map's grid.
+  grid: ['.*\b[xy]|[xy]\b.*|east|north|ost|nord|este?|norte|abscisse|ordonnee']
   angle:
     - .*(direction|direccion|direcao|direzione|richtung|richting|azimuth?|bearing|heading).*
     - .*\b(dir|wdir|wd|aspect|arah|compass|wind deg\w*)\b.*|winddir.*
@@ -79,7 +83,7 @@ names:
   spectral_axis:
     - (wave (length|number)s?|wl|lambda|raman shift|chemical shift|m z|2 (theta|θ)|energy|freq(uency)?|ppm)(\b.*)?
     - (wellen(lange|laenge|zahl)|(longueur|nombre) d onde|(longitud|numero|comprimento) de onda|golflengte)(\b.*)?
-    - .*\b(nm|cm 1|1 cm)
+    - .*\b(nm|cm 1|1 cm|k?ev|(binding|kinetic|photon) energy.*|d onda)
   time_axis: ['(time( point)?|year|month|week|day|hour|cycle|visit|rt)s?(\b.*)?']
   # What follows a variable's name where it was measured again and again: bmi_1, bmi_v2, bmi_2019.
   occasion: ['([tvwq]|item|wave|visit|time|day|week|month|year)?[\d ]+(h|d|min)?|.*\b(19|20)\d\d\b.*']
@@ -92,7 +96,7 @@ names:
 
   # Beside samples, the columns that give a feature's place or identity...
   feature_property:
-    - chr(om(osome)?)?|seqnames|strand|entrez.*|gc( content)?|npeaks|mw(\b.*)?|mol(ecular)? weight.*
+    - chr(om(osome)?)?|seqnames|strand|accession|entrez.*|gc( content)?|npeaks|mw(\b.*)?|mol(ecular)? weight.*
     - (gene|(ncbi )?tax(on|onomy)?|pubchem|alignment) c?id
     - (row |average )?(m z|rt|retention (time|index))(med|min|max|\b.*)?
     - (n |num |number (of )?)?(unique |razor.*)?(peptides?|psms?)|max pep prob|reference intensity
@@ -101,7 +105,7 @@ names:
     - (chrom|tx|gene)? (start|end|stop)( pos(ition)?)?|pos(ition)?|width|mass|charge|score|confidence
     - ((gene|transcript|effective|protein|sequence) )?length|(sequence )?coverage.*
   # ... those that may do so...
-  feature_hint: ['.*\b(number|count|score|prob\w*|quality|length|intensity|sd|se|sem|std|stdev|cv|rsd)\b.*']
+  feature_hint: ['.*\b(number|count|score|prob\w*|quality|length|intensity|referen\w+|sd|se|sem|std|stdev|cv|rsd)\b.*']
   # ... and statistics of the samples.
   test_statistic:
     - .*\b(base mean\w*|(log 2? )?fold change|log 2? fc|lfc( se)?|log cpm|ave expr|fdr|svalue)\b.*
@@ -126,6 +130,7 @@ names:
     - (peak )?(area|aire|flache|flaeche)
     - (peak )?height
     - norm(ali[sz]ed)?|log 2|vst|rlog|frac
+    - rt|reten(tion( time)?)?
   sample:
     - .*\b(ctr?l|control|trt|(un)?treat(ed|ment)?|wt|ko|mut(ant)?|mock|vehicle|dmso) (\d+|[a-f])\b.*
     - .*\b(sample|tumou?r|normal|healthy|case|patient|donor|rep(licate)?|lib(rary)?|qc) (\d+|[a-f])\b.*

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustory.reading.columns import labels
-from clustory.reading.columns.ids import identifies, is_complete
+from clustory.reading.columns.ids import identifies, is_complete, is_row_names
 from clustory.reading.columns.strays import is_numeric
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.layout.orientation import look_like_features
@@ -77,6 +77,7 @@ def detect(frame: Frame) -> list[str] | None:
 def _keys_and_numbers(frame: Frame) -> tuple[list[Column], list[Column]]:
     """Counters, labels that do not recur and the twins of a key are neither."""
     numeric = [c for c in frame.own if is_numeric(c) and not identifies(c, frame)]
+    numeric = [c for c in numeric if not is_row_names(c, frame) or c.distinct * 2 <= c.count]
     labelled = labels.find_labels(numeric, frame)
     numbers = [c for c in numeric if c.name not in labelled and not _is_named_as_key(c, frame)]
     texts = [c for c in frame.own if len(c.words) and not is_numeric(c)]

@@ -14,6 +14,7 @@ from clustory.reading.columns.strays import has_strays, is_numeric
 from clustory.reading.layout.captions import annotation_rows
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.vocabulary import (
+    FEATURE,
     GROUP_ROW,
     ID_NAME,
     OBSERVATION_LIST,
@@ -31,7 +32,7 @@ from clustory.settings import Reading
 MIN_UNNAMED_FEATURES = 50
 SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,6}\d{1,2}([A-Za-z]\d?)?")
 UNIPROT = re.compile(r"([OPQ]\d[A-Z\d]{3}|[A-NR-Z]\d[A-Z][A-Z\d]{2})\d")
-FEATURE, SITE, WELL = Words("feature"), Words("site"), Words("well")
+SITE, WELL = Words("site"), Words("well")
 ASSAY_ROW, OCCASION = Words("assay_row"), Words("occasion")
 PROPERTY = Words("feature_property")
 NO_SAMPLE = Words("feature_property", "feature_size", "test_statistic")
@@ -168,13 +169,13 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
         are_features = rank_alike and (measure.known or _span_decades(values))
         if measure.known > 1 or (are_features and is_numbered and not OCCASION.match_most(rests)):
             return "several blocks of columns repeat one set of samples"
-    if _look_like_replicates(names):
-        properties = [n for n in beside if PROPERTY.fullmatch(n) or VARIABLE_LIST.fullmatch(n)]
-        if len(properties) >= 2:
-            return "the columns are named like replicates, beside descriptions of features"
-        is_tall = len(frame.lines) >= max(MIN_UNNAMED_FEATURES, 5 * len(samples))
-        if is_tall and rank_alike and _span_decades(values):
-            return "the columns are named like replicates, and rank the rows alike"
+    like_replicates = _look_like_replicates(names)
+    properties = [n for n in beside if PROPERTY.fullmatch(n) or VARIABLE_LIST.fullmatch(n)]
+    if len(properties) >= 2 and (like_replicates or rank_alike):
+        return "the columns are alike, and stand beside descriptions of features"
+    is_tall = len(frame.lines) >= max(MIN_UNNAMED_FEATURES, 5 * len(samples))
+    if like_replicates and is_tall and rank_alike and _span_decades(values):
+        return "the columns are named like replicates, and rank the rows alike"
     return None
 
 
