@@ -102,7 +102,7 @@ def format_of(path: Path) -> str:
     return next(found, "text")
 
 
-def unpacked(path: Path) -> bytes:
+def decompress(path: Path) -> bytes:
     """A file's bytes, decompressed if its content is gzip, bzip2, xz or Zstandard."""
     content = io.BytesIO(path.read_bytes())
     # Each decompressor has its own errors.

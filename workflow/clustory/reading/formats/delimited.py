@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from clustory.errors import UserError, listed
-from clustory.reading.formats import unpacked
+from clustory.reading.formats import decompress
 from clustory.reading.formats.grid import Grid, from_rows, stack
 from clustory.reading.layout.spelling import is_number
 from clustory.reading.problems import NeedsSetting, quoted
@@ -39,7 +39,7 @@ csv.field_size_limit(2**31 - 1)
 
 def read_delimited(path: Path, settings: Reading) -> Grid:
     """The cells of a text file."""
-    text, encoding = as_utf8(unpacked(path), settings.encoding)
+    text, encoding = as_utf8(decompress(path), settings.encoding)
     if MARKUP.match(text):
         raise UserError(
             "this is a web page or XML, not a table. Open it in a spreadsheet and save it as xlsx"

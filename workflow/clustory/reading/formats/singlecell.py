@@ -21,7 +21,7 @@ from clustory.reading.columns.annotations import as_annotation, as_category
 from clustory.reading.columns.ids import checked_ids
 from clustory.reading.columns.names import Names, distinct_names
 from clustory.reading.columns.wishes import Wishes, wishes_of
-from clustory.reading.formats import unpacked
+from clustory.reading.formats import decompress
 from clustory.reading.formats.typed import columns_of
 from clustory.reading.layout.frame import Column, typed_column
 from clustory.reading.layout.spelling import Missing
@@ -198,7 +198,7 @@ def _read_10x_mtx(path: Path) -> Cells:
             name = matrix.name.split(".mtx")[0].replace("matrix", kind)
             name = name if kind in name else kind
             raise UserError(f"there is no {name}.tsv beside {matrix.name}. Put it there.")
-        text = unpacked(file).decode("utf-8-sig")
+        text = decompress(file).decode("utf-8-sig")
         return [line.split("\t") for line in text.splitlines() if line]
 
     with damaged_as("a Matrix Market file", ValueError, OSError, EOFError):
