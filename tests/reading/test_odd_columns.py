@@ -56,6 +56,7 @@ FILES = {
     "numeric ids": csv({"pid": OTHER[:6]}, by_feature()),
     "an axis last": csv(by_sample("x{}y"), {"Wavelength (nm)": AXIS}),
     "a gap in the axis": csv({"Wavelength (nm)": [None, *AXIS[1:]]}, by_sample("x{}y")),
+    "an error in the axis": csv({"Wavelength (nm)": ["#N/A", *AXIS[1:]]}, by_sample("x{}y")),
     "labels last": csv(by_feature(), {"Assay": SAMPLES}, end="2," * N + "LOD\n"),
     "dashes for units": csv(by_feature()).replace("\n", "\n" + ",".join("-" * N) + "\n", 1),
 }

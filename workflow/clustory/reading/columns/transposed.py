@@ -42,7 +42,8 @@ def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> 
     skipped = roles.declared_labels(frame).keys() | by_column.exclude
     likely = [c for c in possible_samples(frame, label) if c.name not in skipped]
     likely = [c for c in likely if c.name in (by_column.columns or [c.name])]
-    aside = _row_roles(likely or frame.own, variables, by_row, like)
+    has_names = bool(label and label.is_text)
+    aside = _row_roles(likely or frame.own, variables, by_row, like, has_names)
     measured_rows = np.flatnonzero([name not in aside for name in variables])
     body = frame.take(measured_rows) if len(measured_rows) else frame
     key = body[label.name] if label else None
@@ -132,7 +133,11 @@ def _split_wishes(settings: Reading, names: Names, variables: list[str]) -> tupl
 
 
 def _row_roles(
-    samples: list[Column], variables: list[str], wishes: Wishes, like: Template | None
+    samples: list[Column],
+    variables: list[str],
+    wishes: Wishes,
+    like: Template | None,
+    has_names: bool,
 ) -> dict[str, ColumnRole]:
     """The rows that are no variables. New observations keep all those that `like` has."""
     some = [samples[place] for place in blocks.spaced(len(samples))]
@@ -141,7 +146,7 @@ def _row_roles(
     twice = sums.counted_twice([name for name in variables if name not in found])
     aside = {*found, *texts, *twice}
     rows = np.flatnonzero([name not in aside for name in variables])
-    if len(rows) and not like:
+    if len(rows) and has_names and not like:
         judged = rows[blocks.spaced(len(rows))]
         values = np.array([column.numbers[judged] for column in some])
         block = blocks.find_block([variables[row] for row in rows], values)
