@@ -10,8 +10,8 @@ import yaml
 from clustory.analysis.prepare import dense_bytes, prepare
 from clustory.errors import UserError, listed
 from clustory.reading import read_table
+from clustory.reading.cells.answers import offered_categories
 from clustory.reading.columns.privacy import private_names
-from clustory.reading.interpreting import offered_categories
 from clustory.reading.metadata import gather_annotations
 from clustory.reading.problems import NeedsSetting
 from clustory.reading.sources import Source

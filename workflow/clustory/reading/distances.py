@@ -1,6 +1,5 @@
 """A matrix of distances that the user brings: square or one triangle, with or without names."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +8,8 @@ from clustory.errors import UserError, listed
 from clustory.reading.columns.annotations import as_annotation
 from clustory.reading.columns.ids import checked_ids
 from clustory.reading.columns.names import Names, tidy
-from clustory.reading.formats.grid import Grid, pick
-from clustory.reading.layout.frame import Column, Frame, column_names, parsed_column
-from clustory.reading.layout.numbers import parse_columns
+from clustory.reading.formats.grid import Grid
+from clustory.reading.layout.frame import Column, Frame, column_names, grid_columns
 from clustory.reading.layout.spelling import Missing, is_number
 from clustory.reading.loading import load, read_file
 from clustory.reading.problems import naming_the_file
@@ -85,13 +83,7 @@ def _of_grid(grid: Grid, settings: Reading) -> Frame:
     if has_header and titles[0] == below[0] and grid.fields[rows].max() > len([*filter(None, top)]):
         titles = ["", *titles[:-1]]  # R leaves out the corner above the rows' names
     names, _ = column_names([tidy(title) for title in titles])
-    cells = [pick(column, rows) for column in grid.columns]
-    missing = Missing(settings.missing_values)
-    parsed, _ = parse_columns(cells, names, missing, settings.decimal, grid.separator)
-    if grid.stored is not None:  # what a workbook holds as a number needs no interpreting
-        pairs = zip(parsed, grid.stored[rows].T, strict=True)
-        parsed = [replace(x, numbers=np.where(np.isnan(own), x.numbers, own)) for x, own in pairs]
-    columns = [parsed_column(*each) for each in zip(names, titles, cells, parsed, strict=True)]
+    columns, _ = grid_columns(grid, rows, names, titles, settings)
     return Frame(columns, rows + 1, has_header, grid.how_read, grid.notes)
 
 

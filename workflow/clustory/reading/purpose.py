@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from clustory.reading.cells.answers import OUTCOME_NAME, usable_categories
+from clustory.reading.cells.answers import further_categories
 from clustory.reading.columns.names import Names
 from clustory.records.base import Choice
 from clustory.records.data import Table
@@ -37,11 +37,9 @@ def read_for(
 
 
 def _categories(table: Table, settings: Reading, removed: list[str]) -> list[str]:
-    """Columns of text that group the rows, but not one that is named as the outcome."""
-    texts = [role.name for role in table.roles if role.role == "annotation" and not role.setting]
+    found = [name for name in further_categories(table) if name not in removed]
     if settings.columns is not None:
-        texts = [name for typed in settings.columns for name in Names(texts).matching(typed)]
-    usable = [each.name for each in usable_categories(table.annotations) if each.name in texts]
-    found = [n for n in usable if not OUTCOME_NAME.fullmatch(n) and n not in removed]
+        wanted = {name for typed in settings.columns for name in Names(found).matching(typed)}
+        found = [name for name in found if name in wanted]
     already = [column.name for column in table.categorical if column.name not in removed]
     return [*already, *found] if found else []

@@ -17,7 +17,7 @@ from clustory.reading.layout.spelling import FAILED, NOT_MEASURED, Missing
 from clustory.reading.problems import quoted
 from clustory.reading.vocabulary import Words
 from clustory.records.base import Choice
-from clustory.records.data import BLANK_CELLS, Annotation
+from clustory.records.data import BLANK_CELLS, Annotation, Table
 from clustory.settings import Reading
 
 MIN_SHARING = 3  # fewer columns with the same answers are taken to describe the observations
@@ -134,7 +134,7 @@ def as_steps(column: Column, levels: list[str], missing: Missing) -> Column:
     return replace(column, numbers=numbers, words=NO_WORDS, unit="", doubt=None)
 
 
-def usable_categories(annotations: list[Annotation]) -> list[Annotation]:
+def _usable_categories(annotations: list[Annotation]) -> list[Annotation]:
     """Those with a few recurring levels and nothing private."""
     grouped = [
         each
@@ -145,9 +145,24 @@ def usable_categories(annotations: list[Annotation]) -> list[Annotation]:
     return [each for each in grouped if each.name not in private]
 
 
+def further_categories(table: Table) -> list[str]:
+    """The annotations that are text and could be analysed, but not one named as the outcome."""
+    texts = {role.name for role in table.roles if role.role == "annotation" and not role.setting}
+    usable = _usable_categories([each for each in table.annotations if each.name in texts])
+    return [each.name for each in usable if not OUTCOME_NAME.fullmatch(each.name)]
+
+
+def offered_categories(table: Table) -> list[str]:
+    """Those, if they outnumber the variables and no category is analysed yet."""
+    if table.categorical or len(table.annotations) <= len(table.variables):
+        return []
+    names = further_categories(table)
+    return names if len(names) > max(2, len(table.variables)) else []
+
+
 def chosen_categories(texts: list[Annotation], measured: int) -> Choice | None:
     """The text columns to analyse, beside `measured` columns of numbers."""
-    usable = usable_categories(texts)
+    usable = _usable_categories(texts)
     sharing = _sharing_answers(usable)
     if sharing and len(sharing) >= (measured or len(usable) / 2):
         return Choice("categorical", sharing, "most columns hold the same few answers")

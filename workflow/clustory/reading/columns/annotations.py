@@ -48,10 +48,9 @@ def as_category(column: Column, missing: Missing) -> Annotation:
 def as_groups(column: Column, missing: Missing) -> Annotation:
     """One group for each distinct value, in natural order."""
     if column.count and not (len(column.words) or column.doubt or is_zero_padded(column)):
-        known = ~np.isnan(column.numbers)  # by value, so that 1 and 1.0 are one group
-        values, inverse = np.unique(column.numbers[known], return_inverse=True)
-        codes = np.full(len(known), -1, dtype=np.int32)
-        codes[known] = inverse
+        values = column.levels  # so that 1 and 1.0 are one group
+        found = np.searchsorted(values, column.numbers)
+        codes = np.where(np.isnan(column.numbers), -1, found).astype(np.int32)
         return Annotation(column.name, codes, [repr(v).removesuffix(".0") for v in values.tolist()])
 
     distinct = pc.unique(column.texts)

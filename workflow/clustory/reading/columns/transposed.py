@@ -16,8 +16,7 @@ from clustory.reading.columns.rows import no_measurements
 from clustory.reading.columns.strays import has_strays, removed_signs
 from clustory.reading.columns.wishes import Wishes, wishes_of
 from clustory.reading.layout.captions import annotation_rows
-from clustory.reading.layout.frame import Column, Frame, parsed_column
-from clustory.reading.layout.numbers import parse_columns
+from clustory.reading.layout.frame import Column, Frame, text_columns
 from clustory.reading.layout.orientation import label_column, possible_samples
 from clustory.reading.layout.spelling import NOT_MEASURED, Missing
 from clustory.records.base import Choice, Flags, Note
@@ -177,10 +176,7 @@ def _caption_rows(
                 cells[position] = cells[position] or cells[position - 1]
         if not caption.is_above or 1 < len(set(cells)) < len(cells):
             texts = pa.chunked_array([cells], pa.string())
-            (parsed,), _ = parse_columns(
-                [texts], [name], Missing(settings.missing_values), settings.decimal, ","
-            )
-            rows[name] = parsed_column(name, name, texts, parsed)
+            (rows[name],), _ = text_columns([texts], [name], [name], settings)
     return rows
 
 

@@ -15,8 +15,7 @@ from clustory.errors import UserError
 from clustory.reading.columns.names import tidy
 from clustory.reading.exports import find_export
 from clustory.reading.formats.cell_forms import FORMS
-from clustory.reading.layout.frame import Column, Frame, column_names, parsed_column, typed_column
-from clustory.reading.layout.numbers import parse_columns
+from clustory.reading.layout.frame import Column, Frame, column_names, text_columns, typed_column
 from clustory.reading.layout.spelling import Missing
 from clustory.reading.problems import damaged_as
 from clustory.reading.sources import parquet_parts
@@ -62,11 +61,8 @@ def columns_of(names: list[str], series: list[pd.Series], settings: Reading) -> 
     missing = Missing(settings.missing_values)
     cells = dict(zip(names, map(_cells, series), strict=True))
     texts = {name: column for name, column in cells.items() if column.type == pa.string()}
-    parsed, _ = parse_columns([*texts.values()], [*texts], missing, settings.decimal, ",")
-    read = {
-        name: parsed_column(name, name, texts[name], each)
-        for name, each in zip(texts, parsed, strict=True)
-    }
+    parsed, _ = text_columns([*texts.values()], [*texts], [*texts], settings)
+    read = {column.name: column for column in parsed}
     return [read.get(name) or typed_column(name, cells[name], missing) for name in names]
 
 

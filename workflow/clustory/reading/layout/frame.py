@@ -14,7 +14,7 @@ from clustory.reading.formats.geo import split_characteristics
 from clustory.reading.formats.grid import Grid, pick
 from clustory.reading.layout.extent import find_layout
 from clustory.reading.layout.header import VIEW_COLUMNS, VIEW_ROWS, filled
-from clustory.reading.layout.numbers import NO_WORDS, Parsed, parse_columns
+from clustory.reading.layout.numbers import NO_WORDS, parse_columns
 from clustory.reading.layout.spelling import BLANKS, Missing, is_number
 from clustory.reading.vocabulary import GROUP_ROW, INDEX_NAME
 from clustory.records.base import Choice, Flags, Floats, Ints, Note
@@ -180,20 +180,7 @@ def from_grid(grid: Grid, settings: Reading) -> Frame:
         grid, known_header_row(grid) if header_row is None else header_row, missing
     )
     names, renamed = column_names(layout.names)
-    cells = [pick(column, layout.rows) for column in grid.columns]
-    written = cells
-    if grid.stored is not None:  # what a workbook holds as a number needs no interpreting
-        stored = np.ascontiguousarray(missing.without_codes(grid.stored[layout.rows]).T)
-        typed = ~np.isnan(grid.stored[layout.rows]).T
-        written = [pc.if_else(flags, pa.NA, text) for flags, text in zip(typed, cells, strict=True)]
-    parsed, marks = parse_columns(written, names, missing, settings.decimal, grid.separator)
-    if grid.stored is not None:
-        merged = zip(parsed, stored, strict=True)
-        parsed = [replace(text, numbers=np.fmax(text.numbers, own)) for text, own in merged]
-
-    columns = [
-        parsed_column(*parts) for parts in zip(names, layout.names, cells, parsed, strict=True)
-    ]
+    columns, marks = grid_columns(grid, layout.rows, names, layout.names, settings)
     for place, column in enumerate(columns if layout.header is not None else []):
         heading = (grid.columns[place][layout.header].as_py() or "").lstrip("\ufeff")
         if heading != column.title == tidy(heading):
@@ -229,6 +216,21 @@ def from_grid(grid: Grid, settings: Reading) -> Frame:
     above = [Caption(_label_of(row), dict(zip(names, row, strict=True)), True) for row in others]
     above += [Caption(key, dict(zip(names, row, strict=True))) for key, row in keyed.items()]
     return replace(frame, captions=above)
+
+
+def grid_columns(
+    grid: Grid, rows: Ints, names: list[str], titles: list[str], settings: Reading
+) -> tuple[list[Column], str]:
+    """These rows of a grid as columns, and the decimal marks that were found."""
+    cells = [pick(column, rows) for column in grid.columns]
+    if grid.stored is None:
+        return text_columns(cells, names, titles, settings, grid.separator)
+    # What a workbook holds as a number needs no interpreting.
+    stored = np.ascontiguousarray(grid.stored[rows].T)
+    written = [pc.if_else(np.isnan(own), c, pa.NA) for own, c in zip(stored, cells, strict=True)]
+    columns, marks = text_columns(written, names, titles, settings, grid.separator)
+    parts = zip(columns, cells, Missing(settings.missing_values).without_codes(stored), strict=True)
+    return [replace(c, cells=t, numbers=np.fmax(c.numbers, own)) for c, t, own in parts], marks
 
 
 def known_header_row(grid: Grid) -> int | None:
@@ -268,8 +270,15 @@ def column_names(titles: list[str], unnoted: int = 0) -> tuple[list[str], list[N
     return told_apart(names), distinct_names(names[: len(names) - unnoted], "column name")[1]
 
 
-def parsed_column(name: str, title: str, cells: pa.ChunkedArray, parsed: Parsed) -> Column:
-    """A column of text, with the numbers that were found in it."""
-    return Column(
-        name, title, cells, parsed.numbers, parsed.words, parsed.unit, parsed.doubt, parsed.mark
-    )
+def text_columns(
+    cells: list[pa.ChunkedArray],
+    names: list[str],
+    titles: list[str],
+    settings: Reading,
+    separator: str | None = ",",
+) -> tuple[list[Column], str]:
+    """Columns of text with the numbers in them, and the decimal marks that were found."""
+    missing = Missing(settings.missing_values)
+    parsed, marks = parse_columns(cells, names, missing, settings.decimal, separator)
+    parts = zip(names, titles, cells, parsed, strict=True)
+    return [Column(name, title, text, *found) for name, title, text, found in parts], marks

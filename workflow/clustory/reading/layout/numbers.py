@@ -2,7 +2,6 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import numpy as np
@@ -17,17 +16,7 @@ from clustory.records.base import Floats, Ints
 COULD_BE_THOUSANDS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 COULD_BE_NUMBER = r"^([^\pL<>≤≥]|.{1,2}\$|USD|EUR|GBP|CHF|(?i:inf))"
 NO_WORDS = np.empty(0, dtype=np.intp)
-
-
-@dataclass(frozen=True)
-class Parsed:
-    """One column's numbers."""
-
-    numbers: Floats  # NaN where a cell is missing or a word
-    words: Ints = field(default_factory=lambda: NO_WORDS)  # cells that are neither
-    unit: str = ""
-    doubt: UserError | None = None  # why the numbers cannot be trusted
-    mark: str = "."
+Parsed = tuple[Floats, Ints, str, UserError | None, str]  # as in `Column`, from `numbers` to `mark`
 
 
 class Draft:
@@ -36,9 +25,8 @@ class Draft:
     def __init__(self, cells: pa.ChunkedArray, missing: Missing) -> None:
         self.cells = cells
         self.mark = "."
-        self.plain = _cast(
-            cells
-        )  # the numbers, if all but `words` are bare ones written with `mark`
+        # The numbers, if all but `words` are bare ones written with `mark`.
+        self.plain = _cast(cells)
         if self.plain is None:
             self.cells = missing.nulled(cells)
             self.plain = _cast(self.cells)
@@ -105,7 +93,7 @@ def parse_columns(
         mark, doubt = (marks, None) if len(marks) == 1 else _own_mark(draft, name, marks, separator)
         numbers, words = draft.read(mark)
         unit, clash = _unit(draft, name, mark)
-        parsed.append(Parsed(missing.without_codes(numbers), words, unit, doubt or clash, mark))
+        parsed.append((missing.without_codes(numbers), words, unit, doubt or clash, mark))
     return parsed, marks
 
 
