@@ -98,10 +98,11 @@ def _rank_as_id(column: Column, frame: Frame, declared: str | None) -> int | Non
     if column.name in frame.index or column.name == declared:
         return 0
     is_first = column is frame.own[0]
+    is_numbers = column.count and not len(column.words)
+    if is_numbers and not (identifies(column, frame) or (is_first and is_zero_padded(column))):
+        return None
     is_key_name = KEY_NAME.fullmatch(column.title) and not is_row_names(column, frame)
-    if column.count and not len(column.words):
-        if not (identifies(column, frame) or (is_first and is_zero_padded(column))):
-            return None
+    if is_numbers:
         is_plain_counter = is_counter(column, frame) and not is_zero_padded(column)
         return 1 if is_key_name else 5 if is_plain_counter else 3
     if not len(column.words) or (has_strays(column) and not _holds_codes(column, frame)):

@@ -94,12 +94,16 @@ def genome_places(frame: Frame) -> list[Column]:
     return [column for column in found if column] if all(found) else []
 
 
+def could_follow(column: Column, key: Column) -> bool:
+    """Whether in the first rows each cell of `key` always goes with the same cell of `column`."""
+    keys, cells = (each.cells.slice(0, HEAD // 5).to_pylist() for each in (key, column))
+    return len(set(zip(keys, cells, strict=True))) == len(set(keys))
+
+
 def are_twins(one: Column, other: Column) -> bool:
     """Whether each cell of one always goes with the same cell of the other, and the reverse."""
-    heads = [column.cells.slice(0, HEAD).to_pylist() for column in (one, other)]
-    if not len(set(zip(*heads, strict=True))) == len(set(heads[0])) == len(set(heads[1])):
-        return False
-    return np.array_equal(one.codes, other.codes)
+    is_possible = could_follow(one, other) and could_follow(other, one)
+    return is_possible and np.array_equal(one.codes, other.codes)
 
 
 def _reasons(column: Column, frame: Frame, texts: list[Column], in_block: bool) -> Iterator[str]:

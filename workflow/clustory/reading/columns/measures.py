@@ -15,6 +15,7 @@ from clustory.records.base import Choice
 
 MIN_SAMPLES = 3
 MAX_SETS_TRIED = 20
+MAX_WIDTH = 500  # of a table with few rows, which can then be no list of features
 OTHER_SIZE, OTHER_SPREAD = 30, 10  # by such factors two measures differ, and two groups do not
 TOKEN = re.compile(r"[^\W\d_]+|\d+")
 MEASURE = Words("measure")
@@ -48,7 +49,7 @@ def choose_block(frame: Frame, numeric: list[Column]) -> Choice | None:
 
 def find_measure(numeric: list[Column]) -> Measure | None:
     """The block to use, if the names are mostly one set of samples, each with several affixes."""
-    if not numeric or len(numeric) > max(1000, 20 * len(numeric[0].numbers)):
+    if not numeric or len(numeric) > max(MAX_WIDTH, 5 * len(numeric[0].numbers)):
         return None
     starts: Blocks = defaultdict(dict)
     ends: Blocks = defaultdict(dict)
@@ -69,7 +70,8 @@ def find_measure(numeric: list[Column]) -> Measure | None:
 
 def _grids(side: Blocks, total: int) -> list[Blocks]:
     """Each set of samples that two or more blocks have, and that takes up half of the columns."""
-    sets = Counter(frozenset(block) for block in side.values() if len(block) > (total > 12))
+    side = {affix: block for affix, block in side.items() if len(block) > 1 or total <= 12}
+    sets = Counter(map(frozenset, side.values()))
     likely = sorted(sets, key=lambda samples: -len(samples) * sets[samples])[:MAX_SETS_TRIED]
     grids = []
     for samples in likely:

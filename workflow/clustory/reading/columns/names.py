@@ -3,6 +3,7 @@
 import fnmatch
 import re
 import unicodedata
+from functools import cached_property
 
 from clustory.errors import UserError, listed, nearest
 from clustory.records.base import Note
@@ -33,9 +34,13 @@ class Names:
     def __init__(self, names: list[str]) -> None:
         self.names = names
         self._exact = set(names)
-        self._folded: dict[str, list[str]] = {}
-        for name in names:
-            self._folded.setdefault(folded(name), []).append(name)
+
+    @cached_property
+    def _folded(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.names:
+            found.setdefault(folded(name), []).append(name)
+        return found
 
     def spelled_out(self, typed: str) -> list[str]:
         """The names that equal `typed`, exactly or else in any letter case."""

@@ -122,7 +122,7 @@ def _lesser_clues(observation: Column, variable: Column) -> int:
 
 def _needs_both(column: Column, *keys: Column) -> bool:
     """Whether no one of the keys determines it."""
-    return not any(is_constant(column, key.codes) for key in keys)
+    return not any(labels.could_follow(column, k) and is_constant(column, k.codes) for k in keys)
 
 
 def group_codes(columns: list[Column]) -> Ints:
@@ -147,5 +147,4 @@ def first_rows(codes: Ints) -> Ints:
 def is_constant(column: Column, groups: Ints) -> bool:
     """Whether the column has one value throughout each group."""
     own = column.codes if len(column.words) else column.numbers
-    heads = (groups[: labels.HEAD], groups)
-    return all(np.array_equal(own[: len(g)], own[first_rows(g)][g], equal_nan=True) for g in heads)
+    return np.array_equal(own, own[first_rows(groups)][groups], equal_nan=True)
