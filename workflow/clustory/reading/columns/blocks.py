@@ -1,6 +1,6 @@
 """The block of measurements: columns alike in name, type and size, and the few outside it.
 
-No one sign puts a column outside, since any large block has its odd members. It takes two.
+Any large block has its odd members, so it takes two signs, or one clear one, to be outside.
 """
 
 import re
@@ -55,6 +55,7 @@ class Traits:
     whole: Flags
     coded: Flags  # it has a few recurring values
     levels: Ints
+    has_zero: Flags
 
     @property
     def varies(self) -> Flags:
@@ -85,7 +86,8 @@ def traits_of(values: Floats) -> Traits:
     levels = 1 + (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0)
     coded = (levels > 1) & (levels <= np.minimum(MAX_CODES, count / 3))
     whole = np.asarray(~(values % 1 > 0).any(axis=0))
-    return Traits(np.log(size), np.log(spread), whole, coded, levels)
+    has_zero = np.asarray((values == 0).any(axis=0))
+    return Traits(np.log(size), np.log(spread), whole, coded, levels, has_zero)
 
 
 def find_block(names: list[str], values: Floats) -> Block | None:
@@ -100,31 +102,15 @@ def find_block(names: list[str], values: Floats) -> Block | None:
     family, traits = _family_sizes(names), traits_of(values)
     has_one_family = family.max() >= max(MIN_NAMED_ALIKE, 0.8 * len(names))
     is_patterned = _has_pattern(family >= MIN_FAMILY)
-    other_type = _rare(traits.varies & (traits.whole != (traits.whole.mean() > 0.5)))
-    has_one_type = other_type.any() or len(set(traits.whole[traits.varies])) == 1
-    spreads = traits.spread[traits.varies]
-    if not has_one_family and (
-        len(spreads) < MIN_ALIKE
-        or not (is_patterned or has_one_type)
-        or (len(names) < MAX_MIXED and np.ptp(np.quantile(spreads, [0.15, 0.85])) > MAX_SPREADS)
-    ):
+    if not (has_one_family or _could_be_block(traits, is_patterned)):
         return None
 
     other_name = is_patterned & (family < MIN_FAMILY) & ~_flag(REMAINDER, names)
     is_label = _flag(LABEL_NAME, names)
-    named = is_label | _flag(COVARIATE, names) | np.array(list(map(ends_like_label, names)))
-    core = traits.varies & ~(other_name | named | other_type)
-    # Where most variables have zeros, as counts of taxa do, few levels are usual and none unusual.
-    has_zero, is_wide = (values == 0).any(axis=0), len(names) >= MIN_WIDE
-    is_sparse, is_dense = has_zero.mean() > 0.8, has_zero.mean() < 0.05
-    is_coded = traits.coded & (is_label | (named & ~has_zero))
-    is_coded |= _rare(traits.coded) & ~(is_sparse & has_zero)
-    is_steady = is_sparse & ~has_zero & (traits.spread < np.log(0.5))
-    by_values = (len(values) >= MIN_OBSERVATIONS) * (
-        other_type * (1 + is_wide)
-        + is_coded * (1 + (is_wide and is_dense and traits.coded.sum() <= MAX_ODD))
-        + _beyond(traits, core, has_one_family) * (1 + is_steady)
-    )
+    named = _flag(COVARIATE, names) | np.array(list(map(ends_like_label, names)))
+    beyond = _beyond(traits, ~(other_name | named | _of_other_type(traits)), has_one_family)
+    by_values = _count_signs(traits, beyond, is_label | (named & ~traits.has_zero))
+    by_values *= len(values) >= MIN_OBSERVATIONS
     is_series = NUMBER_AS_NAME.fullmatch(names[int(family.argmax())]) and has_one_family
     is_member = family >= min(MIN_NAMED_ALIKE, len(names) / 2)
     is_judged = (places < EDGE) | (places >= len(every) - EDGE) | (len(names) == len(every))
@@ -163,8 +149,8 @@ def beside_samples(columns: list[Column]) -> dict[str, str]:
             size, spread = (np.abs(t - np.median(t[core])) for t in (traits.size, traits.spread))
             alike = agreement(values, core)
             is_telling = np.median(alike[core]) >= MIN_AGREEMENT
-            # A column of zeros is a failed sample.
             share_whole = traits.whole[core].mean()
+            # A column of zeros is a failed sample.
             signs += np.isfinite(traits.size) * (
                 ((size > np.log(FAR_SIZE)) | (spread > np.log(FAR_SPREAD))).astype(int)
                 + (np.abs(traits.whole - share_whole) > 0.7)
@@ -210,6 +196,32 @@ def agreement(values: Floats, core: Flags | slice = slice(None)) -> Floats:
     return np.asarray(ranks(own[:, core].mean(axis=1, keepdims=True))[:, 0] @ own)
 
 
+def _could_be_block(traits: Traits, is_patterned: bool) -> bool:
+    """Without one name, it takes more columns, and more alike than a mixed table's are."""
+    spreads = traits.spread[traits.varies]
+    has_one_type = _of_other_type(traits).any() or len(set(traits.whole[traits.varies])) == 1
+    if len(spreads) < MIN_ALIKE or not (is_patterned or has_one_type):
+        return False
+    is_even = np.ptp(np.quantile(spreads, [0.15, 0.85])) <= MAX_SPREADS
+    return bool(is_even or len(traits.spread) >= MAX_MIXED)
+
+
+def _of_other_type(traits: Traits) -> Flags:
+    return _rare(traits.varies & (traits.whole != (traits.whole.mean() > 0.5)))
+
+
+def _count_signs(traits: Traits, beyond: Flags, named_as_codes: Flags) -> Ints:
+    """Another type, a few levels, and another size or spread. A clear one counts twice."""
+    is_wide, with_zeros = len(beyond) >= MIN_WIDE, traits.has_zero.mean()
+    # Where most variables have zeros, as counts of taxa do, few levels are usual and none unusual.
+    is_sparse = with_zeros > 0.8
+    coded = (traits.coded & named_as_codes) | (_rare(traits.coded) & ~(is_sparse & traits.has_zero))
+    levels_are_odd = is_wide and with_zeros < 0.05 and traits.coded.sum() <= MAX_ODD
+    is_steady = is_sparse & ~traits.has_zero & (traits.spread < np.log(0.5))
+    by_type = _of_other_type(traits) * (1 + is_wide)
+    return np.asarray(by_type + coded * (1 + levels_are_odd) + beyond * (1 + is_steady))
+
+
 def _family_sizes(names: list[str]) -> Ints:
     """For each name, how many start or end with the same word. Numbers are one family."""
     words = [
@@ -234,7 +246,7 @@ def _rare(flags: Flags) -> Flags:
 
 def _beyond(traits: Traits, core: Flags, is_strict: bool) -> Flags:
     """In size or spread. The more the `core` columns differ, the further out one must lie."""
-    found = np.zeros(len(core), dtype=bool)
+    found, core = np.zeros(len(core), dtype=bool), core & traits.varies
     for trait in (traits.size, traits.spread) if core.any() else ():
         low, high = np.quantile(trait[core], [0, 1] if is_strict else [0.02, 0.98])
         margin = np.log(1.25) if is_strict else max(np.log(2), (high - low) / 2)
