@@ -1,9 +1,13 @@
 """The user's own rows with their clusters, as a CSV file, a DataFrame or a workbook's sheet."""
 
+import datetime
+import math
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,15 +17,13 @@ import pyarrow.compute as pc
 from clustory.limits import MAX_LABELLED_COLUMNS
 from clustory.pipeline.csv_files import write_cells
 from clustory.reading.layout.spelling import BLANKS, Missing
-from clustory.reading.metadata import same_values
+from clustory.reading.metadata import all_annotations
 from clustory.reading.own_cells import own_cells
-from clustory.reading.problems import naming_the_file
-from clustory.reading.sample_sheet import join_sample_sheet
 from clustory.reading.sources import Source
 from clustory.records.base import Ints
 from clustory.records.data import Annotation, Table
 from clustory.records.dataset import Records
-from clustory.records.origin import Origin
+from clustory.records.origin import Form, Origin
 from clustory.settings import Reading
 from clustory.wording import told_apart
 
@@ -29,6 +31,20 @@ MAX_SHEET_CELLS = 500_000  # a workbook takes some seconds for each million
 ADDED = ["cluster", "cluster_name"]
 # No leading zero, and no more digits before the mark than a float holds: either would be lost.
 PLAIN_NUMBER = r"^-?((0|[1-9][0-9]{0,14})(MARK[0-9]*)?|MARK[0-9]+)([eE][-+]?[0-2]?[0-9]{1,2})?$"
+PARSERS: dict[str, Callable[[str], Any]] = {
+    "boolean": lambda text: bool(["FALSE", "TRUE"].index(text.upper())),
+    "date": datetime.datetime.fromisoformat,
+    "time": datetime.time.fromisoformat,
+    "code": int,
+    "number": float,
+}
+
+
+class Formatted(NamedTuple):
+    """A sheet's cell with the number format that shows it."""
+
+    value: Any
+    number_format: str
 
 
 @dataclass(frozen=True)
@@ -41,40 +57,45 @@ class Labelled:
     labels: Ints  # 0 for a row in no cluster
     names: list[str]  # of the clusters
     frame: pd.DataFrame | None = None  # the same rows, if the user gave a DataFrame
+    forms: dict[int, Form] = field(default_factory=dict)  # by the column's position
 
     def write_csv(self, path: str | Path) -> None:
         """Every cell is written as it came."""
-        write_cells(path, _making_room(self.titles) + ADDED, self.cells + self._added)
+        write_cells(path, _make_room(self.titles) + ADDED, self.cells + self._clusters)
 
     def as_frame(self) -> pd.DataFrame:
-        """A DataFrame keeps its index and dtypes. Of a file, columns of numbers become numbers."""
+        """A DataFrame keeps its index and dtypes. A file's cells get their types back."""
         if self.frame is None:
-            columns = map(_typed, self.cells, self.decimals)
+            columns = map(_restore_type, self.cells, self.decimals, self._forms)
             frame = pa.Table.from_arrays(list(columns), self._distinct_titles).to_pandas()
         else:
             frame = self.frame.copy()
             own = list(frame.columns)
-            if (renamed := _making_room(own)) != own:
+            if (renamed := _make_room(own)) != own:
                 frame.columns = pd.Index(renamed, name=frame.columns.name)
-        numbers, names = self._added
+        numbers, names = self._clusters
         frame["cluster"] = pd.array(numbers.to_numpy(), "Int64")
         frame["cluster_name"] = names.to_pandas().array
         return frame
 
     def as_columns(self) -> dict[str, list[Any]]:
         """For a sheet, where one column can hold both numbers and text such as <LOD."""
-        columns = [*map(_cell_by_cell, self.cells, self.decimals)]
-        columns += [column.to_pylist() for column in self._added]
+        columns = [*map(_cell_by_cell, self.cells, self.decimals, self._forms)]
+        columns += [column.to_pylist() for column in self._clusters]
         return dict(zip(self._distinct_titles + ADDED, columns, strict=True))
 
     @property
-    def _added(self) -> list[pa.ChunkedArray]:
+    def _forms(self) -> list[Form | None]:
+        return list(map(self.forms.get, range(len(self.cells))))
+
+    @property
+    def _clusters(self) -> list[pa.ChunkedArray]:
         numbers = pa.chunked_array([pa.array(self.labels, pa.int64(), mask=self.labels == 0)])
         return [numbers, pa.chunked_array([["", *self.names]], pa.string()).take(numbers)]
 
     @property
     def _distinct_titles(self) -> list[str]:
-        titles = enumerate(_making_room(self.titles), 1)
+        titles = enumerate(_make_room(self.titles), 1)
         return told_apart(title or f"column {number}" for number, title in titles)
 
 
@@ -118,7 +139,7 @@ def own_rows(
     if data is not None and not isinstance(data, np.ndarray):
         frame = data if len(data) == len(origin.rows) else data.iloc[origin.rows]
     cells, of_row = own_cells(origin, reading, data), np.append(labels, 0)[origin.observations]
-    return Labelled(origin.titles, cells, origin.decimals, of_row, names, frame)
+    return Labelled(origin.titles, cells, origin.decimals, of_row, names, frame, origin.forms)
 
 
 def annotated_ids(
@@ -127,9 +148,7 @@ def annotated_ids(
     """Each observation's id and annotations and, of a narrow array, its values."""
     is_narrow = isinstance(source.data, np.ndarray) and len(table.variables) <= MAX_LABELLED_COLUMNS
     columns = list(map(Annotation, table.variables, table.values.T)) if is_narrow else []
-    columns += table.categorical + table.annotations
-    if sample_sheet:
-        columns += _further_columns(table, sample_sheet, columns)
+    columns += table.categorical + all_annotations(table, np.arange(len(labels)), sample_sheet)[0]
     cells = [pa.array(table.ids, pa.string())] + [
         pa.array(each.values, from_pandas=True)
         if each.levels is None
@@ -141,19 +160,7 @@ def annotated_ids(
     return Labelled(titles, [pa.chunked_array([each]) for each in cells], decimals, labels, names)
 
 
-def _further_columns(table: Table, sample_sheet: Source, own: list[Annotation]) -> list[Annotation]:
-    rows = np.arange(len(table.ids))
-    with naming_the_file(sample_sheet.path):
-        joined, _ = join_sample_sheet(table, rows, sample_sheet)
-    by_name = {column.name: column for column in own}
-    return [
-        Annotation(f"{c.name} (sample sheet)", c.values, c.levels) if c.name in by_name else c
-        for c in (column.at(rows) for column in joined)
-        if not (c.name in by_name and same_values(c, by_name[c.name]))
-    ]
-
-
-def _making_room(titles: list[Any]) -> list[Any]:
+def _make_room(titles: list[Any]) -> list[Any]:
     """A column with the name of one of ours becomes `cluster (original)`."""
     taken = [title for title in titles if isinstance(title, str)]
     renamed = list(titles)
@@ -180,9 +187,20 @@ def _numbers_in(texts: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
     return pc.replace_substring(plain, mark, ".").cast(pa.int64() if is_whole else pa.float64())
 
 
-def _typed(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
+def _parse(text: str | None, form: Form) -> Any:
+    """The value that the text came from. A cell of another type stays text."""
+    with suppress(ValueError):
+        return PARSERS[form.kind](text) if text else None
+    return text
+
+
+def _restore_type(cells: pa.ChunkedArray, mark: str, form: Form | None) -> pa.ChunkedArray:
     if cells.type != pa.string():
         return cells
+    if form and form.kind in ("boolean", "date"):
+        values = [_parse(text, form) for text in cells.to_pylist()]
+        if not any(isinstance(value, str) for value in values):
+            return pa.chunked_array([values])
     if mark:
         numbers = _numbers_in(cells, mark)
         others = cells.filter(numbers.is_null())
@@ -191,8 +209,10 @@ def _typed(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
     return pc.if_else(pc.equal(cells, ""), pa.NA, cells)
 
 
-def _cell_by_cell(cells: pa.ChunkedArray, mark: str) -> list[Any]:
+def _cell_by_cell(cells: pa.ChunkedArray, mark: str, form: Form | None) -> list[Any]:
     texts = cells.cast(pa.string())
+    if form:
+        return [_sheet_cell(text, form) for text in texts.to_pylist()]
     if pa.types.is_floating(cells.type):
         numbers = texts.cast(pa.float64())  # by way of text, so that a float32 0.1 stays 0.1
         numbers = pc.if_else(pc.is_finite(numbers), numbers, pa.NA)
@@ -202,3 +222,12 @@ def _cell_by_cell(cells: pa.ChunkedArray, mark: str) -> list[Any]:
         numbers = pa.nulls(len(texts))
     pairs = zip(numbers.to_pylist(), texts.to_pylist(), strict=True)
     return [text or None if number is None else number for number, text in pairs]
+
+
+def _sheet_cell(text: str | None, form: Form) -> Any:
+    value = _parse(text, form)
+    if getattr(value, "tzinfo", None) or getattr(value, "year", 1900) < 1900:
+        return text  # a spreadsheet has no such dates
+    if isinstance(value, float) and not math.isfinite(value):
+        return text
+    return value if isinstance(value, str | bool | None) else Formatted(value, form.number_format)

@@ -1,6 +1,5 @@
 """A matrix of distances that the user brings: square or one triangle, with or without names."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +8,13 @@ from clustory.errors import UserError, listed
 from clustory.reading.columns.annotations import as_annotation
 from clustory.reading.columns.ids import checked_ids
 from clustory.reading.columns.names import Names, tidy
-from clustory.reading.formats.grid import Grid, pick
-from clustory.reading.layout.frame import Column, Frame, column_names, parsed_column
-from clustory.reading.layout.numbers import parse_columns
+from clustory.reading.formats.grid import Grid
+from clustory.reading.layout.frame import Column, Frame, column_names, grid_columns
 from clustory.reading.layout.spelling import Missing, is_number
 from clustory.reading.loading import load, read_file
 from clustory.reading.problems import naming_the_file
-from clustory.reading.triangles import completed
+from clustory.reading.triangles import complete_matrix
+from clustory.reading.vocabulary import extended_by
 from clustory.records.base import Floats
 from clustory.records.data import Annotation, ColumnRole, Table
 from clustory.settings import Reading
@@ -29,7 +28,7 @@ def read_distances(settings: Reading, data: object = None) -> Table:
         settings: How to read. With `data`, its `path` only names the matrix in messages.
         data: A DataFrame or a square array, in place of the file. It is never changed.
     """
-    with naming_the_file(settings.path):
+    with naming_the_file(settings.path), extended_by(settings.vocabulary):
         frame = _load(settings, data)
         if isinstance(frame, Frame):
             ids, values, annotations = _of_frame(frame, settings)
@@ -39,7 +38,7 @@ def read_distances(settings: Reading, data: object = None) -> Table:
             raise UserError("a sparse matrix cannot hold every distance. Give a dense one.")
         check_distance_rows("precomputed", len(values))
         names = ids or [str(number + 1) for number in range(len(values))]
-        square, layout, remarks = completed(values, names)
+        square, layout, remarks = complete_matrix(values, names)
     return Table(
         ids=names,
         variables=[],
@@ -84,13 +83,7 @@ def _of_grid(grid: Grid, settings: Reading) -> Frame:
     if has_header and titles[0] == below[0] and grid.fields[rows].max() > len([*filter(None, top)]):
         titles = ["", *titles[:-1]]  # R leaves out the corner above the rows' names
     names, _ = column_names([tidy(title) for title in titles])
-    cells = [pick(column, rows) for column in grid.columns]
-    missing = Missing(settings.missing_values)
-    parsed, _ = parse_columns(cells, names, missing, settings.decimal, grid.separator)
-    if grid.stored is not None:  # what a workbook holds as a number needs no interpreting
-        pairs = zip(parsed, grid.stored[rows].T, strict=True)
-        parsed = [replace(x, numbers=np.where(np.isnan(own), x.numbers, own)) for x, own in pairs]
-    columns = [parsed_column(*each) for each in zip(names, titles, cells, parsed, strict=True)]
+    columns, _ = grid_columns(grid, rows, names, titles, settings)
     return Frame(columns, rows + 1, has_header, grid.how_read, grid.notes)
 
 

@@ -1,5 +1,6 @@
 """The annotations of the prepared rows: the file's own, and a sample sheet's, joined by id."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,42 +15,58 @@ from clustory.records.base import Ints, Note
 from clustory.records.data import Annotation, Annotations, Table
 from clustory.wording import told_apart
 
+OF_THE_SHEET = " (sample sheet)"
 
-def gather_annotations(table: Table, rows: Ints, metadata: Source | None) -> Annotations:
-    """The annotations of `table` and of the sample sheet, for the positions in `rows`.
 
-    Those that could identify a person are left out, unless the user named them.
+def gather_annotations(
+    table: Table, rows: Ints, metadata: Source | None, named: Sequence[str] = ()
+) -> Annotations:
+    """The annotations that may be shown: groupings, amounts, and those that the user named.
+
+    Args:
+        table: It has its own annotations, and the names under `annotations` and `remove`.
+        rows: The positions in `table` that are wanted.
+        metadata: The sample sheet, if there is one.
+        named: The names or globs that other settings give, such as `use`.
     """
-    private = private_names(table.annotations)
-    columns = [c.at(rows) for c in table.annotations if _may_show(c, private, table)]
-    withheld = [c.name for c in table.annotations if not _may_show(c, private, table)]
-    notes: list[Note] = []
-    if metadata is not None:
-        with naming_the_file(metadata.path):
-            joined, notes = join_sample_sheet(table, rows, metadata)
-        private = private_names(joined)
-        withheld += [column.name for column in joined if not _may_show(column, private, table)]
-        joined = [column for column in joined if _may_show(column, private, table)]
-        own = {column.name: column for column in columns}
-        analysed = {column.name for column in table.categorical}
-        for column in (column.at(rows) for column in joined):
-            if column.name in own and same_values(column, own[column.name]):
-                continue
-            if column.name in own or column.name in analysed:
-                name = f"{column.name} (sample sheet)"
-                text = f"The table has its own {column.name}, so the other is called {name}."
-                notes.append(Note("adjusted", text, [column.name]))
-                column = replace(column, name=name)
-            columns.append(column)
-    columns = [column for column in columns if _has_values(column)]
-    if withheld:
+    columns, notes = all_annotations(table, rows, metadata)
+    private = Names(sorted(private_names(columns)))
+    typed = [name + ending for name in [*table.named, *named] for ending in ("", OF_THE_SHEET)]
+    hidden = set(private.names).difference(*map(private.matching, typed))
+    if withheld := [column.name for column in columns if column.name in hidden]:
         text = (
-            "Kept out of the report, as contact details or text that differs in nearly every row:"
+            "Kept out of the report, which shows only amounts and a few short, recurring levels:"
             f" {listed(withheld)}. To show one, name it under `annotations`."
         )
         notes.append(Note("read", text, withheld))
+    shown = (column.at(rows) for column in columns if column.name not in hidden)
+    return Annotations(list(filter(_has_values, shown)), notes, withheld)
+
+
+def all_annotations(
+    table: Table, rows: Ints, metadata: Source | None
+) -> tuple[list[Annotation], list[Note]]:
+    """The table's and the sample sheet's, private ones too, for every row of the table.
+
+    The notes tell which of `rows`, the positions that are analysed, the sample sheet lacks.
+    """
+    columns = list(table.annotations)
+    if metadata is None:
+        return columns, []
+    with naming_the_file(metadata.path):
+        joined, notes = join_sample_sheet(table, rows, metadata)
+    own = {column.name: column for column in table.annotations + table.categorical}
+    analysed = {column.name for column in table.categorical}
+    for column in joined:
+        if column.name not in own:
+            columns.append(column)
+        elif column.name in analysed or not _are_equal(column.at(rows), own[column.name].at(rows)):
+            name = column.name + OF_THE_SHEET
+            text = f"The table has its own {column.name}, so the other is called {name}."
+            notes.append(Note("adjusted", text, [column.name]))
+            columns.append(replace(column, name=name))
     names = told_apart(column.name for column in columns)
-    return Annotations([replace(c, name=n) for c, n in zip(columns, names, strict=True)], notes)
+    return [replace(column, name=name) for column, name in zip(columns, names, strict=True)], notes
 
 
 def with_annotations(table: Table, needed: list[str], metadata: Source | None) -> Table:
@@ -57,16 +74,11 @@ def with_annotations(table: Table, needed: list[str], metadata: Source | None) -
     own = Names([column.name for column in table.annotations])
     if metadata is None or all(map(own.spelled_out, needed)):
         return table
-    found = gather_annotations(replace(table, named=needed), np.arange(len(table.ids)), metadata)
+    found = gather_annotations(table, np.arange(len(table.ids)), metadata, needed)
     return replace(table, annotations=found.columns)
 
 
-def _may_show(column: Annotation, private: set[str], table: Table) -> bool:
-    return column.name not in private or any(map(Names([column.name]).matching, table.named))
-
-
-def same_values(one: Annotation, other: Annotation) -> bool:
-    """Whether two annotations say the same of every observation."""
+def _are_equal(one: Annotation, other: Annotation) -> bool:
     return one.levels == other.levels and np.array_equal(one.values, other.values, equal_nan=True)
 
 

@@ -11,6 +11,7 @@ from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.loading import load
 from clustory.reading.problems import naming_the_file
 from clustory.reading.sources import files_in
+from clustory.reading.vocabulary import extended_by
 from clustory.records.data import Table
 from clustory.records.origin import Origin
 from clustory.settings import Reading
@@ -42,6 +43,7 @@ def origin_of(loaded: Frame, rows: Frame, final: Frame, table: Table, path: str 
         decimals=[c.mark if c.name not in ids and _holds_numbers(c) else "" for c in rows.columns],
         cells=_as_bytes(_cells_of(loaded)) if is_small else None,
         checksums=[] if is_small or not path else list(map(checksum, files_in(path))),
+        forms={p: loaded.forms[n] for p, n in enumerate(loaded.names) if n in loaded.forms},
     )
 
 
@@ -50,7 +52,7 @@ def own_cells(origin: Origin, settings: Reading, data: object) -> list[pa.Chunke
     if origin.cells is not None:
         cells = pa.ipc.open_file(pa.py_buffer(origin.cells)).read_all()
     else:
-        with naming_the_file(settings.path):
+        with naming_the_file(settings.path), extended_by(settings.vocabulary):
             if data is None and list(map(checksum, files_in(settings.path))) != origin.checksums:
                 raise UserError(
                     "it has changed or moved since it was analysed, so its rows cannot be"
@@ -67,7 +69,8 @@ def _holds_numbers(column: Column) -> bool:
 
 
 def _cells_of(frame: Frame) -> pa.Table:
-    return pa.Table.from_arrays([column.cells for column in frame.columns], frame.names)
+    cells = [frame.originals.get(column.name, column.cells) for column in frame.columns]
+    return pa.Table.from_arrays(cells, frame.names)
 
 
 def _as_bytes(cells: pa.Table) -> np.ndarray:

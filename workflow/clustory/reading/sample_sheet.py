@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from clustory.errors import UserError, listed, nearest
 from clustory.reading.columns.annotations import as_annotation, lookalike_levels
 from clustory.reading.columns.ids import is_counter, is_row_names, short_forms
-from clustory.reading.columns.names import ID_NAME, folded
+from clustory.reading.columns.names import folded
 from clustory.reading.columns.privacy import private_names, without_contacts
 from clustory.reading.columns.strays import has_strays
 from clustory.reading.formats import format_of
@@ -26,6 +26,7 @@ from clustory.reading.layout.spelling import Missing
 from clustory.reading.loading import MATRIX_FORMATS, load
 from clustory.reading.problems import NeedsSetting, quoted
 from clustory.reading.sources import Source
+from clustory.reading.vocabulary import ID_NAME
 from clustory.records.base import Ints, Note
 from clustory.records.data import Annotation, Table
 from clustory.settings import Reading
@@ -70,7 +71,7 @@ def join_sample_sheet(
         notes.append(Note("warning", text))
     known = set(ids)
     unused = [text for text in row_of if text and text not in known]
-    notes += _unmatched([ids[row] for row in rows[found[rows] < 0]], unused)
+    notes += _notes_on_unmatched([ids[row] for row in rows[found[rows] < 0]], unused)
     private = private_names(joined)
     return joined, notes + _read_as_text(
         [c for c in others if c.name not in private]
@@ -109,10 +110,10 @@ def _comparable(ids: list[str]) -> list[str]:
 
 
 def _frames(settings: Reading, data: object) -> list[Frame]:
-    return [without_captions(frame) for frame in _loaded(settings, data) if frame.columns]
+    return [without_captions(frame) for frame in _load_sheets(settings, data) if frame.columns]
 
 
-def _loaded(settings: Reading, data: object) -> list[Frame]:
+def _load_sheets(settings: Reading, data: object) -> list[Frame]:
     if data is not None:
         if not isinstance(data, pd.DataFrame):
             raise UserError(
@@ -126,7 +127,9 @@ def _loaded(settings: Reading, data: object) -> list[Frame]:
             own = settings.model_copy(update={"path": str(path)})
             frame = None if kind in MATRIX_FORMATS else load(own, None)
             if not isinstance(frame, Frame):
-                raise UserError("a sample sheet must be delimited text, a workbook or Parquet.")
+                raise UserError(
+                    "a sample sheet must be a table, such as CSV or xlsx, not a matrix."
+                )
             return [frame]
         grids = [grid for grid in read_sheets(path).values() if len(grid.fields) > 1]
         if not grids:
@@ -232,7 +235,7 @@ def _near_matches(ids: list[str], keys: list[str]) -> dict[str, str]:
     return guesses
 
 
-def _unmatched(absent: list[str], unused: list[str]) -> list[Note]:
+def _notes_on_unmatched(absent: list[str], unused: list[str]) -> list[Note]:
     notes = []
     if absent:
         guesses = _near_matches(absent, unused)

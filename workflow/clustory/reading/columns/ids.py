@@ -7,14 +7,15 @@ import numpy as np
 import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed
-from clustory.reading.columns.blocks import is_axis
-from clustory.reading.columns.names import ID_NAME, INDEX_NAME, KEY_NAME
-from clustory.reading.columns.privacy import is_prose, reads_like_people
+from clustory.reading.columns import privacy
+from clustory.reading.columns.names import shared_start
 from clustory.reading.columns.strays import has_strays, is_zero_padded
-from clustory.reading.columns.vocabulary import SPECTRAL_AXIS, TIME_AXIS, VARIABLE_LIST
-from clustory.reading.exports import first_fitting
 from clustory.reading.layout.frame import Column, Frame
+from clustory.reading.problems import quoted
+from clustory.reading.vocabulary import ID_NAME, INDEX_NAME, KEY_NAME, first_fitting
 from clustory.records.base import Ints, Note
+
+JUDGED_ROWS = 500
 
 
 def is_counter(column: Column, frame: Frame) -> bool:
@@ -26,7 +27,7 @@ def is_counter(column: Column, frame: Frame) -> bool:
         return False
     if ID_NAME.fullmatch(column.title):
         return True
-    if column is frame.columns[0]:
+    if column in (frame.columns[0], frame.own[0]):
         return len(numbers) >= (3 if numbers[0] in (0, 1) else 10)
     return numbers[0] in (0, 1) and len(numbers) >= 15 and column.texts[0].as_py().isdigit()
 
@@ -41,28 +42,45 @@ def identifies(column: Column, frame: Frame) -> bool:
     """Whether a column of numbers labels the rows, and so measures nothing."""
     if is_counter(column, frame):
         return True
-    named = is_row_names(column, frame) or ID_NAME.fullmatch(column.title)
-    return bool(named) and column.is_whole and is_key(column)
+    head = column.numbers[:50].tolist()
+    if not column.is_whole or len(set(head)) < len(head):  # names take longer to judge
+        return False
+    return (is_row_names(column, frame) or ID_NAME.fullmatch(column.title)) and is_key(column)
 
 
 def detect_id(
     frame: Frame, candidates: list[Column], sample_ids: set[str]
 ) -> tuple[Column | None, list[Note]]:
-    """A column with a different label in every row. `sample_ids` are the sample sheet's."""
+    """A column with a different label in every row, which is safe to show.
+
+    Args:
+        frame: The table, whose rows are the observations.
+        candidates: The columns that no setting gives another role. They may be private.
+        sample_ids: The ids in the sample sheet, if there is one.
+    """
     declared = first_fitting(frame.export.id, frame.names) if frame.export else None
     ranks = {column: _rank_as_id(column, frame, declared) for column in candidates}
-    ranked = sorted((c for c in candidates if ranks[c] is not None), key=lambda c: ranks[c] or 0)
+    possible = sorted((c for c in candidates if ranks[c] is not None), key=lambda c: ranks[c] or 0)
+    varied = [c for c in possible if c.distinct > 0.8 * len(frame.lines)]
+    in_sheet = [
+        c for c in varied if sample_ids and len(c.words) and sample_ids & set(c.texts.to_pylist())
+    ]
+    of_people = any(privacy.are_contacts(_some_texts(c)) for c in possible if len(c.words))
+    ranked = [
+        c for c in varied if _is_safe(c, frame, c in in_sheet or c.name == declared, of_people)
+    ]
     chosen = next(filter(is_key, ranked), None)
-    if sample_ids and not (chosen and sample_ids.intersection(chosen.texts.to_pylist())):
-        for column in ranked:
-            if (
-                len(column.words)
-                and is_key(column)
-                and sample_ids.intersection(column.texts.to_pylist())
-            ):
-                return column, []
+    shared = next((c for c in ranked if c in in_sheet and is_key(c)), None)
+    if shared and not (chosen and sample_ids.intersection(chosen.texts.to_pylist())):
+        return shared, []
 
-    if ranked and (best := ranked[0]) is not chosen and best.distinct > 0.8 * len(frame.lines):
+    if not chosen and (withheld := next(filter(is_key, varied), None)):
+        text = (
+            f"The rows are numbered, as {withheld.name} might identify people. To label them with"
+            f" it, set `id: {quoted(withheld.name)}`."
+        )
+        return None, [Note("read", text, [withheld.name])]
+    if ranked and (best := ranked[0]) is not chosen:
         texts = best.texts.to_pylist()
         faults = set(_faults(texts))  # not quoted, since the column stays out of the report
         rows = [f"row {n}" for n, text in zip(frame.lines, texts, strict=True) if text in faults]
@@ -76,58 +94,52 @@ def detect_id(
 
 
 def _rank_as_id(column: Column, frame: Frame, declared: str | None) -> int | None:
-    """Lower is better. Codes come before names, those before counters, then people and prose."""
+    """Lower is better. Codes come before names, and those before counters."""
     if column.name in frame.index or column.name == declared:
         return 0
-    is_first = column is frame.columns[0]
+    is_first = column is frame.own[0]
+    is_numbers = column.count and not len(column.words)
+    if is_numbers and not (identifies(column, frame) or (is_first and is_zero_padded(column))):
+        return None
     is_key_name = KEY_NAME.fullmatch(column.title) and not is_row_names(column, frame)
-    if column.count and not len(column.words):
-        if not (identifies(column, frame) or (is_first and is_zero_padded(column))):
-            return None
-        return 1 if is_key_name else 5 if is_counter(column, frame) else 3
+    if is_numbers:
+        is_plain_counter = is_counter(column, frame) and not is_zero_padded(column)
+        return 1 if is_key_name else 5 if is_plain_counter else 3
     if not len(column.words) or (has_strays(column) and not _holds_codes(column, frame)):
         return None
     is_named = is_first or is_row_names(column, frame) or ID_NAME.fullmatch(column.title)
-    texts = column.texts.slice(0, 200).to_pylist()
-    if is_prose(texts):
-        return 7 if is_named else None
-    if reads_like_people(texts):
-        return 6
     return 1 if is_key_name else 2 if is_named else 4
 
 
-def label_column(frame: Frame, chosen: str | None) -> Column | None:
-    """The column that would name the variables if the rows are those. Its cells may repeat."""
-    if chosen := chosen or (first_fitting(frame.export.id, frame.names) if frame.export else None):
-        return frame[chosen]
-    texts = [
-        column
-        for column in frame.columns
-        if len(column.words) > column.count and not has_strays(column)
-    ]
-    varied = [column for column in texts if column.distinct * 2 > len(frame.lines)]
-    first, last = frame.columns[0], frame.columns[-1]
-    if not varied and SPECTRAL_AXIS.fullmatch(last.title) and is_axis(last):
-        return last
-    if is_counter(first, frame) and not (
-        SPECTRAL_AXIS.fullmatch(first.title) or TIME_AXIS.fullmatch(first.title)
-    ):
-        return next(iter(varied or texts), first)
-    named = (
-        is_row_names(first, frame)
-        or ID_NAME.fullmatch(first.title)
-        or VARIABLE_LIST.fullmatch(first.title)
+def _is_safe(column: Column, frame: Frame, is_expected: bool, of_people: bool) -> bool:
+    """The index of a DataFrame is the user's own choice of labels, so it may hold any names."""
+    texts, is_index = _some_texts(column), column.name in frame.index
+    if is_index and frame.pivoted_into is None:
+        return not (privacy.are_contacts(texts) or privacy.are_sentences(texts))
+    is_expected |= is_row_names(column, frame) or bool(ID_NAME.fullmatch(column.title))
+    if not (is_expected or column is frame.columns[0]) and privacy.are_dates(texts):
+        return False  # a series starts with its dates, and these may be birthdays
+    # A long table's key may be joined from several columns, which it is then named after.
+    parts = (
+        [c for c in frame.columns if f"_{c.name}_" in f"_{column.name}_"] if is_index else [column]
     )
-    if named or (is_axis(first) and not varied):
-        return first
-    return next(iter(varied or texts), None)
+    return all(
+        privacy.are_plain_labels(_some_texts(part), is_expected, of_people and part is column)
+        and not privacy.is_personal_heading(part.title)
+        for part in parts
+    )
+
+
+def _some_texts(column: Column) -> list[str]:
+    rows = np.arange(0, len(column.numbers), 1 + len(column.numbers) // JUDGED_ROWS)
+    return list(pc.unique(column.texts.take(rows)).to_pylist())
 
 
 def short_forms(ids: list[str]) -> list[list[str]]:
     """The ids without their folders and extensions, or without a shared start or end."""
     files = [re.split(r"[\\/]", text)[-1] for text in ids]
-    start = re.sub(r"[^\W_]*$", "", _shared_start(ids))
-    end = re.sub(r"^[a-z\d]*", "", _shared_start([text[::-1] for text in ids])[::-1])
+    start = re.sub(r"[^\W_]*$", "", shared_start(ids))
+    end = re.sub(r"^[a-z\d]*", "", shared_start([text[::-1] for text in ids])[::-1])
     forms = [
         files,
         [name.partition(".")[0] for name in files],
@@ -137,11 +149,6 @@ def short_forms(ids: list[str]) -> list[list[str]]:
     ]
     # What is left of S_1 and S_2 would join a sample sheet by position.
     return [f for f in forms if f != ids and len(set(f)) == len(f) and not all(map(str.isdigit, f))]
-
-
-def _shared_start(texts: list[str]) -> str:
-    first, last = min(texts), max(texts)
-    return first[: next((p for p, letter in enumerate(first) if letter != last[p]), len(first))]
 
 
 def checked_ids(texts: list[str], source: str, places: Ints, place: str, advice: str) -> list[str]:
@@ -165,10 +172,14 @@ def _faults(texts: list[str]) -> list[str]:
     return [text for text, count in Counter(texts).items() if count > 1 or not text]
 
 
+def is_complete(column: Column) -> bool:
+    """Whether no cell is empty."""
+    return bool(pc.min(pc.binary_length(column.texts)).as_py() > 0)
+
+
 def is_key(column: Column) -> bool:
     """Whether every row has a text of its own."""
-    complete = pc.min(pc.binary_length(column.texts)).as_py() > 0
-    return complete and column.distinct == len(column.numbers)
+    return is_complete(column) and column.distinct == len(column.numbers)
 
 
 def _holds_codes(column: Column, frame: Frame) -> bool:

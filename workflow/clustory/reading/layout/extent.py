@@ -7,27 +7,17 @@ import numpy as np
 import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed
-from clustory.reading.columns.names import ID_NAME, tidy
+from clustory.reading.columns.names import tidy
 from clustory.reading.columns.privacy import without_contacts
 from clustory.reading.formats.grid import Grid
 from clustory.reading.layout.header import VIEW_COLUMNS, View, filled, find_header, view_of
 from clustory.reading.layout.spelling import BLANKS, NOT_MEASURED, Missing, is_number
 from clustory.reading.problems import quoted
+from clustory.reading.vocabulary import ID_NAME, Words
 from clustory.records.base import Ints, Note
 from clustory.wording import counted
 
-FOOTNOTE = re.compile(
-    r"!\w+_|# |//|```|[*†©]+ |(sources?|notes?|quelle|fuente|fonte|exported|generated)( ?:| .* )"
-    r"|\(\d+ rows|.*:$",
-    re.IGNORECASE,
-)
-UNIT_LABEL = re.compile(
-    r"|[-=]+|units?|unités?|einheit(en)?|unidad(es)?|[(\[].*[)\]]", re.IGNORECASE
-)
-UNIT = re.compile(
-    r"[(\[].*[)\]]|[%‰°$€£].{0,3}|[kcmµμnd]?([gmlLsMVAWJ]|mol|Pa|Hz)[²³23]?(/.+)?|pp[mb]|years?|days?"
-    r"|h|min|counts?|units?|percent|per .+|USD|EUR"
-)
+FOOTNOTE, UNIT_LABEL, UNIT = Words("footnote"), Words("unit_label"), Words("unit")
 
 
 @dataclass(frozen=True)
@@ -56,13 +46,13 @@ def find_layout(grid: Grid, header_row: int | None, missing: Missing) -> Layout:
 
     start = _start_without_header(view) if header is None else header + 1
     above = rows[(rows < start) & (rows != header)]
-    notes = _skipped(grid, above, "above the header")
+    notes = _skipped(above, "above the header")
     rows = rows[rows >= start]
     around = _footer(view, rows)
-    notes += _skipped(grid, around, "below the table")
+    notes += _skipped(around, "below the table")
     rows = rows[: len(rows) - len(around)]
     inside = _comments_inside(view, rows)
-    notes += _skipped(grid, inside, "of comments")
+    notes += _skipped(inside, "of comments")
     rows = np.setdiff1d(rows, inside, assume_unique=True)
 
     names = [""] * len(grid.columns)
@@ -73,7 +63,7 @@ def find_layout(grid: Grid, header_row: int | None, missing: Missing) -> Layout:
         names = _names(grid, header, rows)
         repeats = _repeats(grid, header, rows)
         units = rows[:1] if len(rows) > 1 and _is_units(view, rows[0]) else rows[:0]
-        notes += _skipped(grid, repeats, "repeating the header") + _skipped(grid, units, "of units")
+        notes += _skipped(repeats, "repeating the header") + _skipped(units, "of units")
         rows = np.setdiff1d(rows, np.r_[repeats, units], assume_unique=True)
     if not len(rows):
         raise UserError(
@@ -122,7 +112,7 @@ def _footer(view: View, rows: Ints) -> Ints:
     count = 0
     for index in reversed(range(len(last))):
         row = cells[index]
-        if view.numbers(row) and not (FOOTNOTE.match(row[0]) and not view.is_full(row)):
+        if view.numbers(row) and not (FOOTNOTE.fullmatch(row[0]) and not view.is_full(row)):
             break
         first = next((cell for cell in row if cell), "")
         alone = filled(row) == 1 < view.usual_fill
@@ -131,7 +121,7 @@ def _footer(view: View, rows: Ints) -> Ints:
         misplaced = view.words(row) > 0 or first.count(" ") >= 3
         if (
             view.is_comment(row)
-            or (FOOTNOTE.match(first) and (view.numeric or not view.is_full(row)))
+            or (FOOTNOTE.fullmatch(first) and (view.numeric or not view.is_full(row)))
             or (alone and (cut_short or misplaced))
             or (after_empty_row and not view.is_full(row))
         ):
@@ -220,11 +210,10 @@ def _excerpt(row: list[str]) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
-def _skipped(grid: Grid, rows: Ints, what: str) -> list[Note]:
+def _skipped(rows: Ints, what: str) -> list[Note]:
     if not len(rows):
         return []
-    cells = grid.rows(rows, 8)
-    items = [f"row {row + 1} ({_excerpt(text)})" for row, text in zip(rows, cells, strict=True)]
+    items = [f"row {row + 1}" for row in rows]  # not quoted, since the report is passed on
     return [
         Note(
             "read",

@@ -9,15 +9,18 @@ import pyarrow.compute as pc
 
 from clustory.errors import UserError
 from clustory.reading.columns.names import distinct_names, tidy
-from clustory.reading.columns.vocabulary import GROUP_ROW
-from clustory.reading.exports import Export, find_export
+from clustory.reading.exports import find_export
+from clustory.reading.formats.geo import split_characteristics
 from clustory.reading.formats.grid import Grid, pick
 from clustory.reading.layout.extent import find_layout
 from clustory.reading.layout.header import VIEW_COLUMNS, VIEW_ROWS, filled
-from clustory.reading.layout.numbers import NO_WORDS, Parsed, parse_columns
-from clustory.reading.layout.spelling import BLANKS, Missing
+from clustory.reading.layout.numbers import NO_WORDS, parse_columns
+from clustory.reading.layout.spelling import BLANKS, Missing, is_number
+from clustory.reading.vocabulary import GROUP_ROW, INDEX_NAME
 from clustory.records.base import Choice, Flags, Floats, Ints, Note
+from clustory.records.origin import Form
 from clustory.settings import Reading
+from clustory.settings.vocabulary import Export
 from clustory.wording import told_apart
 
 MAX_ROWS_ABOVE = 60
@@ -56,6 +59,16 @@ class Column:
         return int(pc.count_distinct(self.texts).as_py())
 
     @cached_property
+    def codes(self) -> Ints:
+        """A number for each cell's text, from 0 in order of appearance."""
+        return np.asarray(pc.index_in(self.texts, pc.unique(self.texts)).to_numpy())
+
+    @cached_property
+    def levels(self) -> Floats:
+        """The different numbers, in ascending order."""
+        return np.unique(self.numbers[~np.isnan(self.numbers)])
+
+    @cached_property
     def distinct_words(self) -> list[str]:
         """The different cells that are neither numbers nor missing."""
         return list(pc.unique(self.texts.take(self.words)).to_pylist())
@@ -63,6 +76,11 @@ class Column:
     def text_at(self, row: int) -> str:
         """One cell of `texts`, without converting the others."""
         return (self.cells[int(row)].cast(pa.string()).as_py() or "").strip(BLANKS)
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it has more words than numbers."""
+        return len(self.words) > self.count
 
     @property
     def is_empty(self) -> bool:
@@ -113,17 +131,28 @@ class Frame:
     index: tuple[str, ...] = ()  # the columns that were a pandas index
     export: Export | None = None
     captions: list[Caption] = field(default_factory=list)
-    caption_lines: list[int] = field(
-        default_factory=list
-    )  # the rows below the names that hold no data
+    caption_lines: list[int] = field(default_factory=list)  # below the names, and with no data
     declared_counts: tuple[int, int] = (0, 0)  # of descriptive columns and rows, as in GCT
     choices: list[Choice] = field(default_factory=list)
     pivoted_into: Ints | None = None  # for each row of the long table, its row here
+    # For handing the rows back: by name, the columns' types, and cells that were since changed.
+    forms: dict[str, Form] = field(default_factory=dict)
+    originals: dict[str, pa.ChunkedArray] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> list[str]:
         """The columns' names, in order."""
         return [column.name for column in self.columns]
+
+    @cached_property
+    def own(self) -> list[Column]:
+        """The columns without the row numbers that a script has put in front of them."""
+        for place, column in enumerate(self.columns[:-1]):
+            unnamed = column.title.casefold() in ("", "x", "...1")
+            is_index = self.has_header and (unnamed or INDEX_NAME.fullmatch(column.title))
+            if not (is_index and column.numbers[0] < 3 and (np.diff(column.numbers) >= 1).all()):
+                return self.columns[place:]
+        return self.columns[-1:]
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[self.names.index(name)]
@@ -151,20 +180,7 @@ def from_grid(grid: Grid, settings: Reading) -> Frame:
         grid, known_header_row(grid) if header_row is None else header_row, missing
     )
     names, renamed = column_names(layout.names)
-    cells = [pick(column, layout.rows) for column in grid.columns]
-    written = cells
-    if grid.stored is not None:  # what a workbook holds as a number needs no interpreting
-        stored = np.ascontiguousarray(missing.without_codes(grid.stored[layout.rows]).T)
-        typed = ~np.isnan(grid.stored[layout.rows]).T
-        written = [pc.if_else(flags, pa.NA, text) for flags, text in zip(typed, cells, strict=True)]
-    parsed, marks = parse_columns(written, names, missing, settings.decimal, grid.separator)
-    if grid.stored is not None:
-        merged = zip(parsed, stored, strict=True)
-        parsed = [replace(text, numbers=np.fmax(text.numbers, own)) for text, own in merged]
-
-    columns = [
-        parsed_column(*parts) for parts in zip(names, layout.names, cells, parsed, strict=True)
-    ]
+    columns, marks = grid_columns(grid, layout.rows, names, layout.names, settings)
     for place, column in enumerate(columns if layout.header is not None else []):
         heading = (grid.columns[place][layout.header].as_py() or "").lstrip("\ufeff")
         if heading != column.title == tidy(heading):
@@ -186,6 +202,7 @@ def from_grid(grid: Grid, settings: Reading) -> Frame:
         notes,
         export=export,
         choices=grid.choices,
+        forms={names[place]: form for place, form in grid.forms.items()},
     )
     if export and export.counts_in_row_2:
         counts = [int(cell) for cell in grid.rows([1], 4)[0] if cell.isdigit()]
@@ -195,18 +212,33 @@ def from_grid(grid: Grid, settings: Reading) -> Frame:
     wide = [row for row in layout.above if grid.fields[row] >= max(3, len(grid.columns) - 1)][
         -MAX_ROWS_ABOVE:
     ]
-    above = [
-        Caption(_label_of(row), dict(zip(names, row, strict=True)), True)
-        for row in (grid.rows(wide) if wide else [])
-    ]
+    keyed, others = split_characteristics(grid.rows(wide) if wide else [])
+    above = [Caption(_label_of(row), dict(zip(names, row, strict=True)), True) for row in others]
+    above += [Caption(key, dict(zip(names, row, strict=True))) for key, row in keyed.items()]
     return replace(frame, captions=above)
+
+
+def grid_columns(
+    grid: Grid, rows: Ints, names: list[str], titles: list[str], settings: Reading
+) -> tuple[list[Column], str]:
+    """These rows of a grid as columns, and the decimal marks that were found."""
+    cells = [pick(column, rows) for column in grid.columns]
+    if grid.stored is None:
+        return text_columns(cells, names, titles, settings, grid.separator)
+    # What a workbook holds as a number needs no interpreting.
+    stored = np.ascontiguousarray(grid.stored[rows].T)
+    written = [pc.if_else(np.isnan(own), c, pa.NA) for own, c in zip(stored, cells, strict=True)]
+    columns, marks = text_columns(written, names, titles, settings, grid.separator)
+    parts = zip(columns, cells, Missing(settings.missing_values).without_codes(stored), strict=True)
+    return [replace(c, cells=t, numbers=np.fmax(c.numbers, own)) for c, t, own in parts], marks
 
 
 def known_header_row(grid: Grid) -> int | None:
     """The header's row, from 1, if a known tool's signature is in the grid."""
     top = np.arange(min(len(grid.fields), VIEW_ROWS))
     for position, row in enumerate(grid.rows(top, VIEW_COLUMNS)):
-        if export := find_export(row if filled(row) > 1 else [], row[:1] if position == 0 else []):
+        names = [cell for cell in row if not is_number(cell)] if filled(row) > 1 else []
+        if export := find_export(names, row[:1] if position == 0 else []):
             return export.header_row or position + 1
     return None
 
@@ -238,8 +270,15 @@ def column_names(titles: list[str], unnoted: int = 0) -> tuple[list[str], list[N
     return told_apart(names), distinct_names(names[: len(names) - unnoted], "column name")[1]
 
 
-def parsed_column(name: str, title: str, cells: pa.ChunkedArray, parsed: Parsed) -> Column:
-    """A column of text, with the numbers that were found in it."""
-    return Column(
-        name, title, cells, parsed.numbers, parsed.words, parsed.unit, parsed.doubt, parsed.mark
-    )
+def text_columns(
+    cells: list[pa.ChunkedArray],
+    names: list[str],
+    titles: list[str],
+    settings: Reading,
+    separator: str | None = ",",
+) -> tuple[list[Column], str]:
+    """Columns of text with the numbers in them, and the decimal marks that were found."""
+    missing = Missing(settings.missing_values)
+    parsed, marks = parse_columns(cells, names, missing, settings.decimal, separator)
+    parts = zip(names, titles, cells, parsed, strict=True)
+    return [Column(name, title, text, *found) for name, title, text, found in parts], marks
