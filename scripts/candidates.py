@@ -1,5 +1,7 @@
-"""Score these partitions and others, and recommend one."""
+"""Score these partitions and others, recommend one, and nest coarser and finer levels."""
 
+from clustory.pipeline import tables
+from clustory.pipeline.csv_files import write_csv
 from clustory.pipeline.stages import partitions
 from clustory.runner.job import job
 from clustory.runner.store import load, save
@@ -13,3 +15,4 @@ with job() as snakemake:
         prepared, pca, verdict, fits, cuts, requested, params.space, params.sizes, snakemake.threads
     )
     save(candidates, snakemake.output.candidates)
+    write_csv(snakemake.output.levels, tables.levels(prepared, candidates))

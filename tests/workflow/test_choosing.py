@@ -128,7 +128,7 @@ def test_in_the_workflow_use_redoes_no_clustering_and_names_no_resampling(projec
     first, _ = jobs_after()
     named, _ = jobs_after(names={1: "big"})
     assert "big" in set(made.table("a", "clusters").cluster_name)
-    assert (named["clusterings"], named["stability"]) == (first["clusterings"], first["stability"])
+    assert (named["candidates"], named["stability"]) == (first["candidates"], first["stability"])
     used, shown = jobs_after(use="species")
-    assert used["clusterings"] == first["clusterings"] and used["stability"] > first["stability"]
+    assert used["candidates"] == first["candidates"] and used["stability"] > first["stability"]
     assert "chosen with `use`: species" in shown

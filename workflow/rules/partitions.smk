@@ -187,7 +187,7 @@ rule partition:
 
 
 rule candidates:
-    """Score these partitions and others, and recommend one."""
+    """Score these partitions and others, recommend one, and nest coarser and finer levels."""
     input:
         prepared=work("prepared"),
         pca=work("pca"),
@@ -197,6 +197,7 @@ rule candidates:
         requested=work_for_each("{}", "partition_runs"),
     output:
         candidates=record("candidates"),
+        levels=table("levels"),
     log:
         log("candidates"),
     priority: 6
@@ -215,7 +216,7 @@ rule candidates:
 
 
 rule selected:
-    """Take what `use` names in place of the recommendation."""
+    """Take what `use` names in place of the recommendation, and `split` and `merge` its clusters."""
     input:
         prepared=work("prepared"),
         pca=work("pca"),
@@ -236,6 +237,8 @@ rule selected:
         **resources_for("selected"),
     params:
         use=setting("use"),
+        split=setting("split"),
+        merge=setting("merge"),
         space=setting("space"),
     script:
         "../../scripts/selected.py"

@@ -161,14 +161,15 @@ class View(Records):
         """The coarse and fine levels and then these partitions, each once, but not `clusters`."""
         found = {self.selected.name: self.clusters}
         for level, partition in self.clusterings.other_levels.items():
-            found.setdefault(partition.name, self._level_colours(level))
+            if level in self.clusterings.main_levels:
+                found.setdefault(partition.name, self._level_colours(level))
         for partition in partitions:
             found.setdefault(partition.name, self.colours_of(partition))
         return list(found.values())[1:]
 
     def _level_colours(self, level: str) -> Categories:
         partition = self.clusterings.levels[level]
-        return replace(self.colours_of(partition), title=f"{level.capitalize()}, k = {partition.k}")
+        return replace(self.colours_of(partition), title=f"{level_title(level)}, k = {partition.k}")
 
     @cached_property
     def _partition_colours(self) -> dict[str, Categories]:
@@ -212,6 +213,11 @@ class View(Records):
         found = self.clusterings
         named = [*enumerate(found.own_names, 1), *enumerate(found.annotation_levels, 1)]
         return [number for number, each in named if each.casefold() == name.casefold()]
+
+
+def level_title(name: str) -> str:
+    """As "Coarse" for `coarse`, and "Level 4" for `level_4`."""
+    return name.replace("_", " ").capitalize()
 
 
 def position_of(name: str, known: Sequence[str], setting: str, kind: str) -> int:

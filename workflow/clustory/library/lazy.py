@@ -200,11 +200,15 @@ class Analysis:
 
     @stage
     def selected(self) -> Clusterings:
-        """Take what `use` names."""
-        if not (use := self.settings.use):
-            return self.candidates
-        found = self.annotations, self.candidates
-        return partitions.selected(self.table, self.prepared, self.pca, *found, use, self.space)
+        """Apply `use`, `split` and `merge`."""
+        found, own, fitted = self.candidates, self.settings, (self.prepared, self.pca)
+        if own.use:
+            found = partitions.use(
+                self.table, *fitted, self.annotations, found, own.use, self.space
+            )
+        if own.split or own.merge:
+            found = partitions.edit(*fitted, found, own.split, own.merge, self.space)
+        return found
 
     @stage
     def clusterings(self) -> Clusterings:

@@ -9,10 +9,17 @@ from clustory.records.answers import Clusterings
 from clustory.records.provenance import Provenance
 from clustory.records.verdict import Verdict
 
+PICKED_BY = {
+    "recommendation": "recommended",
+    "use": "chosen with `use`",
+    "edits": "after `split` or `merge`",
+}
+
 
 def verdict_json(verdict: Verdict, clusterings: Clusterings) -> dict[str, Any]:
     """Whether there are groups, and which partition is described."""
     recommendation, selected = clusterings.recommendation, clusterings.selected
+    picked_by = "use" if clusterings.used else "recommendation"
     return {
         "verdict": verdict.verdict,
         "p": verdict.p,
@@ -21,7 +28,7 @@ def verdict_json(verdict: Verdict, clusterings: Clusterings) -> dict[str, Any]:
         "k": selected.k,
         "partition": selected.name,
         "title": selected.title,
-        "picked_by": "use" if clusterings.used else "recommendation",
+        "picked_by": "edits" if clusterings.edits else picked_by,
         "names": clusterings.names,
         "observations": len(selected.labels),
         "explanation": verdict.explanation,
@@ -42,7 +49,7 @@ def provenance_json(provenance: Provenance) -> dict[str, Any]:
 def closing_lines(name: str, folder: Path, has_report: bool) -> str:
     """A finished dataset's lines on the terminal."""
     found = json.loads((folder / "verdict.json").read_text(encoding="utf-8"))
-    how = "chosen with `use`" if found["picked_by"] == "use" else "recommended"
+    how = PICKED_BY[found["picked_by"]]
     heading = f"{name}: {found['verdict']}; {how}: {found['partition']}."
     if not has_report:
         return heading

@@ -15,10 +15,10 @@ from clustory.settings.base import Section
 from clustory.settings.distance_table import DISTANCES
 from clustory.settings.methods import PARTITIONS, option_suffix, variants
 from clustory.settings.preparing import Preparing
-from clustory.settings.subsetting import LEVELS
+from clustory.settings.subsetting import LEVEL_NAMES, LEVELS
 
-_METHODS = "|".join(["kmeans", "gaps", *get_args(Linkage), *PARTITIONS])
-FOUND_PARTITION = re.compile(rf"coarse|fine|({_METHODS})_[khr]\d[\d.e+-]*", re.IGNORECASE)
+_METHODS = "|".join(["kmeans", "gaps", "consensus", *get_args(Linkage), *PARTITIONS])
+FOUND_PARTITION = re.compile(rf"coarse|fine|level_\d|({_METHODS})_[khr]\d[\d.e+-]*", re.IGNORECASE)
 
 NOT_ASKED_FOR = "not asked for"  # in place of a map, tree or partition that the settings lack
 
@@ -193,7 +193,7 @@ class Plan:
     @property
     def judges_labels(self) -> bool:
         """Whether `use` may name an annotation. Only the data can tell one from a partition."""
-        return bool(self.dataset.use) and self.dataset.use not in ("coarse", "fine")
+        return bool(self.dataset.use) and self.dataset.use not in LEVEL_NAMES
 
     @property
     def selecting_sample_sheet(self) -> Source | None:

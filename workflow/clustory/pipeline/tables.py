@@ -131,10 +131,15 @@ def module_scores(prepared: Prepared, modules: Modules) -> Columns:
 
 def clusters(prepared: Prepared, clusterings: Clusterings) -> Columns:
     """Each observation's described, coarse and fine cluster, then that in each partition."""
-    named = clusterings.levels | {each.name: each for each in clusterings.partitions}
+    named = clusterings.main_levels | {each.name: each for each in clusterings.partitions}
     columns = {name: each.labels for name, each in named.items()}
     described = cluster_columns(clusterings, clusterings.selected.labels)
     return {"id": prepared.ids, **described, **columns}
+
+
+def levels(prepared: Prepared, clusterings: Clusterings) -> Columns:
+    """Each observation's cluster at each of the nested levels, the coarsest first."""
+    return {"id": prepared.ids, **{name: each.labels for name, each in clusterings.nested.items()}}
 
 
 def map_points(prepared: Prepared, map_: Map) -> Columns:

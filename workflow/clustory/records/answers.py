@@ -8,6 +8,8 @@ from clustory.records.base import Ints, Note
 
 # The best score; the groups between gaps; far more compact than the best score; no rival.
 DecidingRule = Literal["score", "gaps", "compact", "only"]
+# The method of a partition that is put together from others: a level, or one that was edited.
+DERIVED = "derived"
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Partition:
     """One way to divide the observations."""
 
     name: str  # its column in clusters.csv, such as kmeans_k3, average_h2.5 or gaps_k2
-    method: str  # kmeans, tree, gaps, annotation, or a key of methods.PARTITIONS
+    method: str  # kmeans, tree, gaps, annotation, DERIVED, or a key of methods.PARTITIONS
     title: str  # such as "k-means, k = 3"
     options: dict[str, Any]  # what repeats it: k, height, linkage, metric, resolution
     labels: Ints  # from 1, by decreasing size
@@ -67,13 +69,15 @@ class Clusterings:
     partitions: list[Partition]
     recommendation: Recommendation
     notes: list[Note]
-    # Clearly different partitions with fewer and with more clusters. They need not be reported.
+    # The levels that nest with the recommendation. They need not be among `partitions`.
     coarse: Partition | None = None
     fine: Partition | None = None
+    further_levels: list[Partition] = field(default_factory=list)
     candidates: dict[str, int] = field(default_factory=dict)  # how many each method put forward
     fixed: list[str] = field(default_factory=list)  # the names of those with a k that the user set
     components: int | None = None  # in how many principal components; None for all variables
-    used: str | None = None  # the name of the partition that the setting `use` picks
+    used: str | None = None  # the name of the partition that `use`, `split` or `merge` give
+    edits: str = ""  # what `split` and `merge` did, as a sentence
     # For each described cluster, its level of the annotation that `use` names.
     annotation_levels: list[str] = field(default_factory=list)
     unlabelled: int | None = None  # the last cluster's number, if it holds those with no level
@@ -90,15 +94,27 @@ class Clusterings:
         return self._called(self.recommendation.partition)
 
     @property
-    def levels(self) -> dict[str, Partition]:
+    def nested(self) -> dict[str, Partition]:
+        """`level_1`, `level_2` and so on, the coarsest first. Each divides the one before."""
+        found = filter(None, [self.recommended, self.coarse, self.fine, *self.further_levels])
+        return {f"level_{n}": p for n, p in enumerate(sorted(found, key=lambda p: p.k), 1)}
+
+    @property
+    def main_levels(self) -> dict[str, Partition]:
         """`coarse` and `fine`, each `recommended` where the data has no such level."""
         return {"coarse": self.coarse or self.recommended, "fine": self.fine or self.recommended}
 
     @property
+    def levels(self) -> dict[str, Partition]:
+        """Each level under every name that a setting may give it."""
+        return self.main_levels | self.nested
+
+    @property
     def other_levels(self) -> dict[str, Partition]:
-        """Those of `coarse` and `fine` that the data has, and that are not the one described."""
-        found = {"coarse": self.coarse, "fine": self.fine}
-        return {key: p for key, p in found.items() if p and p.name != self.selected.name}
+        """Each level but the described one, the coarsest first, under its plainest name."""
+        plain = {p.name: key for key, p in (("coarse", self.coarse), ("fine", self.fine)) if p}
+        others = ((key, p) for key, p in self.nested.items() if p.name != self.selected.name)
+        return {plain.get(p.name, key): p for key, p in others}
 
     @property
     def annotation(self) -> str | None:

@@ -11,7 +11,7 @@ from clustory.analysis.numerics.parallel import sample_rows
 from clustory.figures.fitting_text import short_names
 from clustory.figures.number_formats import scale_ends
 from clustory.figures.palette import ALERT, GREY, SEQUENTIAL, Categories, Colouring, Ramp, ramp_for
-from clustory.figures.view import View
+from clustory.figures.view import View, level_title
 from clustory.pipeline.csv_files import NEEDS_APOSTROPHE
 from clustory.records.answers import Partition
 from clustory.records.base import Floats, Ints
@@ -54,7 +54,7 @@ def explorer_data(results: View) -> dict[str, Any]:
         "maps": maps,
         "mainMap": [each.name for each in results.shown_maps].index(results.main_map.name),
         "levels": [
-            {"label": f"{level.capitalize()}: {each.k:,}", "partition": each.name}
+            {"label": f"{level_title(level)}: {each.k:,}", "partition": each.name}
             for level, each in sorted(_levels(results).items(), key=lambda pair: pair[1].k)
         ],
         "missingColour": GREY,
@@ -70,7 +70,7 @@ def explorer_data(results: View) -> dict[str, Any]:
 
 
 def _levels(results: View) -> dict[str, Partition]:
-    """The reported partition, then the coarse and fine levels where they differ from it."""
+    """The reported partition, then each level that differs from it."""
     return {"reported": results.selected, **results.clusterings.other_levels}
 
 
@@ -90,7 +90,7 @@ def _rows_to_show(results: View, variables: int) -> Ints:
     """All if they fit, else a random sample and every cluster's typical members."""
     ids = results.prepared.ids
     numbers = 3 * len(results.shown_maps) + variables + 3
-    binary = 4 * numbers + 2 * (len(results.partitions) + 2)
+    binary = 4 * numbers + 2 * (len(results.partitions) + len(results.clusterings.nested))
     text = _mean_bytes(ids)
     for annotation in results.annotations.columns:
         binary += 2 if annotation.levels else 4

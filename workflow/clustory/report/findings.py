@@ -113,6 +113,8 @@ def _users_choice(results: View) -> str:
         labels = counted(chosen.k - bool(found.unlabelled), "label")
         return f"These are your own {labels} of “{found.annotation}” (`use`). Without them, {own}."
     noun = "slice" if results.verdict.verdict == "no clear gaps" else "cluster"
+    if found.edits:
+        return f"You made {counted(chosen.k, noun)} with `split` or `merge`. {found.edits}"
     sentence = f"You chose {counted(chosen.k, noun)} ({chosen.title}) with `use`."
     if chosen is found.recommended:
         return f"{sentence} The workflow would have taken the same."
@@ -120,11 +122,10 @@ def _users_choice(results: View) -> str:
 
 
 def _levels(results: View) -> str:
-    found = results.clusterings.other_levels
-    others = [f"a {name} level with {each.k:,}" for name, each in found.items()]
-    if not others or results.verdict.verdict not in ("distinct groups", "overlapping groups"):
+    ks = [f"{each.k:,}" for each in results.clusterings.other_levels.values()]
+    if not ks or results.verdict.verdict not in ("distinct groups", "overlapping groups"):
         return ""
-    return f"There is also {joined(others)}."
+    return f"There {'are also levels' if len(ks) > 1 else 'is also a level'} with {joined(ks)}."
 
 
 def _subject(some: list[Cluster], total: int) -> str:

@@ -36,6 +36,25 @@ def partitions(results: View) -> list[Row]:
     ]
 
 
+def levels(results: View) -> list[Row]:
+    """The nested levels, each with what else it is."""
+    found = results.clusterings
+    roles = {
+        "described here": found.selected,
+        "the workflow's own choice": found.recommended,
+        "`coarse`": found.coarse,
+        "`fine`": found.fine,
+    }
+    return [
+        {
+            "name": name,
+            "partition": each,
+            "roles": [r for r, p in roles.items() if p and p.name == each.name],
+        }
+        for name, each in found.nested.items()
+    ]
+
+
 def markers(results: View) -> list[tuple[int, int]]:
     """Each cluster's most telling variables, as pairs of a cluster and a variable, from 0."""
     ranked = results.description.profiles.markers

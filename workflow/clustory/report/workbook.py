@@ -18,7 +18,7 @@ from clustory.report.notes import HEADINGS, all_notes
 
 MAX_ROWS = 100_000
 # A million cells take 5 s to write, so a large table's rows appear once, in `labelled`.
-MAX_ROWS_OF = dict.fromkeys(["clusters", "observations", "quality"], 10_000)
+MAX_ROWS_OF = dict.fromkeys(["clusters", "levels", "observations", "quality"], 10_000)
 VARIABLES_PER_CLUSTER = 50
 COMPONENTS = 5
 ITEMS_PER_NOTE = 200
@@ -38,6 +38,10 @@ def sheets_of(results: View, labelled: Columns) -> dict[str, tuple[str, Columns]
         "clusters": (
             "Each observation's described cluster, then its cluster in each partition.",
             tables.clusters(prepared, chosen),
+        ),
+        "levels": (
+            "Each observation's cluster at each nested level, the coarsest first.",
+            tables.levels(prepared, chosen),
         ),
         "observations": (
             "How well each observation fits its cluster, and how truly each map places it.",

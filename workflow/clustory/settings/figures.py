@@ -29,7 +29,7 @@ class PcaScores(Section):
     """The choices for the figure `pca_scores`."""
 
     colour: str = "cluster"
-    """What colours the points: `cluster`, `coarse`, `fine`, a partition or an annotation."""
+    """What colours the points: `cluster`, a level such as `fine`, a partition or an annotation."""
     shape: str | None = None
     """What gives the points their shapes: any of those that has at most 8 levels."""
     components: Annotated[OneOrMore[Count], AfterValidator(_two_components)] = [1, 2]
@@ -42,7 +42,7 @@ class Heatmap(Section):
     variables: Annotated[Names, Field(min_length=1, max_length=200)] | None = None
     """Show only these variables, up to 200, in this order and each with its name."""
     tracks: Names | None = None
-    """The strips above the heatmap: `cluster`, `coarse`, `fine`, partitions or annotations."""
+    """The strips above the heatmap: `cluster`, levels such as `fine`, partitions or annotations."""
 
 
 class Figures(Section):

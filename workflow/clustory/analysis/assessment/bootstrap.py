@@ -20,7 +20,7 @@ from clustory.analysis.space import analysed_points, candidate_points, search_po
 from clustory.analysis.verdict.gap_groups import gap_groups, measured_points
 from clustory.analysis.verdict.tested_matrix import tested_space
 from clustory.analysis.verdict.tested_rows import MAX_TESTED_ROWS
-from clustory.records.answers import Clusterings, Partition
+from clustory.records.answers import DERIVED, Clusterings, Partition
 from clustory.records.assessment import Resample, Stability
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.prepared import Prepared
@@ -103,7 +103,7 @@ def run_resamples(
         def recluster(partition: Partition) -> Ints:
             # Asking for a cluster that has no row in the resample would force a false split.
             k, options = len(np.unique(partition.labels[rows])), partition.options
-            if partition.method in ("kmeans", "annotation"):
+            if partition.method in ("kmeans", "annotation", DERIVED):
                 return quick_kmeans(spaces.searched[rows], k, own_seed)[0]
             if partition.method == "tree":  # heights change with the rows, so any cut is by its k
                 return cut_at_k(tree(options["linkage"], options["metric"]), k)
@@ -156,7 +156,7 @@ def assess_stability(
         if len(made) < count:
             fewer[len(made)].append(f"“{partition.title}”")
         # No method made the user's labels, so each counts as found if any one method finds it.
-        finders = partitions if partition.method == "annotation" else [partition]
+        finders = partitions if partition.method in ("annotation", DERIVED) else [partition]
         means = [_mean_jaccard(partition, finder.name, resamples) for finder in finders]
         jaccard[partition.name] = np.fmax.reduce(means)
     if clusterings.unlabelled:

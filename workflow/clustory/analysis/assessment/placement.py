@@ -13,7 +13,7 @@ from clustory.analysis.partitions.sample import stratified_rows
 from clustory.analysis.prepare import apply_preparation
 from clustory.analysis.prepare.pcoa import in_no_order, on_leading_axes
 from clustory.analysis.space import analysed_points, candidate_points, components_used
-from clustory.records.answers import Partition
+from clustory.records.answers import DERIVED, Partition
 from clustory.records.assessment import Assigned
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.data import Table
@@ -49,7 +49,7 @@ def fit_model(
     members = prototypes = _sample_members(points, labels, count)
     if partition.method == "kmeans":
         prototypes = Points(centres_of(points, labels), np.arange(partition.k) + 1, count)
-    elif partition.method in PARTITIONS:
+    elif partition.method in (*PARTITIONS, DERIVED):
         narrow = candidate_points(matrix, pca.scores, space)
         if narrow.shape != points.shape:
             prototypes = _sample_members(narrow, labels, narrow.shape[1])

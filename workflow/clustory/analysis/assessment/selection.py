@@ -14,6 +14,7 @@ from clustory.limits import MAX_CLUSTERS
 from clustory.records.answers import Clusterings, Partition
 from clustory.records.base import Floats, Note
 from clustory.records.data import Annotation
+from clustory.settings.subsetting import LEVEL_NAMES
 from clustory.wording import counted, told_apart
 
 NO_LABEL = "(no label)"
@@ -43,13 +44,15 @@ def use_instead(
         each.name + " (annotation)" * (each.name in partitions): each for each in annotations
     }
     name = _match(typed, [*partitions, *by_name])
+    if name is None and typed.casefold() in LEVEL_NAMES:
+        raise UserError(f"`use` names {typed}, but these data have only {listed([*found.nested])}.")
     if name is None:
         raise _unknown_name_error(typed, list(partitions), list(by_name), analysed)
     if name in by_name:
         own_name = name + " (annotation)" * (name in taken)
         return _with_annotation(found, by_name[name], own_name, points)
     picked, notes = partitions[name], found.notes
-    if name in found.levels and picked is found.recommended:
+    if name in found.main_levels and picked is found.recommended:
         text = f"These data have no {name} level of their own, so `use` took {picked.title}."
         notes = [*notes, Note("warning", text)]
     is_reported = any(each.name == picked.name for each in found.partitions)

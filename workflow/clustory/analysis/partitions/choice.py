@@ -2,28 +2,29 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from clustory.analysis.numerics.labels import by_size
-from clustory.analysis.numerics.parallel import sample_rows
-from clustory.analysis.numerics.silhouette import silhouettes
-from clustory.analysis.partitions.constructors import from_gaps
+from clustory.analysis.partitions.constructors import SILHOUETTE_ROWS, from_gaps, with_silhouettes
 from clustory.analysis.partitions.dominance import dominance_warnings
+from clustory.analysis.partitions.levels import band_weights, grow_levels, nest_again
 from clustory.analysis.partitions.reasons import explain
-from clustory.analysis.partitions.recommend import Candidates, choose_levels, decide, is_degenerate
+from clustory.analysis.partitions.recommend import Candidates, decide, is_degenerate
 from clustory.analysis.partitions.sample import SAMPLED_ROWS, Sample, draw_sample, extend
 from clustory.analysis.partitions.scores import score
 from clustory.analysis.partitions.sweeps import LEIDENS, MIXTURE, sweep, sweep_at_k
 from clustory.analysis.space import analysed_points, candidate_points
 from clustory.errors import listed
-from clustory.records.answers import Clusterings, Partition
-from clustory.records.base import Floats, Note
+from clustory.records.answers import DERIVED, Clusterings, Partition
+from clustory.records.base import Floats, Ints, Note
 from clustory.records.prepared import Prepared
 from clustory.records.verdict import Verdict
 from clustory.wording import counted
 
-SILHOUETTE_ROWS = 3000
+# A level keeps this share of the silhouette, which slicing or joining plain groups does not.
+LEVEL_SILHOUETTE = 0.75
 
 
 def choose(
@@ -56,7 +57,6 @@ def choose(
         measured = prepared.matrix[np.ix_(sample.rows, np.flatnonzero(~prepared.one_hot))]
     candidates = _gather_candidates(sample, measured, found, fixed, ks, threads)
     outcome = decide(candidates, verdict.verdict)
-    coarse, fine = choose_levels(candidates, outcome.winner)
 
     shown = [*range(len(found)), outcome.winner]
     for methods in (LEIDENS, [MIXTURE]):
@@ -65,32 +65,50 @@ def choose(
             shown += (candidates.rank(family & outcome.allowed) or candidates.rank(family))[:1]
     shown = list(dict.fromkeys(shown))
 
-    needed = {position for position in (*shown, coarse, fine) if position is not None}
-    whole = {position: candidates.partitions[position] for position in sorted(needed)}
+    widths, grown = candidates.scores.silhouette, []
+    usable = ~candidates.degenerate & ~candidates.only_outliers
+    usable &= widths >= LEVEL_SILHOUETTE * widths[outcome.winner]
+    if usable.any():
+        weights = band_weights(candidates.ks[usable], candidates.scores.total[usable])
+        others = [*compress(candidates.labels, usable)]
+        grown = grow_levels(candidates.labels[outcome.winner], others, weights)
+    whole = {position: candidates.partitions[position] for position in shown}
     sampled = [position for position in whole if position >= len(found)]
-    extended = extend(
-        sample, points, [candidates.labels[position] for position in sampled], threads
-    )
-    for position, labels in zip(sampled, extended, strict=True):
+    extended = extend(sample, points, [*(candidates.labels[p] for p in sampled), *grown], threads)
+    for position, labels in zip(sampled, extended, strict=False):
         whole[position] = replace(whole[position], labels=labels)
+    winner = whole[outcome.winner]
+    nested = nest_again(winner.labels, extended[len(sampled) :], points)
+    levels = _as_levels(nested, winner, [*whole.values()])
     analysed = analysed_points(prepared.points, scores, space)
-    rows = sample_rows(len(analysed), SILHOUETTE_ROWS)
-    widths = silhouettes(analysed[rows], [each.labels[rows] for each in whole.values()], threads)
-    for position, width in zip(list(whole), widths, strict=True):
-        whole[position] = replace(whole[position], silhouette=float(width.mean()))
+    measured_all = with_silhouettes([*whole.values(), *levels], analysed, threads)
+    whole, levels = dict(zip(whole, measured_all, strict=False)), measured_all[len(whole) :]
+    coarse = next((each for each in levels if each.k < winner.k), None)
+    fine = next((each for each in levels if each.k > winner.k), None)
 
     return Clusterings(
-        partitions=[whole[position] for position in shown],
+        partitions=[*whole.values()],
         recommendation=explain(candidates, outcome, shown, verdict.verdict),
         notes=dominance_warnings(prepared) + _notes(sample, prepared.ids),
-        coarse=None if coarse is None else whole[coarse],
-        fine=None if fine is None else whole[fine],
+        coarse=coarse,
+        fine=fine,
+        further_levels=[each for each in levels if each is not coarse and each is not fine],
         candidates=dict(Counter(each.method for each in candidates.partitions)),
         fixed=[
             candidates.partitions[position].name for position in shown if candidates.fixed[position]
         ],
         components=None if points is prepared.points else points.shape[1],
     )
+
+
+def _as_levels(levels: list[Ints], start: Partition, reported: list[Partition]) -> list[Partition]:
+    """Each under its number, or else as the reported partition that it equals."""
+    ks, made = sorted([start.k, *(int(labels.max()) for labels in levels)]), []
+    for labels in levels:
+        number = ks.index(k := int(labels.max())) + 1
+        own = Partition(f"level_{number}", DERIVED, f"Level {number}, k = {k}", {}, labels, np.nan)
+        made.append(next((each for each in reported if np.array_equal(each.labels, labels)), own))
+    return made
 
 
 def _gather_candidates(

@@ -1,14 +1,20 @@
 """The partitions that k-means, the trees and the gaps give, with their names."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from clustory.analysis.cuts import cut_at_height, cut_at_k
+from clustory.analysis.numerics.parallel import sample_rows
+from clustory.analysis.numerics.silhouette import silhouettes
 from clustory.errors import UserError
 from clustory.limits import MAX_CLUSTERS, check_k
 from clustory.records.answers import Partition
-from clustory.records.base import Ints
+from clustory.records.base import Floats, Ints
 from clustory.records.structure import KMeansFit, Tree
 from clustory.settings.methods import option_suffix
+
+SILHOUETTE_ROWS = 3000
 
 
 def from_kmeans(fit: KMeansFit) -> Partition:
@@ -45,3 +51,13 @@ def from_gaps(labels: Ints) -> Partition:
     """The groups that gaps separate, numbered from 1."""
     k = int(labels.max())
     return Partition(f"gaps_k{k}", "gaps", f"Groups between gaps, k = {k}", {}, labels, np.nan)
+
+
+def with_silhouettes(
+    partitions: list[Partition], points: Floats, threads: int = 1
+) -> list[Partition]:
+    """The partitions, each with its mean silhouette among `points` or a sample of them."""
+    rows = sample_rows(len(points), SILHOUETTE_ROWS)
+    widths = silhouettes(points[rows], [each.labels[rows] for each in partitions], threads)
+    pairs = zip(partitions, widths, strict=True)
+    return [replace(each, silhouette=float(width.mean())) for each, width in pairs]

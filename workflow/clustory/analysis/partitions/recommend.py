@@ -16,9 +16,6 @@ MAX_LARGEST_SHARE = 0.95
 # k-means is the easiest to explain and to extend to new rows, so it wins if it agrees this well
 # with the best score, and comes this close to it.
 SAME_CLUSTERS, KMEANS_MARGIN = 0.9, 0.01
-# A coarse or fine level agrees less than this with the recommendation. It also keeps this share of
-# its silhouette, which merely slicing or joining plain groups does not.
-OTHER_LEVEL, LEVEL_SILHOUETTE = 0.8, 0.75
 # Clusters that cut this share of the graph are slices. Isolated groups replace slices if their
 # silhouette is this many times as high.
 SLICES_CUT, APART_RATIO = 0.2, 1.5
@@ -145,16 +142,3 @@ def _case_for_gaps(candidates: Candidates, gaps: int, leader: int) -> str | None
     if found.joined > found.sliced:
         return "puts together groups that a gap separates"
     return "cuts through groups where they are dense"
-
-
-def choose_levels(candidates: Candidates, winner: int) -> tuple[int | None, int | None]:
-    """The best clearly different partition with fewer clusters, and the best with more."""
-    ks, scores = candidates.ks, candidates.scores
-    usable = ~candidates.degenerate & ~candidates.only_outliers
-    usable &= scores.agreement[winner] < OTHER_LEVEL
-    usable &= scores.silhouette >= LEVEL_SILHOUETTE * scores.silhouette[winner]
-    # By the plain score, each level would be the winner with just two clusters joined or one split.
-    size_entropy, consensus = scores.parts["size_entropy"], scores.parts["consensus"]
-    coarse = candidates.rank(usable & (ks < ks[winner]), bonus=-size_entropy - consensus)
-    fine = candidates.rank(usable & (ks > ks[winner]), bonus=size_entropy)
-    return next(iter(coarse), None), next(iter(fine), None)

@@ -1,12 +1,13 @@
 """One score for partitions of any method. docs/clusters.md says how its weights were set."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 from scipy.special import entr
 
-from clustory.analysis.numerics.labels import cross_table, sizes_of
+from clustory.analysis.numerics.compiled import kernel
+from clustory.analysis.numerics.labels import sizes_of
 from clustory.analysis.numerics.silhouette import silhouettes
 from clustory.analysis.partitions.communities import modularity
 from clustory.analysis.partitions.inputs import PartitionInputs
@@ -60,7 +61,7 @@ def score(
     some = slice(SILHOUETTE_ROWS)
     widths = silhouettes(inputs.points[some], [labels[some] for labels in distinct], threads)
     silhouette = np.nan_to_num([width.mean() for width in widths], nan=-1)
-    agreement = _agreements(distinct)[np.ix_(same_as, same_as)]
+    agreement = agreements(distinct, distinct)[np.ix_(same_as, same_as)]
     consensus = agreement[:, consensus_members].sum(axis=1) / max(1, int(consensus_members.sum()))
     closest = inputs.neighbours.indices[:, :2]
     isolated = np.array([(labels[closest] == labels[:, None]).all() for labels in labelings])
@@ -69,16 +70,31 @@ def score(
     )
 
 
-def _agreements(labelings: list[Ints]) -> Floats:
-    """Each pair's adjusted Rand index. scikit-learn's would take some 50 times as long."""
+def agreements(some: Sequence[Ints], others: Sequence[Ints]) -> Floats:
+    """Some by others: each pair's adjusted Rand index, for labelings numbered from 1.
 
-    def pairs(sizes: Ints | int) -> float:
-        return float(np.sum(sizes * (sizes - 1.0)) / 2)
+    scikit-learn's would take hundreds of times as long.
+    """
+    rows = len(others[0])
+    a, b = (np.array(each, np.uint32).reshape(-1, rows) for each in (some, others))
+    one = np.ones((1, rows), np.uint32)
+    own, theirs = _shared_pairs(a, one), _shared_pairs(one, b)
+    expected = own * theirs / (rows * (rows - 1) / 2)
+    room = (own + theirs) / 2 - expected
+    return np.divide(_shared_pairs(a, b) - expected, room, np.ones(room.shape), where=room > 0)
 
-    own, everything = [pairs(np.bincount(each)) for each in labelings], pairs(len(labelings[0]))
-    found = np.eye(len(labelings))
-    for a, b in combinations(range(len(labelings)), 2):
-        expected = own[a] * own[b] / everything
-        excess = pairs(cross_table(labelings[a], labelings[b])) - expected
-        found[a, b] = found[b, a] = excess / ((own[a] + own[b]) / 2 - expected or 1)
+
+@kernel
+def _shared_pairs(some: Ints, others: Ints) -> Floats:
+    """Some by others: how many pairs of rows both labelings put together."""
+    found = np.zeros((len(some), len(others)))
+    widths = [labels.max() + 1 for labels in others]
+    for i, a in enumerate(some):
+        height = a.max() + 1
+        for j, b in enumerate(others):
+            counts, pairs = np.zeros((height, widths[j]), np.int32), 0
+            for row in range(len(a)):
+                pairs += counts[a[row], b[row]]
+                counts[a[row], b[row]] += 1
+            found[i, j] = pairs
     return found

@@ -9,6 +9,7 @@ import numpy as np
 from clustory import __version__
 from clustory.analysis.prepare import prepare
 from clustory.analysis.row_filter import by_id, keep_subset
+from clustory.errors import UserError, listed
 from clustory.files import checksum
 from clustory.pipeline.plan import Purpose, Selection
 from clustory.reading import read_table
@@ -72,6 +73,10 @@ def subset(
     if parent_prepared and parent:
         partitions = {"cluster": parent.selected, **parent.levels}
         for level in selection.levels:
+            if level not in partitions:
+                raise UserError(
+                    f"`subset` names {level}, but the parent has only {listed([*parent.nested])}."
+                )
             values = [str(number + 1) for number in range(partitions[level].k)]
             if level == "cluster":
                 values, keys = parent.names, parent.keys

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from clustory.analysis.assessment.editing import edit_clusters
 from clustory.analysis.assessment.selection import use_instead
 from clustory.analysis.k_search import coarse_trials, search_k
 from clustory.analysis.kmeans.restarts import fit_kmeans, run_restarts
@@ -147,16 +148,29 @@ def candidates(
     return choose(prepared, pca.scores, space, verdict, found, fixed, sizes.all, threads)
 
 
-def selected(
+def use(
     table: Table,
     prepared: Prepared,
     pca: Pca,
     annotations: Annotations,
     candidates: Clusterings,
-    use: str,
+    name: str,
     space: str | int,
 ) -> Clusterings:
     """With what `use` names in place of the recommendation."""
     analysed = [*table.variables, *(each.name for each in table.categorical)]
     points = analysed_points(prepared.points, pca.scores, space)
-    return use_instead(candidates, use, annotations.columns, analysed, points)
+    return use_instead(candidates, name, annotations.columns, analysed, points)
+
+
+def edit(
+    prepared: Prepared,
+    pca: Pca,
+    found: Clusterings,
+    split: list[int],
+    merge: list[list[int]],
+    space: str | int,
+) -> Clusterings:
+    """With these clusters of the described partition split and merged."""
+    spaces = (of(prepared.points, pca.scores, space) for of in (candidate_points, analysed_points))
+    return edit_clusters(found, split, merge, *spaces)

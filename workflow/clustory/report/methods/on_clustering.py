@@ -121,6 +121,12 @@ def _describe_choice(methods: Methods, results: View) -> None:
             f" {verb} eligible."
         )
     methods.say(DECISIONS[recommendation.rule])
+    if len(found.nested) > 1:
+        methods.say(
+            f"Nested levels (k = {joined([str(each.k) for each in found.nested.values()])}) were"
+            " built around that choice, by adding in turn the candidate that, once made to nest,"
+            " most improved their agreement with the best candidates at each granularity."
+        )
 
 
 def _describe_selection(methods: Methods, results: View) -> None:
@@ -132,6 +138,7 @@ def _describe_selection(methods: Methods, results: View) -> None:
     if found.annotation:
         methods.say(f"Instead, we describe the levels of “{found.annotation}”.")
         return
+    methods.say(found.edits)
     details = chosen.title + ", which we chose ourselves" * bool(found.used)
     if np.isfinite(chosen.silhouette):
         details += f"; mean silhouette {chosen.silhouette:.2f} {methods.cite(SILHOUETTE)}"

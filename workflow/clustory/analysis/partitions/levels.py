@@ -1,0 +1,74 @@
+"""Nested levels around the recommendation, which together come near every good candidate."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clustory.analysis.numerics.labels import by_size
+from clustory.analysis.partitions.nesting import divide_within, join_whole
+from clustory.analysis.partitions.scores import agreements
+from clustory.limits import MAX_NESTED_LEVELS
+from clustory.records.base import Floats, Ints
+
+BAND_WIDTH = 0.3  # of log k
+# The differences in score at which a weight falls by a factor of e.
+WITHIN_BANDS, BETWEEN_BANDS = 0.03, 0.3
+MIN_GAIN = 0.005  # in the weighted mean agreement
+
+
+def band_weights(ks: Ints, scores: Floats) -> Floats:
+    """Weights that sum to 1, and favour the best at each granularity, so that each has a say."""
+    band = np.round(np.log(ks) / BAND_WIDTH)
+    together = band[:, None] == band
+    best = np.where(together, scores, -np.inf).max(axis=1)
+    within = np.exp((scores - best) / WITHIN_BANDS)
+    weights = within / (together @ within) * np.exp((best - best.max()) / BETWEEN_BANDS)
+    return np.asarray(weights / weights.sum())
+
+
+def grow_levels(start: Ints, candidates: Sequence[Ints], weights: Floats) -> list[Ints]:
+    """Levels that nest with `start` and each other, in the order in which they were added.
+
+    Each is the candidate that, once fitted between the levels so far, most raises the weighted
+    mean over all candidates of their best agreement with any level.
+    """
+    levels, covered = [start], agreements([start], candidates)[0]
+    fitted, agreement = list(candidates), np.zeros((len(candidates), len(candidates)))
+    ks = np.array([labels.max() for labels in candidates])
+    stale = np.arange(len(ks))
+    while len(levels) < MAX_NESTED_LEVELS:
+        for position in stale.tolist():
+            fitted[position] = _fit_between(candidates[position], levels)
+        agreement[stale] = agreements([fitted[position] for position in stale], candidates)
+        gains = np.maximum(agreement - covered, 0) @ weights
+        best = int(gains.round(9).argmax())
+        if gains[best] < MIN_GAIN:
+            break
+        # Only the candidates between the same two levels have to be fitted again.
+        places = np.searchsorted(sorted(each.max() for each in levels), ks, side="right")
+        stale = np.flatnonzero(places == places[best])
+        levels.append(fitted[best])
+        covered = np.maximum(covered, agreement[best])
+    return levels[1:]
+
+
+def _fit_between(labels: Ints, levels: list[Ints], points: Floats | None = None) -> Ints:
+    k = labels.max()
+    if coarser := [each for each in levels if each.max() <= k]:
+        labels = divide_within(max(coarser, key=np.max), labels, points)
+    if finer := [each for each in levels if each.max() > k]:
+        labels = join_whole(min(finer, key=np.max), labels)
+    return labels
+
+
+def nest_again(start: Ints, levels: list[Ints], points: Floats) -> list[Ints]:
+    """Levels that were each extended to all rows on their own, made to nest with `start` again.
+
+    They keep their order. One that then adds nothing is dropped.
+    """
+    nested = [start]
+    for labels in levels:
+        fitted = by_size(_fit_between(labels, nested, points))
+        if fitted.max() not in {1, *(each.max() for each in nested)}:
+            nested.append(fitted)
+    return nested[1:]
