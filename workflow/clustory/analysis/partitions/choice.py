@@ -68,6 +68,7 @@ def choose(
     widths, grown = candidates.scores.silhouette, []
     usable = ~candidates.degenerate & ~candidates.only_outliers
     usable &= widths >= LEVEL_SILHOUETTE * widths[outcome.winner]
+    usable &= candidates.scores.agreement[outcome.winner] < 0.8
     if usable.any():
         weights = band_weights(candidates.ks[usable], candidates.scores.total[usable])
         others = [*compress(candidates.labels, usable)]
