@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.impute import KNNImputer
 
+from clustory.analysis.pca import principal_components
 from clustory.analysis.prepare import apply_preparation, dense_bytes, knn_impute, prepare
 from clustory.errors import UserError
 from clustory.records.data import Annotation, Table
@@ -33,7 +34,11 @@ def kinds_of_table():
     by_batch = normal.copy()
     by_batch[:20, :50] = np.nan
     shares = counts(np.ones(60), level=0)
+    grouped = 20 + normal[:, :70] + 2 * rng.normal(size=(3, 70))[np.arange(60) % 3]
+    markers = normal + 0.4 * normal[:, :1] + 9 * np.outer(np.arange(60) % 2, np.arange(300) < 30)
     return {
+        "two units": (np.c_[grouped, 500 * np.exp(normal[:, -8:])], "median", "log2", "zscore"),
+        "strong markers": (markers, "median", "none", "center"),
         "counts": (counts(rng.uniform(0.5, 2, 60)), "median", "lognorm", "center"),
         "deep counts": (
             counts(rng.uniform(0.5, 2, 60), level=9) * (normal > -2),
@@ -72,6 +77,19 @@ def test_auto_follows_the_values_and_its_choices_repeat_it(kind):
     assert_array_equal(again.matrix, found.matrix)
     assert_allclose(apply_preparation(table(values), steps)[found.rows], found.matrix, atol=1e-9)
     assert found.matrix.nbytes <= dense_bytes(table(values), "auto") <= 8 * values.shape[0] * 2000
+
+
+@pytest.mark.parametrize("width, top", [(2, None), (8, None), (120, 50)])
+def test_the_order_of_the_columns_changes_neither_the_matrix_nor_its_components(width, top):
+    rng = np.random.default_rng(0)  # few distinct values, so donors and variances tie
+    values = np.where(rng.random((40, width)) < 0.05, np.nan, rng.integers(3, size=(40, width)))
+    source, order = table(values), rng.permutation(width)[:: -1 if width == 2 else 1]
+    shuffled = replace(source, values=values[:, order], variables=[f"v{i}" for i in order])
+    a, b = (prepare(each, top_variables=top) for each in (source, shuffled))
+    assert_allclose(a.matrix, b.matrix[:, [*map(b.variables.index, a.variables)]], atol=1e-9)
+    first, second = principal_components(a.matrix), principal_components(b.matrix)
+    assert_allclose(first.scores, second.scores, atol=1e-7)
+    assert_allclose(first.noise_variance, second.noise_variance)
 
 
 def test_only_the_skewed_variables_are_transformed():

@@ -48,12 +48,12 @@ def test_small_components_survive_columns_in_very_different_units():
     assert principal_components(matrix).variance == pytest.approx([1e20, 1, 1e-4], rel=0.1)
 
 
-def test_signs_do_not_depend_on_row_order_even_with_tied_loadings(blobs):
+def test_signs_do_not_depend_on_the_order_even_with_tied_loadings(blobs):
     matrix = blobs(50, 2, 2)[0]
     matrix = (matrix - matrix.mean(0)) / matrix.std(0)
     forwards, backwards = (principal_components(x).loadings for x in (matrix, matrix[::-1]))
     np.testing.assert_allclose(forwards, backwards)
-    assert (forwards[0] > 0).all()
+    np.testing.assert_allclose(principal_components(matrix[:, ::-1]).loadings[::-1], forwards)
 
 
 @pytest.mark.parametrize("shape", [(200, 30), (4000, 150)])

@@ -12,6 +12,7 @@ from clustory.analysis.prepare.quality_metrics import measure_quality
 from clustory.errors import UserError
 from clustory.reading.tables import read_new_rows, read_table
 from clustory.reading.template import template_of
+from clustory.records.model import Template
 from clustory.settings import Reading
 
 NAN = np.nan
@@ -25,14 +26,14 @@ def of(data, **settings):
     "cells, numbers",
     [
         (["<LOD", "4", "6", "n.d.", "BDL"], [2, 4, 6, 2, 2]),
-        (["<0.5", "4.5", "> 100", ">ULOQ", "7"], [0.25, 4.5, 100, 7, 7]),
-        (["<0,5", "4,5", "7,25"], [0.25, 4.5, 7.25]),
-        (["<LOD"] * 4 + ["0.3"], [0.15] * 4 + [0.3]),
-        (["ND (0.5)", "4.5", "nd<2", "<LOD (3)", "7", "8"], [0.25, 4.5, 1, 1.5, 7, 8]),
+        (["<0.5", "4.5", "> 100", ">ULOQ", "7"], [0.5, 4.5, 100, 7, 7]),
+        (["<0,5", "4,5", "7,25"], [0.5, 4.5, 7.25]),
+        (["<LOD"] * 4 + ["0.3"], [0.3] * 5),
+        (["ND (0.5)", "4.5", "nd<2", "<LOD (3)", "7", "8"], [0.5, 4.5, 2, 3, 7, 8]),
         (["-1.5", "<LOD", "2"], [-1.5, -1.5, 2]),
         (["24.5", "Undetermined", "31", "ND"], [24.5, 40, 31, 40]),
         (["2450", "Undetermined", "310", "failed"], [2450, NAN, 310, NAN]),
-        (["*0.8", "12", "OOR <"], [0.8, 12, 0.4]),
+        (["*0.8", "12", "OOR <"], [0.8, 12, 0.8]),
         (["125 b", "130", ":", ": c", "7.5 ep", "9*"], [125, 130, NAN, NAN, 7.5, 9]),
     ],
 )
@@ -73,7 +74,7 @@ def test_a_turned_table_is_filled_by_variable(read):
         "gene,a,b,c\nu,<LOD,<LOD,8\nv,100,<LOD,300\nw,<LOD,<LOD,<LOD\nx,1,2,3\n",
         observations="columns",
     )
-    assert_array_equal(table.values.T, [[4, 4, 8], [100, 50, 300], [NAN] * 3, [1, 2, 3]])
+    assert_array_equal(table.values.T, [[8, 8, 8], [100, 100, 300], [NAN] * 3, [1, 2, 3]])
     assert not table.annotations
 
 
@@ -87,7 +88,23 @@ def test_new_rows_get_the_tables_fills_and_codes():
     new = read_new_rows(
         Reading(path="new"), like, pd.DataFrame({"x": ["<LOD"], "y": ["<LOD"], "z": [99]})
     )
-    assert_array_equal(new.values, [[2.25, 4, NAN]])
+    assert_array_equal(new.values, [[4.5, 8, NAN]])
+
+
+def test_stated_limits_are_halved_only_for_a_model_that_was_made_so():
+    like, new = template_of(of({"x": [9.5, 11, 12]}), Reading(path="old")), {"x": ["<9", "<-2"]}
+    older = Template(**{key: x for key, x in vars(like).items() if key != "share_of_limit"})
+    for template, filled in (like, [9, -2]), (older, [4.5, -2]):
+        found = read_new_rows(Reading(path="new"), template, pd.DataFrame(new))
+        assert_array_equal(found.values[:, 0], filled)
+
+
+@pytest.mark.parametrize("mean", [0, 10, 1000])
+def test_the_tail_of_a_population_is_filled_close_and_an_absent_substance_apart(mean):
+    values = mean + np.random.default_rng(0).normal(size=400)
+    for censored, least, most in (values < mean - 0.7, 0, 0.5), (np.arange(400) < 160, 1.5, 4):
+        filled = of({"x": pd.Series(values, dtype=object).mask(censored, "<LOD")}).values[:, 0]
+        assert least < values[~censored].min() - filled[censored].max() < most
 
 
 RNG = np.random.default_rng(0)

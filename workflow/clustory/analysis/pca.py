@@ -82,8 +82,15 @@ def _decompose(matrix: Floats, count: int, threads: int) -> tuple[Floats, Floats
     loadings = with_stable_signs(loadings[:, :count])
     alike = loadings.astype(matrix.dtype)
     pieces = _blocks(*matrix.shape)
-    scores = in_threads(lambda rows: (matrix[rows] - centre) @ alike, pieces, threads)
-    return mean, loadings, np.vstack(scores, dtype=float)
+    parts = in_threads(lambda rows: (matrix[rows] - centre) @ alike, pieces, threads)
+    scores = np.vstack(parts, dtype=float)
+    # Where opposite loadings tie, as of two z-scores, the scores' longer tail is made the upper.
+    for axis in np.flatnonzero(np.isclose(loadings.max(axis=0), -loadings.min(axis=0), 1e-6, 0)):
+        cubes = (scores[:, axis] / (np.abs(scores[:, axis]).max() or 1)) ** 3
+        if cubes.sum() < -1e-6:
+            loadings[:, axis] *= -1
+            scores[:, axis] *= -1
+    return mean, loadings, scores
 
 
 def _blocks(length: int, width: int) -> list[slice]:
@@ -154,7 +161,9 @@ def _noise_variance(matrix: Floats, column_variance: Floats) -> Floats:
         steps = 1 - np.geomspace(1e-5, 0.999, 200)
         edge = min(1 / step + (relative / (1 - relative * step)).sum() / rows for step in steps)
         return np.full(side, edge * column_variance.max())
-    rng, centred = np.random.default_rng(0), matrix - matrix.mean(axis=0)
+    # Sorted both ways, so that the table's order does not change the shuffles.
+    rng, centred = np.random.default_rng(0), np.sort(matrix - matrix.mean(axis=0), axis=0)
+    centred = centred[:, np.argsort(np.linspace(0, 1, rows) ** 2 @ centred)]
     shuffled = (rng.permuted(centred, axis=0) for _ in range(SHUFFLES))
     products = (x.T @ x if rows > side else x @ x.T for x in shuffled)
     spectra = np.array([np.linalg.eigvalsh(product)[::-1] for product in products])

@@ -35,6 +35,7 @@ def template_of(table: Table, settings: Reading, removed: Sequence[str] = ()) ->
         low=low,
         high=high,
         removed=list(removed),
+        share_of_limit=1,
     )
 
 
@@ -53,9 +54,4 @@ def digest(name: str) -> str:
 def beyond_limits(values: Floats) -> tuple[Floats, Floats]:
     """For each variable, what stands in for a value below, and above, an unstated limit."""
     lowest = np.fmin.reduce(values, axis=0, initial=np.nan)
-    return under(lowest), np.fmax.reduce(values, axis=0, initial=np.nan)
-
-
-def under(limits: Floats) -> Floats:
-    """What stands in for a value below each limit."""
-    return np.where(limits > 0, limits / 2, limits)
+    return lowest, np.fmax.reduce(values, axis=0, initial=np.nan)

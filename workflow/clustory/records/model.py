@@ -25,6 +25,7 @@ class Template:
     low: Floats | None = field(metadata={"alias": "below_limit"})
     high: Floats | None = field(metadata={"alias": "above_limit"})
     removed: list[str] = field(default_factory=list)  # under `remove`; new rows need them too
+    share_of_limit: float = 0.5  # what a cell such as <8 becomes, as a share of a positive limit
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ MIN_ROWS_FOR_SKEW, MIN_VALUES_FOR_SKEW = 20, 6
 # holds more than this share of the variance. In a narrower one, all spreads are within this ratio.
 ONE_UNIT_SPREAD, ONE_UNIT_SHARE = 3, 0.1
 MIN_VARIABLES_OF_ONE_UNIT = 10  # fewer can have like spreads by chance
+# Variables of over this many median spreads may rule it only with this share of the usual r².
+LOUD_SPREAD, MIN_SHARED, CORRELATED_ROWS = 2, 0.75, 300
 MISSING_WHEN_LOW = -0.3  # the rank correlation of the variables' levels with their missing shares
 # A failed observation's total is this many times under the median, and an outlier as well. If more
 # than a tenth are so low, they are a batch and not failures.
@@ -168,7 +170,28 @@ def _share_a_unit(matrix: Floats, transformed: Flags) -> bool:
         return bool(spreads.max() < ONE_UNIT_SPREAD * spreads.min())
     typical, high = np.percentile(spreads, [50, 90])
     is_shared = spreads.max() ** 2 < ONE_UNIT_SHARE * (spreads**2).sum()
-    return bool(transformed.all() or (is_shared and high < ONE_UNIT_SPREAD * typical))
+    are_alike = transformed.all() or (is_shared and high < ONE_UNIT_SPREAD * typical)
+    return bool(are_alike and not _are_drowned(matrix, spreads))
+
+
+def _are_drowned(matrix: Floats, spreads: Floats) -> bool:
+    """Whether a few variables hold most of the variance, and little of what the variables share.
+
+    In one unit, a variable varies much because it holds much of what they all measure. It then
+    correlates with the others at least as a typical one does.
+    """
+    variances = spreads**2
+    if 2 * variances[spreads > LOUD_SPREAD * np.median(spreads)].sum() < variances.sum():
+        return False
+    sample = np.asarray(matrix[sample_rows(len(matrix), CORRELATED_ROWS)], float)
+    sample -= sample.mean(axis=0)
+    varies = np.ptp(sample, axis=0) > 0
+    sample = sample[:, varies] / np.linalg.norm(sample[:, varies], axis=0)
+    # Each variable's sum of squared correlations with the others, beyond chance.
+    shared = np.einsum("ij,ij->j", (sample @ sample.T) @ sample, sample)
+    shared -= 1 + (varies.sum() - 1) / (len(sample) - 1)
+    weights = variances[varies] / variances[varies].sum()
+    return bool(len(shared) * (weights @ shared) < MIN_SHARED * shared.sum())
 
 
 def choose_category_weight() -> Choice:

@@ -22,7 +22,8 @@ def choose_donors(values: Matrix, missing_count: int) -> Floats:
     rows = sample_rows(values.shape[0], int(np.clip(affordable, MIN_DONORS, MAX_DONORS)))
     donors = np.asarray(matrices.dense(values[rows]), dtype=np.float64)
     # In order of their values, so that the table's order decides no tie and is not kept in a model.
-    weights = np.random.default_rng(0).normal(size=donors.shape[1])
+    # A variable's arbitrary weight comes from its values too, and not from its position.
+    weights = np.cos(np.nansum(np.sort(donors, axis=0), axis=0))
     return donors[np.argsort(np.nan_to_num(donors) @ weights, kind="stable")]
 
 
@@ -54,6 +55,7 @@ def fill_from_donors(values: Matrix, donors: Floats, long_tailed: bool) -> None:
         squares = ours**2 @ they_have.T - 2 * ours @ theirs.T + we_have @ (theirs**2).T
         shared = we_have @ they_have.T
         distances = np.divide(squares, shared, out=np.full_like(shared, np.inf), where=shared > 0)
+        distances = distances.round(9)  # or the order of the sums would decide ties
         cells = slice(*np.searchsorted(place, [some.start, some.stop]))
         own = place[cells] - some.start
         fills[cells] = _nearest_values(distances, donors, own, columns[cells])

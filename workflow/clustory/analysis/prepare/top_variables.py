@@ -36,7 +36,9 @@ def choose_variables(
         return kept, False, notes
     which = f"the {counted(len(kept) - top, 'variable')} of least variance"
     text = f"Dropped {which}, to keep {top:,} (`top_variables`)."
-    ranked = kept[np.argsort(-variances[kept], kind="stable")]
+    # Among variances equal but for rounding the name decides, and not the column's position.
+    digits = np.log(np.maximum(variances[kept], np.finfo(float).tiny)).round(9)
+    ranked = kept[np.lexsort((np.array(names)[kept], -digits))]
     notes.append(Note("dropped", text, [names[column] for column in np.sort(ranked[top:])], which))
     return np.sort(ranked[:top]), True, notes
 

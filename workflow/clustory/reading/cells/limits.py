@@ -15,7 +15,7 @@ from clustory.reading.columns.names import Names
 from clustory.reading.columns.strays import refuse_strays
 from clustory.reading.layout import spelling
 from clustory.reading.layout.frame import Column, Frame
-from clustory.reading.template import beyond_limits, under
+from clustory.reading.template import beyond_limits
 from clustory.records.base import Flags, Floats, Note
 from clustory.records.model import Template
 from clustory.settings import Reading
@@ -96,15 +96,16 @@ def measure(
     sides, bounds = (np.concatenate(parts) for parts in zip(*worded.values(), strict=True))
     names = [column.name for column in columns] if row_names is None else row_names
     variables = places if row_names is None else rows
-    low, high, low_fills = _fills(values, names, like)
+    censored = variables[np.isin(sides, [Side.BELOW, Side.UNDETECTED]) & np.isnan(bounds)]
+    low, high, low_fills = _fills(values, names, censored, like)
     sides = _resolved(sides, high, names, variables)
     high = np.where(
         sides == Side.UNDETERMINED, np.fmax(high, LAST_CYCLE)[variables], high[variables]
     )
     below, stated = sides == Side.BELOW, ~np.isnan(bounds)
-    fills = np.where(
-        below, np.where(stated, under(bounds), low[variables]), np.where(stated, bounds, high)
-    )
+    # At the limit itself: a value further out would open a gap that the data may not have.
+    bounds = np.where(below & (bounds > 0), bounds * (like.share_of_limit if like else 1), bounds)
+    fills = np.where(stated, bounds, np.where(below, low[variables], high))
     cells[rows, places] = np.where(sides == Side.FAILED, np.nan, fills)
 
     used = {
@@ -157,11 +158,18 @@ def _meanings(column: Column) -> tuple[np.ndarray, Floats]:
 
 
 def _fills(
-    values: Floats, names: list[str], like: Template | None
+    values: Floats, names: list[str], censored: np.ndarray, like: Template | None
 ) -> tuple[Floats, Floats, dict[str, float]]:
-    """Each variable's value below and above an unstated limit, and the former by name."""
+    """Each variable's value below and above an unstated limit, and the former by name.
+
+    `censored` holds the variable of each value below one. They are filled as far under the lowest
+    value as half as many measured ones reach above it: close if they continue those, else apart.
+    """
     if like is None or like.low is None or like.high is None:
         low, high = beyond_limits(values)
+        for v, count in zip(*np.unique(censored, return_counts=True), strict=True):
+            mirrored = 2 * low[v] - np.fmax.reduce(np.sort(values[:, v])[: count // 2 + 1])
+            low[v] = max(mirrored, low[v] / 2) if low[v] >= 0 else mirrored
     else:
         known, place = Names(like.variables), {name: p for p, name in enumerate(like.variables)}
         order = [place[found[0]] if (found := known.spelled_out(name)) else -1 for name in names]
@@ -185,8 +193,8 @@ def _resolved(
 
 def _notes(sides: np.ndarray, variables: np.ndarray, names: list[str]) -> list[Note]:
     sentences = {
-        Side.BELOW: "Filled {} below a limit with half that limit, or with half the variable's"
-        " lowest value where no limit is stated",
+        Side.BELOW: "Filled {} below a limit with that limit, or from the variable's lowest values"
+        " where no limit is stated",
         Side.ABOVE: "Filled {} above a limit with that limit, or with the variable's highest value"
         " where no limit is stated",
         Side.UNDETERMINED: f"Filled {{}} without amplification with cycle {LAST_CYCLE}, or with the"
