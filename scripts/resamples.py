@@ -1,4 +1,4 @@
-"""Cluster one shard's resamples."""
+"""Look for the clusters in one shard's resamples."""
 
 from clustory.pipeline.stages import assessment
 from clustory.runner.job import job

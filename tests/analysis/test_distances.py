@@ -1,7 +1,6 @@
 """Distances other than the Euclidean, against SciPy and brute force."""
 
 import itertools
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,8 +16,6 @@ from clustory import UserError
 from clustory.analysis.numerics.dissimilarities import between
 from clustory.analysis.prepare import prepare
 from clustory.pipeline.model_file import model_bytes, open_model
-from clustory.pipeline.plan import Shard
-from clustory.pipeline.stages.assessment import resamples
 from clustory.settings.distance_table import DISTANCES
 from in_memory import as_table
 
@@ -115,19 +112,12 @@ def test_reads_become_proportions_so_that_depth_does_not_decide():
 
 
 @pytest.mark.parametrize("method", ["ward", "average", "complete"])
-def test_trees_and_their_resamples_take_the_distances_themselves(method):
+def test_trees_take_the_distances_themselves(method):
     table = abundances() + np.random.default_rng(0).random((40, 22))
     found = analyse(table, distance="braycurtis", hierarchy={"linkage": method}, k=6)
     square = squareform(pdist(table, "braycurtis"))
     expected = linkage(squareform(square), method)
     assert np.allclose(found.table(f"tree_{method}").height, expected[:, 2])
-    run = found._analysis
-    how = replace(run.plan.resampling, count=2)
-    for resample in resamples(run.prepared, run.pca, run.selected, how, Shard(0, 1), 1):
-        among = squareform(square[np.ix_(resample.rows, resample.rows)])
-        labels = resample.labels[f"{method}_k6"]
-        cut = fcluster(linkage(among, method), labels.max(), "maxclust")
-        assert adjusted_rand_score(labels, cut) == 1
 
 
 @pytest.mark.parametrize("metric, name", [("manhattan", "cityblock"), ("euclidean", "euclidean")])

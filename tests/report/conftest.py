@@ -105,7 +105,7 @@ def assessment_of(matrix, labels, annotations, variables):
             [kmeans, tree], advice, [], candidates={"kmeans": 1, "tree": 1}
         ),
         "stability": assessment.Stability(
-            {"kmeans": 20, "single": 20},
+            20,
             {"kmeans": np.ones(k), "single": np.ones(k)},
             np.ones(rows),
             [],

@@ -155,7 +155,7 @@ def test_the_methods_follow_the_records_and_not_the_settings(made_up, page_of):
     results = made_up()
     logged = replace(results.table, values=abs(results.table.values))
     results.prepared = prepare(logged, transform="log1p", scale="robust")
-    results.stability.resamples["kmeans"] = 10
+    results.stability = replace(results.stability, resamples=10)
     page = page_of(results, resamples=33, kmeans={"restarts": 5})
     methods = page.partition('id="methods-text"')[2].partition("</ol>")[0]
     expected = ["clustory 1.2", "seed 7", "log(1 + x)", "interquartile", "20 k-means++ starts"]

@@ -105,7 +105,7 @@ def test_labels_from_a_sample_sheet_are_judged_and_shown_everywhere(blobs, tmp_p
     page, terminal = words_of((tmp_path / "report.html").read_text()), repr(found)
     for text in (page, terminal):
         assert "Every label holds together. No two labels merge. 2 observations look" in text
-        assert "clustering reliably finds each of them" in text and "<cat>" in text
+        assert "reliably set apart each of them" in text and "<cat>" in text
         assert "recommended" not in text.lower()
     assert "Counts by site" in page and "#north" in page
     book = pd.read_excel(

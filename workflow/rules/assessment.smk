@@ -56,7 +56,7 @@ rule rand:
 
 
 rule resamples:
-    """Cluster one shard's resamples."""
+    """Look for the clusters in one shard's resamples."""
     input:
         prepared=work("prepared"),
         pca=work("pca"),

@@ -66,17 +66,11 @@ class Sizes:
 
 @dataclass(frozen=True)
 class Resampling:
-    """What it takes to make each partition again from a resample."""
+    """How many resamples are drawn, and in which space."""
 
     count: int | None  # None follows the number of rows
     space: str | int
-    distance: Distance
     seed: int
-
-    @property
-    def of_trees(self) -> tuple[str | int, float | None, bool]:
-        """The trees' space, their metric's power, and whether they are given the distances."""
-        return self.distance.space, self.distance.p, self.distance.metric is None
 
 
 @dataclass(frozen=True)
@@ -267,7 +261,7 @@ class Plan:
     def resampling(self) -> Resampling:
         """How the resamples are clustered."""
         dataset = self.dataset
-        return Resampling(dataset.resamples, dataset.space, self.tree_distance, self.seed)
+        return Resampling(dataset.resamples, dataset.space, self.seed)
 
     @property
     def modules_wanted(self) -> int | None:

@@ -7,20 +7,22 @@ from clustory.records.base import Flags, Floats, Ints, Note
 
 @dataclass(frozen=True)
 class Resample:
-    """One bootstrap sample of the rows, and its partitions."""
+    """What one bootstrap sample found. Each array has a line for each way of looking."""
 
     number: int
-    rows: Ints
-    labels: dict[str, Ints]  # each partition, made again from those rows
+    jaccard: dict[str, Floats]  # for each partition, by cluster; NaN without two drawn members
+    # By pooled row, whether it is in its selected cluster's match, and whether that counts.
+    kept: Flags
+    judged: Flags
 
 
 @dataclass(frozen=True)
 class Stability:
     """How reliably clusters and their members come back in the resamples."""
 
-    resamples: dict[str, int]  # how many each partition had
-    jaccard: dict[str, Floats]  # for each partition, by cluster; NaN if never drawn
-    confidence: Floats  # each observation's, in the recommended partition
+    resamples: int
+    jaccard: dict[str, Floats]  # for each partition, by cluster; NaN if no two members were drawn
+    confidence: Floats  # each observation's, in the selected partition
     notes: list[Note]
 
 

@@ -68,7 +68,7 @@ def judgement_sentences(results: View, clusters: list[Cluster]) -> str:
 
 
 def found_by_clustering(clusters: list[Cluster]) -> str:
-    """Which of the user's labels come out as clusters in the resamples."""
+    """Which of the user's labels come back as groups in the resamples."""
     tested = [each for each in clusters if each.stability != "untested"]
     stable = [each.quoted for each in tested if each.stability == "stable"]
     if not tested:
@@ -81,7 +81,7 @@ def found_by_clustering(clusters: list[Cluster]) -> str:
         else "none of them"
     )
     rest = ", but not the others" if 0 < len(stable) < len(tested) else ""
-    return f"Without being told the labels, clustering reliably finds {which}{rest}."
+    return f"When the data are resampled, the values reliably set apart {which}{rest}."
 
 
 def label_rows(results: View) -> list[Row]:

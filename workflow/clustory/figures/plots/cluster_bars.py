@@ -31,7 +31,7 @@ BAR = 0.68  # of a row's height
 def stability(figure: Figure, view: View) -> None:
     """Each cluster's bootstrap Jaccard, and its members' confidence, silhouettes and outliers.
 
-    The clustering was repeated on resampled data. A cluster whose bar passes the second dashed line
+    Each cluster was sought in resampled data. A cluster whose bar passes the second dashed line
     (0.75) comes back reliably, and one short of the first (0.6) should not be trusted. Confidence
     is how often a member stayed in its cluster. The middle bars span 80% of the members, with a dot
     at the median.
@@ -60,12 +60,6 @@ def stability(figure: Figure, view: View) -> None:
     _explain_missing(axes[0], jaccard, "untested")
     if not flagged.any():
         explain_empty_panel(axes[3], "None flagged")
-    if view.clusterings.annotation:
-        add_footnote(
-            figure,
-            "For your own labels, stability is how well the best of the methods finds each in the"
-            " resamples. Confidence is how often a member's nearest neighbour has its label.",
-        )
     add_footnote(figure, view.clusters_left_out(MAX_CLUSTER_BARS))
 
 

@@ -6,18 +6,18 @@ import numpy as np
 
 from clustory.analysis.assessment import permanova as permanovas
 from clustory.analysis.assessment.annotation_tests import associate
-from clustory.analysis.assessment.bootstrap import (
-    assess_stability,
-    default_resamples,
-    run_resamples,
-    spaces_of,
-)
 from clustory.analysis.assessment.confounding import confounding, removed_share, testable_after
 from clustory.analysis.assessment.description import describe
 from clustory.analysis.assessment.label_checks import judge_labels
 from clustory.analysis.assessment.marker_values import MarkerValues
 from clustory.analysis.assessment.placement import fit_model
 from clustory.analysis.assessment.rules import find_rules
+from clustory.analysis.assessment.stability import (
+    assess_stability,
+    default_resamples,
+    draw_pool,
+    run_resamples,
+)
 from clustory.analysis.coordinates import leading_axes
 from clustory.analysis.prepare import prepare
 from clustory.analysis.space import analysed_points, search_points
@@ -41,9 +41,9 @@ def resamples(
     prepared: Prepared, pca: Pca, selected: Clusterings, how: Resampling, shard: Shard, threads: int
 ) -> list[Resample]:
     """One shard's share of the resamples of `stability`."""
-    spaces = spaces_of(prepared, pca.scores, how.space, *how.of_trees)
+    pool = draw_pool(prepared, pca, selected, how.space, how.seed)
     numbers = shard.share_of(how.count or default_resamples(len(prepared.ids)))
-    return run_resamples(spaces, selected, numbers, how.seed, threads)
+    return run_resamples(pool, selected, numbers, how.seed, threads)
 
 
 def stability(
@@ -55,10 +55,10 @@ def stability(
     shards: Sequence[list[Resample]] = (),
 ) -> Stability:
     """How reliably each cluster comes back. The resamples that `shards` hold are not run again."""
-    spaces = spaces_of(prepared, pca.scores, how.space, *how.of_trees)
+    pool = draw_pool(prepared, pca, selected, how.space, how.seed)
     count = how.count or default_resamples(len(prepared.ids))
     done = [resample for shard in shards for resample in shard]
-    return assess_stability(spaces, selected, count, how.seed, threads, done)
+    return assess_stability(pool, selected, count, how.seed, threads, done)
 
 
 def judgement(

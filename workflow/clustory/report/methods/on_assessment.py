@@ -36,21 +36,19 @@ def describe_assessment(methods: Methods, results: View) -> None:
 
 
 def _describe_stability(methods: Methods, results: View) -> None:
-    counts = results.stability.resamples
-    resamples = counted(counts[results.selected.name], "bootstrap resample")
-    if results.clusterings.annotation:
-        assert results.judgement
-        limit = "up to " * (len(set(counts.values())) > 1)
+    noun = "label" if results.clusterings.annotation else "cluster"
+    if results.judgement:
         methods.say(
             f"We judged the labels by those of up to {results.judgement.neighbours} nearest"
-            " neighbours each. A label's stability is its mean Jaccard similarity to the clusters"
-            f" of whichever method finds it best, over {limit}{resamples}"
-            f" {methods.cite(STABILITY)}."
+            " neighbours each."
         )
-    elif results.selected.k > 1:
+    if results.selected.k > 1:
         methods.say(
-            f"Each cluster's stability is its mean Jaccard similarity over {resamples}"
-            f" {methods.cite(STABILITY)}."
+            f"Each {noun}'s stability is its mean Jaccard similarity over"
+            f" {counted(results.stability.resamples, 'bootstrap resample')}"
+            f" {methods.cite(STABILITY)} to the better of two matches: a branch of an"
+            " average-linkage tree on locally scaled affinities, or the left-out observations that"
+            f" linear discriminants assign to it when every {noun}'s spread is doubled."
         )
 
 
