@@ -12,8 +12,8 @@ with job() as snakemake:
     prepared, pca = load(snakemake.input.prepared), load(snakemake.input.pca)
     annotations, named = load(snakemake.input.annotations), load(snakemake.input.named)
     seed = snakemake.params.seed
-    associations = assessment.associations(prepared, pca, annotations, named, seed)
-    permanova = assessment.permanova(prepared, pca, annotations, seed)
+    associations = assessment.associations(table, prepared, pca, annotations, named, seed)
+    permanova = assessment.permanova(prepared, pca, annotations, associations, seed)
     links = link_quality(table, quality, prepared.rows, named.selected, pca.scores, seed, pca.axis)
     save(associations, snakemake.output.associations)
     save(permanova, snakemake.output.permanova)

@@ -268,13 +268,14 @@ class Analysis:
     def associations(self) -> Associations:
         """Test the annotations against the clusters."""
         return assessment.associations(
-            self.prepared, self.pca, self.annotations, self.clusterings, self.seed
+            self.table, self.prepared, self.pca, self.annotations, self.clusterings, self.seed
         )
 
     @stage
     def permanova(self) -> list[Permanova]:
         """Test the annotations against the distances."""
-        return assessment.permanova(self.prepared, self.pca, self.annotations, self.seed)
+        found = self.annotations, self.associations
+        return assessment.permanova(self.prepared, self.pca, *found, self.seed)
 
     @stage
     def quality_links(self) -> QualityLinks:

@@ -1,6 +1,6 @@
 """The partitions against each other, and against the annotations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from clustory.records.base import Floats, Note
 
@@ -70,3 +70,4 @@ class Associations:
     tests: list[Association]
     batch_effects: list[str]  # sentences, each about an annotation that looks technical
     notes: list[Note]
+    derived: list[str] = field(default_factory=list)  # computed from the variables, so p is NaN

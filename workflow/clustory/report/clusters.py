@@ -90,7 +90,7 @@ def describe_clusters(results: View) -> list[Cluster]:
 
 def links_to_clusters(results: View) -> list[Association]:
     """The annotations' tests against the recommended clusters, the most convincing first."""
-    tests = results.associations.tests
+    tests = [each for each in results.associations.tests if np.isfinite(each.p)]
     found = {each.annotation: each for each in tests if each.target == results.selected.name}
     return [found[each.name] for each in results.ranked_annotations if each.name in found]
 

@@ -77,7 +77,8 @@ def shares(results: View) -> str:
     )
     beyond = [each for each in results.permanova if each.p_adjusted < LEVEL]
     if not beyond:
-        return f"No annotation's share of {of_what} is clearly beyond chance."
+        which = "tested " * bool(results.associations.derived)
+        return f"No {which}annotation's share of {of_what} is clearly beyond chance."
     best = max(beyond, key=lambda each: each.r2)
     return (
         f"“{best.annotation}” accounts for {percent(best.r2)} of {of_what}"
@@ -122,7 +123,8 @@ def permanova_method(results: View, cite: Callable[[str], str]) -> str:
     """The methods' sentence on PERMANOVA, if any annotation was tested."""
     if not (tests := results.permanova):
         return ""
-    draws = "permutations" if tests[0].permuted else "draws from the large-sample null distribution"
+    kinds = {True: "permutations", False: "draws from the large-sample null distribution"}
+    draws = " or ".join(kind for key, kind in kinds.items() if key in {x.permuted for x in tests})
     held = f", with {_removed_names(results)} held constant" if results.removal else ""
     return (
         f"Each annotation's share of the squared {distance_name(results.pca.distance)} distances"

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clustory.analysis.assessment.annotation_tests import derived_sentence
 from clustory.errors import listed
 from clustory.figures.number_formats import p_equals, percent, score
 from clustory.figures.view import View
@@ -207,11 +208,8 @@ def _annotations(results: View) -> str:
         if best.effect >= CLOSE_EFFECT:
             doubt = f"chance can't be ruled out (adjusted {p_equals(best.p_adjusted)})"
             return f"The {groups} match {name} {strength}, but {doubt}."
-        subject = (
-            f"{name} shows no"
-            if len(links) == 1
-            else f"No {'other ' * (groups == 'labels')}annotation shows a"
-        )
+        which = "other " * (groups == "labels") + "tested " * bool(results.associations.derived)
+        subject = f"{name} shows no" if len(links) == 1 else f"No {which}annotation shows a"
         return f"{subject} link to the {groups} beyond chance."
     how = "only weakly" if best.effect < NOTABLE_EFFECT else "partly"
     sentence = f"The {groups} follow {name} {'closely' if best.effect >= CLOSE_EFFECT else how}"
@@ -233,8 +231,10 @@ def _annotations(results: View) -> str:
 
 def _beyond_clusters(results: View) -> list[str]:
     """Who picks a distance expects its PERMANOVA. Other runs have it further down."""
-    with_shares = results.pca.of_distances and results.permanova
+    with_shares = results.pca.of_distances and any(np.isfinite(x.p) for x in results.permanova)
+    derived = results.associations.derived
     return [
+        derived_sentence(derived) if derived else "",
         distance_sentences.drivers(results),
         distance_sentences.shares(results) if with_shares else "",
     ]

@@ -4,21 +4,24 @@ Annotations did not make the clusters, so unlike the variables they may be teste
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from hashlib import blake2b
 
 import numpy as np
 import scipy
 
 from clustory.analysis.assessment.independence import Link, cramers_v, rank_eta, spearman
+from clustory.analysis.assessment.permanova import Products, partial_tests
 from clustory.analysis.numerics import designs
+from clustory.errors import listed
 from clustory.records.answers import Partition
 from clustory.records.associations import LEVEL, Association, Associations
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.data import Annotation
 
 LEADING_COMPONENTS = 5
-MIN_VALUES = 4
+NEGLIGIBLE_REMOVAL = 0.02  # of the degrees of freedom; it changes a statistic by as little
 STRONG_EFFECT = 0.3
 TECHNICAL = re.compile(
     r"(?<![a-z])(batch|plate|lane|run|flow.?cell|chip|slide|array|instrument|machine|operator"
@@ -33,25 +36,29 @@ def associate(
     annotations: Sequence[Annotation],
     seed: int = 0,
     axis: str = "PC",
+    removed: Sequence[Annotation] = (),
+    derived: Collection[str] = (),
 ) -> Associations:
     """Test each annotation against each partition and leading component.
 
     `selected` names one of the `partitions`, and `scores` is observations by components,
-    whose names start with `axis`.
+    whose names start with `axis`. The effects of `removed` were taken out of the data, which p
+    allows for. The annotations named in `derived` get an effect size and no p.
     """
     groupings = {partition.name: partition.labels for partition in partitions}
     components = {
         f"{axis}{i + 1}": column for i, column in enumerate(scores.T[:LEADING_COMPONENTS])
     }
-    testable = [annotation for annotation in annotations if is_testable(annotation)]
+    testable = [annotation for annotation in annotations if designs.is_testable(annotation)]
     # Annotations that say the same are tested once, and count once in the adjustment.
     first_with: dict[bytes, str] = {}
     representative = {
         each.name: first_with.setdefault(_pattern(each), each.name) for each in testable
     }
     distinct = [each for each in testable if representative[each.name] == each.name]
+    untested = {representative[name] for name in derived}
     families = {
-        name: _test_family(distinct, target, name in groupings, seed)
+        name: _adjust(_test_family(distinct, target, name in groupings, removed, seed), untested)
         for name, target in (groupings | components).items()
     }
     # The labels under `use` are a partition too, and are not tested against themselves.
@@ -68,15 +75,23 @@ def associate(
     if skipped := [each.name for each in annotations if each.name not in representative]:
         text = "Annotations with one value, or a different one for most rows, were not tested."
         notes.append(Note("adjusted", text, skipped))
-    return Associations(found, _batch_effects(found, selected, axis), notes)
+    if computed := [name for name, first in representative.items() if first in untested]:
+        notes.append(Note("adjusted", derived_sentence(computed), computed))
+    return Associations(found, _batch_effects(found, selected, axis), notes, computed)
 
 
-def is_testable(annotation: Annotation) -> bool:
-    """Whether it has enough values, that vary, and that group the rows and do not name them."""
-    values = annotation.values[designs.known(annotation)]
-    distinct = len(np.unique(values))
-    names_rows = annotation.levels is not None and distinct > len(values) / 2
-    return len(values) >= MIN_VALUES and distinct > 1 and not names_rows
+def derived_sentence(names: list[str]) -> str:
+    """Why these annotations have no p."""
+    return (
+        f"No p is given for {listed([f'“{name}”' for name in names])}, which can be computed from"
+        " the analysed values and could follow their clusters even in pure noise."
+    )
+
+
+def allows_for(removed: Sequence[Annotation], rows: int) -> bool:
+    """Whether the removal is large enough to need a partial test."""
+    used = sum(len(each.levels) - 1 if each.levels else 1 for each in removed)
+    return used > NEGLIGIBLE_REMOVAL * rows
 
 
 def _pattern(annotation: Annotation) -> bytes:
@@ -88,22 +103,50 @@ def _pattern(annotation: Annotation) -> bytes:
 
 
 def _test_family(
-    annotations: list[Annotation], target: np.ndarray, is_grouping: bool, seed: int
-) -> dict[str, tuple[str, float, float, float]]:
-    """Each annotation's measure, effect, p and adjusted p, for one partition or component.
+    annotations: list[Annotation],
+    target: np.ndarray,
+    is_grouping: bool,
+    removed: Sequence[Annotation],
+    seed: int,
+) -> dict[str, Link]:
+    """Each annotation's link to one partition or component.
 
-    As Tarone proposed, a test that could never be significant does not count against the others.
+    A removal ties the rows of a level to each other, as it mirrors those of a pair. So p then comes
+    from a partial test of the same ranks or indicators, with `removed` held constant.
     """
     links = {
         each.name: link for each in annotations if (link := _test(each, target, is_grouping, seed))
     }
-    p = np.array([link.p for link in links.values()])
+    if not links or not allows_for(removed, len(target)):
+        return links
+    levels = [*map(str, range(target.max() + 1))] if is_grouping else None
+    columns = designs.standardised([_as_ranks(Annotation("", target, levels))], len(target))
+    ranked = [_as_ranks(each) for each in annotations if each.name in links]
+    partial = partial_tests(Products(designs.basis_of(columns), True), ranked, removed, seed)
+    return {name: replace(links[name], p=test.p, smallest_p=0) for name, test in partial.items()}
+
+
+def _as_ranks(annotation: Annotation) -> Annotation:
+    if annotation.levels:
+        return annotation
+    return replace(annotation, values=scipy.stats.rankdata(annotation.values, nan_policy="omit"))
+
+
+def _adjust(
+    links: dict[str, Link], untested: set[str]
+) -> dict[str, tuple[str, float, float, float]]:
+    """Each link's measure, effect, p and adjusted p.
+
+    As Tarone proposed, a test that could never be significant does not count against the others.
+    """
+    p = np.array([np.nan if name in untested else link.p for name, link in links.items()])
     counts = np.array([link.smallest_p < LEVEL for link in links.values()], bool)
-    adjusted = scipy.stats.false_discovery_control(p)
-    adjusted[counts] = scipy.stats.false_discovery_control(p[counts])
+    adjusted = p.copy()
+    for family in (~np.isnan(p), ~np.isnan(p) & counts):
+        adjusted[family] = scipy.stats.false_discovery_control(p[family])
     return {
-        name: (link.measure, link.effect, link.p, float(q))
-        for (name, link), q in zip(links.items(), adjusted, strict=True)
+        name: (link.measure, link.effect, float(own), float(q))
+        for (name, link), own, q in zip(links.items(), p, adjusted, strict=True)
     }
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import fdtrc
 
-from clustory.analysis.assessment.annotation_tests import is_testable
 from clustory.analysis.numerics import designs
+from clustory.analysis.numerics.designs import is_testable
 from clustory.analysis.numerics.matrices import variances
 from clustory.errors import listed
 from clustory.records.associations import LEVEL

@@ -1,7 +1,9 @@
 """PERMANOVA (Anderson 2001): how much of the squared distances each annotation accounts for."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,6 @@ import scipy
 from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
-from clustory.analysis.assessment.annotation_tests import is_testable
 from clustory.analysis.coordinates import inner_products
 from clustory.analysis.numerics import designs
 from clustory.records.associations import Permanova
@@ -23,15 +24,17 @@ DRAWS, MIN_DRAWS, DRAWS_AT_ONCE = 999, 99, 50
 PERMUTING_WORK = 3e9  # multiplications for one annotation, past which it gets fewer draws
 ENOUGH_AS_EXTREME = 100  # permuting stops here, since p is plainly large
 LARGE_OFFSET = 100  # in units of the spread; sums about zero would lose digits beyond it
+DRAWN_TERMS = 50  # of each sum in the large-sample null; the smaller ones add up to a Gaussian
 
 
 @dataclass(frozen=True)
-class _Products:
+class Products:
     """The observations' inner products, or points that have them."""
 
     values: Floats
     are_points: bool
 
+    @cached_property
     def lengths(self) -> Floats:
         """Each observation's product with itself."""
         values = self.values
@@ -43,123 +46,181 @@ class _Products:
         sums = np.asarray(weights.astype(self.values.dtype) @ self.values, float)
         return np.asarray((sums * (sums if self.are_points else weights)).sum(axis=1))
 
+    def against(self, weights: Floats) -> Floats:
+        """Each weighted sum's product with each observation."""
+        sums = weights.astype(self.values.dtype) @ self.values
+        return np.asarray(sums @ self.values.T if self.are_points else sums, float)
+
+    def among(self, rows: Ints) -> Floats:
+        """The square matrix of these observations' products."""
+        if not self.are_points:
+            return self.values[np.ix_(rows, rows)]
+        points = np.asarray(self.values[rows], float)
+        return points @ points.T
+
 
 def permanova(
-    prepared: Prepared, pca: Pca, annotations: Sequence[Annotation], seed: int = 0
+    prepared: Prepared,
+    pca: Pca,
+    annotations: Sequence[Annotation],
+    seed: int = 0,
+    derived: Collection[str] = (),
 ) -> list[Permanova]:
     """Test each annotation on its own, on the observations that have it.
 
-    What was removed is held constant, so an annotation is credited only with what it adds.
+    What was removed is held constant, so an annotation is credited only with what it adds. Those
+    named in `derived` get no p.
     """
-    if not (testable := [each for each in annotations if is_testable(each)]):
+    if not (testable := [each for each in annotations if designs.is_testable(each)]):
         return []
-    products, rows = _products(prepared, pca), len(prepared.ids)
-    lengths, removed = products.lengths(), designs.standardised(prepared.removed, rows)
-    found = [_test(each, products, lengths, removed, pca, seed) for each in testable]
-    tested = [each for each in found if each]
-    adjusted = scipy.stats.false_discovery_control([each.p for each in tested])
-    return [replace(x, p_adjusted=float(q)) for x, q in zip(tested, adjusted, strict=True)]
-
-
-def _products(prepared: Prepared, pca: Pca) -> _Products:
     if prepared.distances is not None:
-        return _Products(inner_products(squareform(prepared.distances)), False)
-    matrix, is_small = prepared.matrix, len(prepared.ids) <= MAX_PERMUTED_ROWS
-    if is_small or pca.mean @ pca.mean > LARGE_OFFSET**2 * pca.total_variance:
-        matrix = matrix - pca.mean
-    if is_small and matrix.shape[1] > len(matrix):
-        return _Products(matrix @ matrix.T, False)
-    return _Products(matrix, True)
-
-
-def _test(
-    annotation: Annotation,
-    products: _Products,
-    lengths: Floats,
-    removed: Floats,
-    pca: Pca,
-    seed: int,
-) -> Permanova | None:
-    """None if the annotation adds nothing to what was removed, or leaves nothing unexplained."""
-    rows = np.flatnonzero(designs.known(annotation))
-    own, held = annotation.at(rows), removed[rows]
-    together = np.zeros(len(rows), int)
-    before, used = _fitted_squares(products, rows, together, held)
-    if own.levels is None:
-        columns = np.hstack([held, designs.standardised([own], len(rows))])
-        after, needed = _fitted_squares(products, rows, together, columns)
+        products = Products(inner_products(squareform(prepared.distances)), False)
     else:
-        after, needed = _fitted_squares(products, rows, own.values, held)
-    total, df, left = lengths[rows].sum() - before, needed - used, len(rows) - needed
-    if df < 1 or left < 1 or total <= 1e-12 * lengths[rows].sum():
-        return None
-    r2 = float(np.clip((after - before) / total, 0, 1))
-    rng, permuted = np.random.default_rng(seed), len(lengths) <= MAX_PERMUTED_ROWS
-    null: Floats
-    if permuted:
-        null = _permutation_null(products, rows, own, held, r2 * float(total), rng) / total
-    else:
-        null = _asymptotic_null(pca, df, left, rng)
-    f = (r2 / df) / ((1 - r2) / left) if r2 < 1 else np.inf
-    p = float((1 + np.count_nonzero(null >= r2 * (1 - 1e-9))) / (1 + len(null)))
-    return Permanova(annotation.name, r2, f, p, p, df, left, len(rows), len(null), permuted)
+        is_far = pca.mean @ pca.mean > LARGE_OFFSET**2 * pca.total_variance
+        products = Products(prepared.matrix - pca.mean if is_far else prepared.matrix, True)
+    found = partial_tests(products, testable, prepared.removed, seed)
+    tested = {name: each.p for name, each in found.items() if name not in derived}
+    q = scipy.stats.false_discovery_control(list(tested.values()))
+    adjusted = dict(zip(tested, q.tolist(), strict=True))
+    return [
+        replace(each, p=tested.get(name, np.nan), p_adjusted=adjusted.get(name, np.nan))
+        for name, each in found.items()
+    ]
 
 
-def _fitted_squares(
-    products: _Products, rows: Ints, groups: Ints, columns: Floats
-) -> tuple[float, int]:
-    """The sum of squares that the groups' means and these columns fit, and the model's rank."""
-    sizes, count = np.bincount(groups), len(products.values)
-    members = csr_array((sizes[groups] ** -0.5, (groups, rows)), shape=(len(sizes), count))
-    fitted = products.along(members).sum()
-    if not columns.size:
-        return float(fitted), len(sizes)
-    padded = np.zeros((count, columns.shape[1]))
-    padded[rows] = columns
-    # Whatever the groups' means fit of a column is already counted.
-    within = designs.basis_of(padded - members.T @ (members @ padded))
-    return float(fitted + products.along(within.T).sum()), len(sizes) + within.shape[1]
+def partial_tests(
+    products: Products, annotations: Sequence[Annotation], removed: Sequence[Annotation], seed: int
+) -> dict[str, Permanova]:
+    """By name, each annotation's test with `removed` held constant, and no adjustment of p.
 
-
-def _permutation_null(
-    products: _Products,
-    rows: Ints,
-    own: Annotation,
-    held: Floats,
-    observed: float,
-    rng: np.random.Generator,
-) -> Floats:
-    """Sums of squares for shuffles of the part of the annotation that `held` does not predict."""
-    constant = designs.basis_of(np.column_stack([np.ones(len(rows)), held]))
-
-    def beyond(columns: Floats) -> Floats:
-        return np.asarray(columns - constant @ (constant.T @ columns))
-
-    basis = designs.basis_of(beyond(designs.standardised([own], len(rows))))
-    values = products.values[rows] if products.are_points else products.values[np.ix_(rows, rows)]
-    among = _Products(values, products.are_points)
-    draws = DRAWS if DRAWS * values.size * basis.shape[1] <= PERMUTING_WORK else MIN_DRAWS
-    found = np.empty(0)
-    while len(found) < draws and (found >= observed).sum() < ENOUGH_AS_EXTREME:
-        orders = np.tile(np.arange(len(rows)), (min(DRAWS_AT_ONCE, draws - len(found)), 1))
-        shuffled = basis[rng.permuted(orders, axis=1)]
-        if held.size:
-            directions, sizes, _ = np.linalg.svd(beyond(shuffled), full_matrices=False)
-            shuffled = directions * (sizes > 1e-6)[:, None]
-        squares = among.along(shuffled.transpose(0, 2, 1).reshape(-1, len(rows)))
-        found = np.r_[found, squares.reshape(len(orders), -1).sum(axis=1)]
-    return found
-
-
-def _asymptotic_null(pca: Pca, df: int, left: int, rng: np.random.Generator) -> Floats:
-    """R² as permutations give it among many rows, where each axis adds a chi-squared term.
-
-    The axes that were not computed are taken to be as large as the last, which errs to a larger p.
+    One that adds nothing to what was removed, or leaves nothing unexplained, is left out.
     """
-    shares = pca.proportion
-    rest = max(1e-9, (1 - shares.sum()) / shares[-1])
-    counts, weights = np.r_[np.ones(len(shares)), rest], np.r_[shares, shares[-1]]
-    between, within = (
-        rng.chisquare(each * counts, (DRAWS, len(counts))) @ weights for each in (df, left)
-    )
-    return np.asarray(between / (between + within))
+    by_rows = defaultdict(list)
+    found: dict[str, Permanova | None] = {}
+    for each in annotations:
+        by_rows[designs.known(each).tobytes()].append(each)
+    for alike in by_rows.values():
+        rows = np.flatnonzero(designs.known(alike[0]))
+        model = _ReducedModel(products, rows, removed, seed)
+        found |= {each.name: model.test(each.at(rows)) for each in alike}
+    return {each.name: test for each in annotations if (test := found[each.name])}
+
+
+class _ReducedModel:
+    """Some observations, and what their mean and the removed annotations leave of them."""
+
+    def __init__(
+        self, products: Products, rows: Ints, removed: Sequence[Annotation], seed: int
+    ) -> None:
+        self.products, self.rows, self.seed = products, rows, seed
+        held = designs.standardised(removed, len(products.values))[rows]
+        self.basis = designs.basis_of(np.column_stack([np.ones(len(rows)), held]))
+        # A removal ties the rows of a level to each other, so they are shuffled among themselves.
+        grouped = [each for each in removed if each.levels]
+        finest = max(grouped, key=lambda each: len(each.levels or []), default=None)
+        self.strata = finest.values[rows] if finest else np.zeros(len(rows), int)
+        self.permuted = len(rows) <= MAX_PERMUTED_ROWS
+        if self.permuted:
+            if products.are_points and products.values.shape[1] < len(rows):
+                self.products = Products(np.asarray(products.values[rows], float), True)
+            else:
+                self.products = Products(products.among(rows), False)
+            self.rows = np.arange(len(rows))
+        self.fitted = self.products.along(self._padded(self.basis).T).sum()
+        self.total = self.products.lengths[self.rows].sum() - self.fitted
+
+    def test(self, own: Annotation) -> Permanova | None:
+        """`own` has a value for each of the rows."""
+        count, used = self.basis.shape
+        groups, columns = own.values, self.basis
+        if own.levels is None:
+            groups = np.zeros(count, int)
+            columns = np.hstack([columns, designs.standardised([own], count) / np.sqrt(count)])
+        sizes = np.bincount(groups)
+        shape = len(sizes), len(self.products.values)
+        members = csr_array((sizes[groups] ** -0.5, (groups, self.rows)), shape=shape)
+        # Whatever the groups' means fit of a column is already counted.
+        padded = self._padded(columns) * np.sqrt(count)
+        within = designs.basis_of(padded - members.T @ (members @ padded))
+        df = len(sizes) + within.shape[1] - used
+        left = count - used - df
+        if df < 1 or left < 1 or self.total <= 1e-12 * (self.total + self.fitted):
+            return None
+        fitted = sum(self.products.along(each).sum() for each in (members, within.T))
+        r2 = float(np.clip((fitted - self.fitted) / self.total, 0, 1))
+        rng, observed = np.random.default_rng(self.seed), r2 * self.total * (1 - 1e-9)
+        if self.permuted:
+            null = self._permutation_null(own, observed, rng)
+        else:
+            leverage = 1 / sizes[groups] + (within[self.rows] ** 2).sum(axis=1)
+            null = self._asymptotic_null(leverage - (self.basis**2).sum(axis=1), df, rng)
+        f = (r2 / df) / ((1 - r2) / left) if r2 < 1 else np.inf
+        p = float((1 + np.count_nonzero(null >= observed)) / (1 + len(null)))
+        return Permanova(own.name, r2, f, p, p, df, left, count, len(null), self.permuted)
+
+    def _padded(self, columns: Floats) -> Floats:
+        """With zeros for the other observations, which saves a copy of a large matrix."""
+        padded = np.zeros((len(self.products.values), columns.shape[1]))
+        padded[self.rows] = columns
+        return padded
+
+    def _permutation_null(
+        self, own: Annotation, observed: float, rng: np.random.Generator
+    ) -> Floats:
+        """Sums of squares for shuffles of what the removed annotations leave of this one."""
+        count, held = len(self.rows), self.basis
+        columns = designs.standardised([own], count)
+        basis = designs.basis_of(columns - held @ (held.T @ columns))
+        work = DRAWS * self.products.values.size * basis.shape[1]
+        draws, found = DRAWS if work <= PERMUTING_WORK else MIN_DRAWS, np.empty(0)
+        places = np.argsort(np.argsort(self.strata, kind="stable"))
+        while len(found) < draws and (found >= observed).sum() < ENOUGH_AS_EXTREME:
+            keys = self.strata + rng.random((min(DRAWS_AT_ONCE, draws - len(found)), count))
+            shuffled = basis[np.argsort(keys)[:, places]]
+            if np.abs(overlap := held.T @ shuffled).max() > 1e-9:
+                directions, sizes, _ = np.linalg.svd(shuffled - held @ overlap, False)
+                shuffled = directions * (sizes > 1e-6)[:, None]
+            squares = self.products.along(shuffled.transpose(0, 2, 1).reshape(-1, count))
+            found = np.r_[found, squares.reshape(len(keys), -1).sum(axis=1)]
+        return found
+
+    @cached_property
+    def _residuals(self) -> tuple[Floats, Floats]:
+        """Their squared lengths, and the signed eigenvalues of their products with each other.
+
+        The latter come from rows drawn by those lengths, so that no outlier is missed.
+        """
+        basis, rows = self.basis, self.rows
+        crossed = self.products.against(self._padded(basis).T)[:, rows].T
+        crossed -= basis @ (basis.T @ crossed) / 2
+        lengths = self.products.lengths[rows] - 2 * np.einsum("ij,ij->i", basis, crossed)
+        chances = np.abs(lengths) + np.abs(lengths).mean() / 4
+        chances /= chances.sum()
+        drawn = np.random.default_rng(self.seed).choice(len(rows), MAX_PERMUTED_ROWS, p=chances)
+        fitted = basis[drawn] @ crossed[drawn].T
+        among = self.products.among(rows[drawn]) - fitted - fitted.T
+        among[drawn[:, None] == drawn] = 0
+        weights = (len(drawn) * chances[drawn]) ** -0.5
+        return lengths, np.linalg.eigvalsh(among * weights * weights[:, None])
+
+    def _asymptotic_null(self, leverage: Floats, df: int, rng: np.random.Generator) -> Floats:
+        """Sums of squares as permutations give them among many rows.
+
+        Pairs of rows add a chi-squared term for each eigenvalue. Single rows add their squared
+        length times their `leverage`, which decides for a rare level.
+        """
+        lengths, eigenvalues = self._residuals
+        free = len(lengths) - self.basis.shape[1]
+        in_pairs = np.sqrt(max(0.0, 1 - float(leverage @ leverage) / df))
+        terms: list[tuple[Floats, Floats]] = [
+            (eigenvalues * in_pairs / free, rng.chisquare(df, (DRAWS, DRAWN_TERMS))),
+            (leverage - leverage.mean(), rng.choice(lengths, (DRAWS, DRAWN_TERMS))),
+        ]
+        moments = (df, np.sqrt(2 * df)), (lengths.mean(), lengths.std())
+        null = np.full(DRAWS, self.total * df / free)
+        for (weights, draws), (mean, spread) in zip(terms, moments, strict=True):
+            order = np.argpartition(-np.abs(weights), DRAWN_TERMS)
+            largest, rest = np.split(weights[order], [DRAWN_TERMS])
+            null += (draws - mean) @ largest
+            null += rng.normal(0, spread * np.linalg.norm(rest), DRAWS)
+        return null

@@ -1,5 +1,7 @@
 """Whether the clusters and the components follow how well the observations were measured."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from clustory.analysis.assessment.annotation_tests import associate, leading_targets
@@ -32,7 +34,11 @@ def link_quality(
     seed: int,
     axis: str = "PC",
 ) -> QualityLinks:
-    """Test the measures as annotations are tested. `rows` are the table's that were analysed."""
+    """The measures' effect sizes. `rows` are the table's that were analysed.
+
+    The measures come from the analysed values, so no p would be valid, and none is given. It serves
+    only to hold back a warning where few rows make a large effect likely.
+    """
     measures = {
         "missing_pattern": _missing_pattern(table.values, rows)
         if quality.missing_share.any()
@@ -48,7 +54,8 @@ def link_quality(
         if values is not None and np.ptp(values) > 1e-3 * np.abs(values).max()
     ]
     found = associate([chosen], chosen.name, scores, varying, seed, axis).tests
-    return QualityLinks(found, _warnings(found, chosen.name, axis))
+    effects = [replace(each, p=np.nan, p_adjusted=np.nan) for each in found]
+    return QualityLinks(effects, _warnings(found, chosen.name, axis))
 
 
 def _missing_pattern(values: Matrix, rows: Ints) -> Floats | None:

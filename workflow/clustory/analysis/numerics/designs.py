@@ -9,12 +9,21 @@ from clustory.records.data import Annotation
 
 # Columns have about unit variance, so a direction with less than this is rounding.
 NO_VARIANCE = 1e-10
+MIN_VALUES = 4
 
 
 def known(annotation: Annotation) -> Flags:
     """Which observations have a value."""
     values = annotation.values
     return np.asarray(~np.isnan(values) if annotation.levels is None else values >= 0)
+
+
+def is_testable(annotation: Annotation) -> bool:
+    """Whether it has enough values, that vary, and that group the rows and do not name them."""
+    values = annotation.values[known(annotation)]
+    distinct = len(np.unique(values))
+    names_rows = annotation.levels is not None and distinct > len(values) / 2
+    return len(values) >= MIN_VALUES and distinct > 1 and not names_rows
 
 
 def columns_of(annotation: Annotation) -> Floats:

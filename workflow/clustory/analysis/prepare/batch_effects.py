@@ -118,8 +118,8 @@ def _check_enough_left(design: Floats, effects: list[Effect]) -> list[Note]:
         )
     text = (
         f"Removing {names} used {used:,} of the {free:,} degrees of freedom, which pushes the"
-        " observations of one level apart. PERMANOVA allows for that. The other tests do not, so"
-        " their p may be too small."
+        " observations of one level apart. The tests of annotations allow for that. The test for"
+        " groups does not."
     )
     return [Note("warning", text)] if used > COSTLY_SHARE * free else []
 

@@ -7,6 +7,7 @@ import numpy as np
 from clustory.analysis.assessment import permanova as permanovas
 from clustory.analysis.assessment.annotation_tests import associate
 from clustory.analysis.assessment.confounding import confounding, removed_share, testable_after
+from clustory.analysis.assessment.derived import find_derived
 from clustory.analysis.assessment.description import describe
 from clustory.analysis.assessment.label_checks import judge_labels
 from clustory.analysis.assessment.marker_values import MarkerValues
@@ -105,17 +106,25 @@ def rules(
 
 
 def associations(
-    prepared: Prepared, pca: Pca, annotations: Annotations, named: Clusterings, seed: int
+    table: Table,
+    prepared: Prepared,
+    pca: Pca,
+    annotations: Annotations,
+    named: Clusterings,
+    seed: int,
 ) -> Associations:
     """The annotations' tests against the partitions and the leading components."""
     tested = testable_after(annotations.columns, prepared.removed)
-    return associate(named.partitions, named.selected.name, pca.scores, tested, seed, pca.axis)
+    how = seed, pca.axis, prepared.removed, find_derived(table, prepared, tested)
+    return associate(named.partitions, named.selected.name, pca.scores, tested, *how)
 
 
-def permanova(prepared: Prepared, pca: Pca, annotations: Annotations, seed: int) -> list[Permanova]:
+def permanova(
+    prepared: Prepared, pca: Pca, annotations: Annotations, associations: Associations, seed: int
+) -> list[Permanova]:
     """The annotations' tests against the distances."""
     tested = testable_after(annotations.columns, prepared.removed)
-    return permanovas.permanova(prepared, pca, tested, seed)
+    return permanovas.permanova(prepared, pca, tested, seed, associations.derived)
 
 
 def removal(

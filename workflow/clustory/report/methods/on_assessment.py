@@ -1,5 +1,6 @@
 """The methods' sentences on how the clusters were tested, described and drawn."""
 
+from clustory.analysis.assessment.annotation_tests import allows_for
 from clustory.figures.view import View
 from clustory.report import distance_sentences
 from clustory.report.methods.paragraphs import (
@@ -54,10 +55,12 @@ def _describe_stability(methods: Methods, results: View) -> None:
 
 def _describe_annotations(methods: Methods, results: View) -> None:
     noun = results.pca.noun
+    is_partial = allows_for(results.prepared.removed, len(results.prepared.ids))
+    how = "with the removal held constant" if is_partial else "by permutation where counts were low"
     if measures := ", ".join(sorted({each.measure for each in results.associations.tests})):
         methods.say(
             f"Annotations were tested against the partitions and leading {noun}s ({measures}),"
-            f" by permutation where counts were low. For each partition or {noun}, p was adjusted"
+            f" {how}. For each partition or {noun}, p was adjusted"
             f" for the false discovery rate {methods.cite(FALSE_DISCOVERIES)}, over the annotations"
             " whose test could reach significance."
         )
