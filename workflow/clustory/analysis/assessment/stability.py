@@ -119,9 +119,9 @@ def _tested_clusters(labels: Ints) -> Ints:
 
 def _local_dissimilarities(points: Floats, threads: int) -> Floats:
     """Minus the Gaussian affinities on each row's own scale (Zelnik-Manor and Perona 2004)."""
+    distances = pairwise(points, "euclidean", threads=threads)
     # Single precision hides the last bits, which would decide ties.
-    distances = pairwise(points, "euclidean", threads=threads).astype(np.float32)
-    distances /= distances.max() or 1
+    distances = (distances / (distances.max() or 1)).astype(np.float32)
     square = squareform(distances)
     square[square < 1e-7] = 1  # copies set no scale
     place = min(SCALE_NEIGHBOUR, len(points) // 2) - 1
