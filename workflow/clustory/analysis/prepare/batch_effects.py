@@ -119,7 +119,7 @@ def _check_enough_left(design: Floats, effects: list[Effect]) -> list[Note]:
     text = (
         f"Removing {names} used {used:,} of the {free:,} degrees of freedom, which pushes the"
         " observations of one level apart. The tests of annotations allow for that. The test for"
-        " groups does not."
+        " groups does not, so its p may be far too small."
     )
     return [Note("warning", text)] if used > COSTLY_SHARE * free else []
 
