@@ -4,11 +4,11 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from clustory.analysis.verdict.copula_null import as_steps, category_codes, latent_population
-from clustory.analysis.verdict.dense_paths import _spanning_tree, watershed
-from clustory.analysis.verdict.straight_gaps import Detours
-from clustory.analysis.verdict.tested_rows import without_replicates
+from clustory.analysis.verdict.curves import shape_of
+from clustory.analysis.verdict.dense_paths import spanning_tree, watershed
+from clustory.analysis.verdict.tested_rows import component_scores, without_replicates
 from clustory.analysis.verdict.ties import _steps, jitter_ties, without_copies
-from clustory.analysis.verdict.valleys import best_valleys
+from clustory.analysis.verdict.valleys import find_valleys
 
 
 def test_steps_by_hand():
@@ -32,7 +32,7 @@ def test_twins_on_a_coarse_scale_are_not_copies():
 
 def test_the_spanning_tree_is_as_short_as_scipys():
     points = np.random.default_rng(0).normal(size=(150, 3))
-    parents, lengths = _spanning_tree(np.array(points.T, np.float32, order="C"))
+    parents, lengths = spanning_tree(points)
     assert lengths.sum() == approx(minimum_spanning_tree(cdist(points, points)).sum(), rel=1e-5)
     assert lengths == approx(np.linalg.norm(points - points[parents], axis=1), abs=1e-5)
 
@@ -44,20 +44,23 @@ def test_the_watershed_follows_density_and_not_distance():
     assert list(watershed(points, marks)) == [0] * 200 + [1] * 40
 
 
-def test_a_ring_has_a_detour_until_it_is_broken():
-    angles = np.linspace(0, 2 * np.pi, 400, endpoint=False)
-    ring = np.c_[np.cos(angles), np.sin(angles)]
-    places = np.array([[-1.0, 0], [0, 0], [1, 0]])
-    assert Detours(ring).exists(*places)
-    assert not Detours(ring[abs(ring[:, 0]) > 0.5]).exists(*places)
+def test_a_curve_is_told_from_a_cloud_and_from_groups():
+    rng = np.random.default_rng(0)
+    angles, noise = rng.uniform(0, 5, 300), rng.normal(0, 0.05, (300, 3))
+    curve = np.c_[np.cos(angles), np.sin(angles), angles / 5]
+    tables = noise, curve + noise, curve[np.arange(300) % 5] + noise
+    assert [shape_of(component_scores(table)) for table in tables] == ["cloud", "curve", "bent"]
 
 
 def test_a_valley_is_found_across_the_direction_of_least_variance():
     rng = np.random.default_rng(0)
     points = rng.normal(size=(600, 3)) * [8, 4, 0.3]
     points[:300, 2] += 3
-    valley = best_valleys(points, 1, seed=0, corridors=False)[0]
-    assert abs(valley.axis[2]) > 0.99 and abs(valley.places[1]) == approx(1.5, abs=0.4)
+    valley = find_valleys(component_scores(points), bent=False)[0]
+    assert valley.p < 1e-6 and set(valley.rows[valley.positions > valley.cut] < 300) != {
+        True,
+        False,
+    }
 
 
 def test_one_row_of_each_set_of_replicates_is_kept():

@@ -9,7 +9,6 @@ from clustory.analysis.pca import leading_scores
 from clustory.analysis.prepare import prepare
 from clustory.analysis.verdict import judge
 from clustory.analysis.verdict.depth import allowing_for_depth
-from clustory.analysis.verdict.gap_groups import gap_groups
 from clustory.calibration.populations import CATEGORICAL_SHARES, FAMILIES, RAW_COUNTS, two_groups
 from clustory.calibration.rates import default_verdict
 from clustory.errors import UserError
@@ -107,7 +106,7 @@ def test_two_depths_are_no_groups_but_conditions_of_two_depths_are(rng):
 @pytest.mark.parametrize("setting", [{"transform": "vst"}, {"transform": "clr"}, {"scale": "rows"}])
 def test_counts_that_cannot_be_recovered_keep_their_verdict(setting, rng):
     prepared = prepare(
-        as_table(rng.poisson(np.outer([1, 10] * 30, rng.lognormal(0, 1.5, 300)))), **setting
+        as_table(rng.poisson(np.outer([1, 30] * 30, rng.lognormal(0, 1.5, 300)))), **setting
     )
     scores = leading_scores(prepared.matrix, 50)
     verdict = judge(prepared.matrix, scores, prepared.matrix, prepared.one_hot)
@@ -233,9 +232,43 @@ def test_a_large_table_is_sampled_yet_every_row_gets_its_group(rng):
     assert one.p == two.p and np.array_equal(one.groups, two.groups)
 
 
-def test_gap_groups_repeats_the_verdicts_groups(rng):
+def test_eight_groups_in_thirty_variables_are_all_told_apart(rng):
     values, labels = blobs(rng, rng.normal(0, 2.5, (8, 30)), 100)
-    groups = gap_groups(values, seed=0)
-    assert np.array_equal(groups, verdict_of(values).groups)
-    assert adjusted_rand_score(labels, groups) > 0.98
-    assert set(gap_groups(rng.normal(size=(300, 3)), seed=0)) == {1}
+    verdict = verdict_of(values)
+    assert adjusted_rand_score(labels, verdict.groups) > 0.98
+    assert (verdict.group_ps[np.triu_indices(8, 1)] <= 0.05).all()
+
+
+@pytest.mark.parametrize("rows, columns, rare", [(100, 5, 7), (1100, 5, 11), (30_000, 3, 20)])
+def test_a_small_group_beyond_a_wide_gap_is_found_exactly(rows, columns, rare, rng):
+    groups = verdict_of(two_groups(rng, rows, columns, 15, rare / rows)).groups
+    assert list(np.flatnonzero(groups == 2)) == list(range(rare)) and groups.max() == 2
+
+
+@pytest.mark.parametrize(
+    "family, shape, categorical",
+    [
+        ("Gaussian", (60, 150), 0),
+        ("Likert scores", (90, 8), 0),
+        ("Logged counts", (700, 5), 0),
+        ("Half categories", (90, 8), 4),
+        ("Categories", (90, 6), 6),
+    ],
+)
+def test_the_order_of_rows_and_columns_changes_nothing(family, shape, categorical, rng):
+    values = FAMILIES[family](rng, *shape)
+    columns = np.r_[rng.permutation(categorical), rng.permutation(range(categorical, shape[1]))]
+    shuffled = rng.permutation(values)[:, columns.astype(int)]
+    one, two = (default_verdict(table, categorical) for table in (values, shuffled))
+    assert [one.gap_p or 0, one.overlap_p] == pytest.approx([two.gap_p or 0, two.overlap_p], 1e-4)
+
+
+def test_one_row_fewer_moves_p_little(rng):
+    values = two_groups(rng, 150, 4, 4, 0.5)
+    ps = [verdict_of(np.delete(values, row, axis=0)).gap_p for row in range(0, 150, 15)]
+    assert np.log(ps).std() < 0.5
+
+
+def test_twelve_tight_conditions_are_groups_and_said_to_be_sets(rng):
+    verdict = verdict_of(blobs(rng, rng.normal(0, 3.5, (12, 200)), 4)[0])
+    assert verdict.verdict == "distinct groups" and "12 tight sets" in verdict.explanation

@@ -40,6 +40,37 @@ def _curve(rng: Generator, rows: int, columns: int) -> Floats:
     return rng.normal(rng.rayleigh(size=columns) * np.cos(phases), 0.1)
 
 
+def _embed(plane: Floats, rng: Generator, columns: int) -> Floats:
+    """A shape in two dimensions, turned at random into all the variables, with some noise."""
+    axes = np.linalg.qr(rng.normal(size=(columns, 2)))[0].T * np.sqrt(columns / 2)
+    return rng.normal(plane / plane.std() @ axes, rng.uniform(0.03, 0.12))
+
+
+def _s_curve(rng: Generator, rows: int, columns: int) -> Floats:
+    along = rng.uniform(-1.5 * np.pi, 1.5 * np.pi, rows)
+    return _embed(np.c_[np.sin(along), np.sign(along) * (np.cos(along) - 1)], rng, columns)
+
+
+def _spiral(rng: Generator, rows: int, columns: int) -> Floats:
+    """One and a half turns, which are sampled more thinly as they widen."""
+    angles = rng.uniform(1.5 * np.pi, 4.5 * np.pi, (rows, 1))
+    return _embed(angles * np.c_[np.cos(angles), np.sin(angles)], rng, columns)
+
+
+def _gradient(rng: Generator, rows: int, columns: int) -> Floats:
+    """Each variable peaks somewhere along one gradient, as species do along a slope."""
+    peaks = (np.arange(columns) + rng.random(columns)) / columns
+    width = rng.uniform(0.1, 0.3) + 1 / columns  # a few narrow peaks would be groups
+    responses = np.exp(-(((rng.random((rows, 1)) - peaks) / width) ** 2))
+    return rng.normal(responses, rng.uniform(0.05, 0.3))
+
+
+def _censored(rng: Generator, rows: int, columns: int) -> Floats:
+    """From 10 to 40% of the values lie at a detection limit, as `<9.0` is read."""
+    values = _gaussian(rng, rows, columns)
+    return np.maximum(values, np.quantile(values, rng.uniform(0.1, 0.4)))
+
+
 def _likert(rng: Generator, rows: int, columns: int) -> Floats:
     thresholds = np.array([-1.5, -0.5, 0.5, 1.5]) / 1.1
     return 1.0 + np.digitize(_gaussian(rng, rows, columns), thresholds)
@@ -51,8 +82,8 @@ def _logged_counts(rng: Generator, rows: int, columns: int) -> Floats:
 
 
 def _replicates(rng: Generator, rows: int, columns: int) -> Floats:
-    """At least ten subjects, each measured from 2 to 6 times."""
-    repeats = rng.integers(2, max(2, min(6, rows // 10)), endpoint=True)
+    """Subjects who were measured twice or, if there are at least 25, up to 6 times."""
+    repeats = rng.integers(2, max(2, min(6, rows // 25)), endpoint=True)
     return rng.normal(_gaussian(rng, rows, columns)[np.arange(rows) // repeats], 0.05)
 
 
@@ -96,6 +127,10 @@ FAMILIES: dict[str, Family] = {
     "Log-normal": _log_normal,
     "Heavy-tailed": _heavy_tailed,
     "Curved continuum": _curve,
+    "S-curve": _s_curve,
+    "Spiral": _spiral,
+    "Gradient": _gradient,
+    "Censored values": _censored,
     "Likert scores": _likert,
     "Logged counts": _logged_counts,
     "Technical replicates": _replicates,

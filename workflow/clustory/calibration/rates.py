@@ -29,6 +29,8 @@ SLOW_ROWS = 500  # such tables take most of the time, and raise the fewest false
 # Rows, columns and the smaller group's share of the rows.
 TALL_DESIGNS = ((30, 4, 0.5), (100, 4, 0.5), (500, 4, 0.5), (500, 4, 0.2), (500, 4, 0.05))
 TALL_SEPARATIONS = (3, 4, 5, 6, 8)
+SMALL_DESIGNS = ((100, 4, 0.07), (100, 300, 0.07), (1100, 4, 0.01), (12_000, 4, 0.001))
+SMALL_SEPARATIONS = (6, 8, 10, 12, 15)
 WIDE_DESIGNS = ((12, 2000, 0.5), (24, 2000, 0.5), (24, 2000, 0.25), (80, 300, 0.5))
 WIDE_SEPARATIONS = (6, 9, 12, 15, 20)
 
@@ -95,7 +97,7 @@ def _power(
 ) -> str:
     lines = []
     for rows, columns, share in designs:
-        label = f"{rows:,} x {columns:,}, {share:.0%} in one group"
+        label = f"{rows:,} x {columns:,}, {100 * share:g}% in one group"
         lines.append([label])
         for separation in separations:
             simulate = partial(
@@ -103,7 +105,7 @@ def _power(
             )
             lines[-1].append(_rates(f"{label}, {separation} SD", simulate, draws, threads))
     header = ["Two groups", *(f"{separation} SD apart" for separation in separations)]
-    return _markdown(f"Power on {kind} tables, in {draws} draws each", header, lines)
+    return _markdown(f"Power {kind}, in {draws} draws each", header, lines)
 
 
 def calibrate(draws: int, threads: int) -> str:
@@ -114,7 +116,8 @@ def calibrate(draws: int, threads: int) -> str:
     with threadpool_limits(1):
         tables = [
             _false_alarms(draws, threads),
-            _power("tall", TALL_DESIGNS, TALL_SEPARATIONS, power_draws, threads),
-            _power("wide", WIDE_DESIGNS, WIDE_SEPARATIONS, power_draws, threads),
+            _power("on tall tables", TALL_DESIGNS, TALL_SEPARATIONS, power_draws, threads),
+            _power("on wide tables", WIDE_DESIGNS, WIDE_SEPARATIONS, power_draws, threads),
+            _power("for a small group", SMALL_DESIGNS, SMALL_SEPARATIONS, power_draws, threads),
         ]
     return "\n".join(tables)

@@ -27,7 +27,9 @@ class Verdict:
     explanation: str  # a sentence or two for someone who has never heard of k-means
     method: str  # sentences for a paper's methods section
     evidence: Evidence | None
-    groups: Ints | None  # the groups that gaps separate, from 1, if there are at least two
+    groups: Ints | None  # the groups that gaps separate, from 1; exactly if they are distinct
     notes: list[Note]
     gap_p: float | None = None  # None, here and below, if no such test was made
     overlap_p: float | None = None
+    group_ps: Floats | None = None  # groups by groups: the p of the gap that parts each two
+    tight_sets: int = 0  # how many sets of a few the observations lie in, as replicates do

@@ -4,7 +4,7 @@ In that population each answer is a step of an unseen Gaussian trait, and the tr
 (a Gaussian copula). It has the table's share of each level and its correlations, but no groups.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.polynomial.hermite_e import hermevander
@@ -55,6 +55,11 @@ def _indicators(codes: Ints) -> Floats:
     return np.asarray((members - shares) / np.sqrt(shares) * (codes >= 0)[:, None])
 
 
+def _in_order(columns: Sequence[Ints]) -> list[Ints]:
+    """By their values, since the simulations follow this order."""
+    return sorted(columns, key=lambda column: column.tolist())
+
+
 def as_steps(categories: list[Ints], ratings: Floats) -> Ints:
     """Rows by variables of ordered levels from 0, or -1 if missing, without constant variables.
 
@@ -62,7 +67,7 @@ def as_steps(categories: list[Ints], ratings: Floats) -> Ints:
     """
     categories = [codes for codes in map(_renumber, categories) if codes.max() > 0]
     rated = [np.unique(column, return_inverse=True)[1] for column in ratings.T if np.ptp(column)]
-    columns = [*categories, *rated][:MAX_TESTED_VARIABLES]
+    columns = [*_in_order(categories), *_in_order(rated)][:MAX_TESTED_VARIABLES]
     blocks = [_indicators(codes) for codes in columns]
     for place in range(min(len(categories), len(columns))):
         others = np.hstack([np.zeros((len(ratings), 1)), *blocks[:place], *blocks[place + 1 :]])

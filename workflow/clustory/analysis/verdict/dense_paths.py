@@ -16,10 +16,9 @@ from clustory.records.base import Floats, Ints
 
 # Small balls fit between thin shapes; large ones tell a shallow valley from chance.
 BALL_SIZES = (3, 6, 12, 24, 48, 96)
-# A gap must fall below this share of the lower peak's density, which the slow changes of density
-# along simulated half ellipses do not.
-GAP_DEPTH = 0.75
-BORDER_LEVEL = 0.1  # once there are groups at all, weaker evidence is enough to draw a border
+# A gap must fall below this share of the lower peak's density. Along a curve it must fall further,
+# since a continuum bunches up wherever it changes slowly.
+GAP_DEPTH, CURVE_DEPTH = 0.75, 0.5
 LINKS_PER_ROW = 10  # more would only repeat connections that these have made
 
 
@@ -27,13 +26,13 @@ LINKS_PER_ROW = 10  # more would only repeat connections that these have made
 class DensePaths:
     """The groups that saddles in density separate."""
 
-    p: float  # that even the clearest gap is chance
     groups: Ints  # from 0
-    clearest: int  # the row at the peak which that gap cuts off
+    ps: Floats  # for each group, that the saddle to a higher peak is chance; 0 for the highest
+    p: float  # of the clearest saddle, at any size of ball
 
 
 @kernel
-def _spanning_tree(columns: Floats) -> tuple[Ints, Floats]:
+def _prim(columns: Floats) -> tuple[Ints, Floats]:
     """Prim's algorithm on variables by rows (overwritten): each row's parent and its distance.
 
     SciPy's needs the whole distance matrix, and is over 50 times slower.
@@ -60,6 +59,12 @@ def _spanning_tree(columns: Floats) -> tuple[Ints, Floats]:
                 chosen, shortest = i, best[i]
             squared[i] = 0
         parents[waiting[chosen]], lengths[waiting[chosen]] = source[chosen], np.sqrt(shortest)
+    return parents, lengths
+
+
+def spanning_tree(points: Floats) -> tuple[Ints, Floats]:
+    """Each row's parent in the minimum spanning tree, and its distance."""
+    parents, lengths = _prim(np.array(points.T, np.float32, order="C"))
     return parents, lengths
 
 
@@ -109,15 +114,18 @@ def _flood(
     return peaks, counts
 
 
-def _saddle_p(ball: int, at_peak: Ints, rows: int) -> Floats:
-    """The binomial p of so few rows in the valley, times the number of places for a valley."""
-    return bdtr(ball, ball + at_peak, GAP_DEPTH / (1 + GAP_DEPTH)) * rows / ball
+def _saddle_p(ball: int, at_peak: Ints, rows: int, depth: float) -> Floats:
+    """The binomial p of so few rows in the valley, times the number of places for a valley.
+
+    The sizes of ball see much the same saddles, so together they count as two tests.
+    """
+    return 2 * bdtr(ball, ball + at_peak, depth / (1 + depth)) * rows / ball
 
 
 def _links(points: Floats, neighbours: Ints, distances: Floats) -> tuple[Ints, Floats]:
     """Pairs of near rows and their distances, shortest first. A spanning tree connects them all."""
     rows, width = np.arange(len(points)), min(LINKS_PER_ROW, neighbours.shape[1])
-    parents, spans = _spanning_tree(np.array(points.T, np.float32, order="C"))
+    parents, spans = spanning_tree(points)
     starts = np.r_[np.repeat(rows, width), rows]
     ends = np.r_[neighbours[:, :width].ravel(), parents]
     lengths = np.r_[distances[:, :width].ravel(), spans]
@@ -158,27 +166,24 @@ def watershed(points: Floats, marks: Ints) -> Ints:
     return marks[_join_to_marks(marks, links)]
 
 
-def find_dense_paths(points: Floats, threads: int = 1) -> DensePaths:
-    """Search at each ball size, and keep the groups of the size that tells most apart."""
-    count = len(points)
-    p, clearest, groups = 1.0, 0, np.zeros(count, np.int64)
+def find_dense_paths(points: Floats, level: float, on_curve: bool, threads: int = 1) -> DensePaths:
+    """Search at each ball size, and keep the size that tells most groups apart at this level."""
+    count, depth = len(points), CURVE_DEPTH if on_curve else GAP_DEPTH
+    p, groups, ps = 1.0, np.zeros(count, np.int64), np.zeros(1)
     balls = [ball for ball in BALL_SIZES if max(8, ball // 4) * ball <= count]
     if not balls:
-        return DensePaths(p, groups, clearest)
+        return DensePaths(groups, ps, p)
     points = np.ascontiguousarray(points)
     neighbours, distances = nearest(points, points, balls[-1], threads, skip_self=True)
     distances = np.ascontiguousarray(distances, float)
     links, lengths = _links(points, neighbours, distances)
     for ball in balls:
         ordered, radii = _by_density(links, lengths, distances[:, ball - 1])
-        possible = np.arange(min(count, 400))
-        enough = np.count_nonzero(_saddle_p(ball, possible, count) > BORDER_LEVEL)
+        enough = np.count_nonzero(_saddle_p(ball, np.arange(min(count, 500)), count, depth) > level)
         peaks, counts = _flood(points, distances, ball, ordered, radii, int(enough))
-        chance = float(_saddle_p(ball, counts.max(), count))
-        if chance < p:
-            p, clearest = chance, int(counts.argmax())
-        found = np.unique(peaks, return_inverse=True)[1]
-        if found.max() > groups.max():
+        p = min(p, float(_saddle_p(ball, counts.max(), count, depth)))
+        tops, found = np.unique(peaks, return_inverse=True)
+        if len(tops) > len(ps):
             groups = found
-    # The sizes see much the same saddles, so together they count as two tests.
-    return DensePaths(min(2 * p, 1), groups, clearest)
+            ps = np.where(counts[tops] >= enough, _saddle_p(ball, counts[tops], count, depth), 0)
+    return DensePaths(groups, ps, p)

@@ -7,15 +7,10 @@ than its variances suggest. So rows are drawn evenly along and around a fitted p
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
-from scipy.spatial.distance import pdist, squareform
 
 from clustory.records.base import Floats
 
 BEND_DIRECTIONS = 12  # every 15 degrees in the plane of the first two components
-# Rows lie on a curve if it leaves under CURVE_RESIDUAL of their variance, as simulated half
-# ellipses do, or fits WINDING_GAIN times as well as a parabola. Real groups reached 1.2 times.
-CURVE_RESIDUAL, WINDING_GAIN = 0.2, 2
 
 
 @dataclass(frozen=True)
@@ -42,33 +37,14 @@ def _parabola_terms(scores: Floats, angle: float) -> Floats:
     return np.vander(along / along.std(), 3)
 
 
-def _cycle_terms(scores: Floats) -> Floats:
-    angles = np.arctan2(*(scores[:, :2] / scores[:, :2].std(axis=0)).T)
-    return np.column_stack([np.cos(angles), np.sin(angles), np.ones(len(angles))])
-
-
-def _trajectory_terms(scores: Floats) -> Floats:
-    """Cosines of the distance through the rows' spanning tree from one of its ends."""
-    tree = minimum_spanning_tree(squareform(pdist(scores) + 1e-6))  # 0 would mean no link
-    end = shortest_path(tree, directed=False, indices=0).argmax()
-    along = shortest_path(tree, directed=False, indices=end)
-    return np.cos(np.pi * np.outer(along / along.max(), range(6)))
-
-
-def flat_population(scores: Floats) -> FlatPopulation | None:
-    """Fit one to these rows by at least two principal components, unless they lie on a curve.
-
-    A continuum bunches up wherever it changes slowly, so along a curve only a gap shows groups.
-    """
+def flat_population(scores: Floats) -> FlatPopulation:
+    """Fit one to these rows by at least two principal components."""
 
     def misfit(terms: Floats) -> float:
         return float(((scores - terms @ np.linalg.lstsq(terms, scores)[0]) ** 2).sum())
 
     angles = np.linspace(0, np.pi, BEND_DIRECTIONS, endpoint=False)
     terms = min((_parabola_terms(scores, angle) for angle in angles), key=misfit)
-    best = min(map(misfit, [terms, _cycle_terms(scores), _trajectory_terms(scores)]))
-    if best < max(CURVE_RESIDUAL * float((scores**2).sum()), misfit(terms) / WINDING_GAIN):
-        return None
     parabola = np.linalg.lstsq(terms, scores)[0]
     residuals = scores - terms @ parabola
     axes = np.linalg.svd(residuals, full_matrices=False)[2]

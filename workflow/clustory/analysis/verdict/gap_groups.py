@@ -1,35 +1,57 @@
-"""The groups that gaps separate: first gaps of any shape, then straight ones within each group."""
+"""The groups that gaps separate: the rows are divided at the clearest gap until none is left."""
+
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.neighbours import nearest
-from clustory.analysis.numerics.parallel import in_threads
+from clustory.analysis.partitions.graph import adjacency
 from clustory.analysis.partitions.sample import stratified_rows
+from clustory.analysis.verdict.curves import shape_of
 from clustory.analysis.verdict.dense_paths import find_dense_paths, watershed
-from clustory.analysis.verdict.straight_gaps import (
-    MIN_ROWS_TO_HOLD_OUT,
-    Detours,
-    choose_valley,
-    straight_gap_p,
-    view_of,
-)
+from clustory.analysis.verdict.splits import MAX_SPLIT_ROWS, best_split
 from clustory.analysis.verdict.tested_rows import (
     MAX_TESTED_VARIABLES,
     TESTED_COMPONENTS,
     Tested,
     choose_tested,
+    component_scores,
 )
-from clustory.analysis.verdict.valleys import Valley
+from clustory.analysis.verdict.valleys import MAX_TREE_ROWS, Valley, find_valleys
+from clustory.records.associations import LEVEL
 from clustory.records.base import Flags, Floats, Ints
+from clustory.records.verdict import Evidence
 
-# A cut through all the rows is seldom significant by chance, so it can have the laxer level.
-# Both levels were set on the benchmark shapes.
-CUT_LEVEL, CORRIDOR_LEVEL = 0.075, 0.025
-# Outside this range of the in-sample z, cross-validation gives the same answer and is skipped.
-MIN_Z, MAX_CHECKED_Z = 2.8, 6
+MIN_ROWS_TO_TEST = 8  # two groups of four, the smallest usual experiment
+TESTS = 2  # the Bonferroni factor of the three tests, which seldom err on the same kind of table
+# For gaps within groups, and round rare ones. The clusters must respect each, so it is strict.
+FURTHER_LEVEL = 1e-4
 # A large table's rows take their group from a subsample, which is safe across a gap.
 MAX_COMPARISONS, MIN_KEPT, MIN_KEPT_OF_GROUP = 300_000_000, 1500, 25
+# Rare groups are sought among the rows that lie furthest from a few reference rows.
+REFERENCE_ROWS, FAR_ROWS, MAX_RARE_GROUPS, BALL_ROWS, BALL_GROWTH = 100, 200, 5, 200, 8
+VOTERS, VOTES, MAX_STRANDED = 10, 5, 0.2
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The clearest candidate for a gap among some rows."""
+
+    p: float = 1.0
+    sides: Ints | None = None  # each row's side, from 0, if the gap is significant
+    ps: Floats = field(default_factory=lambda: np.zeros(1))  # that each side stands apart by chance
+    evidence: Evidence | None = None
+
+
+@dataclass(frozen=True)
+class Division:
+    """All that the search for gaps found."""
+
+    p: float
+    evidence: Evidence | None
+    groups: Ints  # every row's, from 1
+    ps: Floats  # groups by groups: the p of the gap that parts each two
 
 
 def measured_points(matrix: Floats, scores: Floats, one_hot: Flags) -> Floats:
@@ -39,62 +61,170 @@ def measured_points(matrix: Floats, scores: Floats, one_hot: Flags) -> Floats:
     return matrix if matrix.shape[1] <= MAX_TESTED_VARIABLES else scores[:, :TESTED_COMPONENTS]
 
 
-def _gap_in(points: Floats, level: float, corridors: bool) -> tuple[Floats, Valley] | None:
-    """A straight gap that is significant at this level, and the view in which it lies."""
-    if len(points) < MIN_ROWS_TO_HOLD_OUT:
-        return None
-    detours = Detours(view_of(points))
-    chosen = choose_valley(detours.points, detours, 0, corridors)
-    if chosen is None or chosen.z < MIN_Z:
-        return None
-    if chosen.z < MAX_CHECKED_Z and straight_gap_p(detours, corridors) > level:
-        return None
-    return detours.points, chosen.valley
+def _evidence(positions: Floats, cut: float, axis: str) -> Evidence:
+    sides = positions[positions <= cut], positions[positions > cut]
+    return Evidence(positions, [float(np.median(s)) if len(s) else cut for s in sides], cut, axis)
 
 
-def _cut(sample: Floats, rows: Ints) -> list[Ints]:
-    """These rows, divided at straight gaps until none is left."""
-    gap = _gap_in(sample[rows], CUT_LEVEL, corridors=False)
-    if gap is None:
-        return [rows]
-    view, valley = gap
-    right = view @ valley.axis > valley.places[1]
-    return _cut(sample, rows[right]) + _cut(sample, rows[~right])
+def _saddle_gap(points: Floats, level: float, on_curve: bool, threads: int) -> Gap:
+    paths = find_dense_paths(points, level / TESTS, on_curve, threads)
+    if len(paths.ps) == 1:
+        return Gap(TESTS * paths.p)
+    # Half of each side's rows mark its outline, and the others are placed between the two.
+    inside = paths.groups == np.where(paths.ps, paths.ps, 1).argmin()
+    group, rest = points[inside], points[~inside]
+    shown = np.vstack([group[1::2], rest[1::2]])
+    to_group, to_rest = (nearest(shown, side[::2], 1)[1][:, 0] for side in (group, rest))
+    axis = "Distance to the best-separated group, minus distance to the rest"
+    evidence = _evidence(to_group - to_rest, 0.0, axis)
+    return Gap(TESTS * paths.p, paths.groups, TESTS * paths.ps, evidence)
 
 
-def _cut_from_corridor(sample: Floats) -> list[Ints]:
-    """A gap may be straight only in one place. The border then runs where the rows are sparsest."""
-    gap = _gap_in(sample, CORRIDOR_LEVEL, corridors=True)
-    if gap is None:
-        return [np.arange(len(sample))]
-    view, valley = gap
-    left, _, right = valley.in_windows(view)
-    sides = watershed(view, left + 2 * right.astype(np.int64) - 1)
-    return [rows for side in (0, 1) for rows in _cut(sample, np.flatnonzero(sides == side))]
+def _sides_of(valley: Valley, scores: Floats) -> Ints:
+    """A gap may be straight only in a corridor. The border then runs where rows are sparsest."""
+    sides = np.full(len(scores), -1)
+    if len(valley.rows) == len(scores):
+        sides[valley.rows] = valley.positions > valley.cut
+        return sides
+    sides[valley.left], sides[valley.right] = 0, 1
+    return watershed(scores, sides)
 
 
-def _extend(tested: Tested, pieces: list[Ints], threads: int) -> Ints:
+def _valley_gap(scores: Floats, level: float, bent: bool) -> Gap:
+    valleys = find_valleys(scores, bent)
+    if not valleys:
+        return Gap()
+    best = valleys[0]
+    evidence = _evidence(best.positions, best.cut, "Position across the likeliest gap")
+    clear = [valley for valley in valleys if TESTS * valley.p <= level]
+    if not clear:
+        return Gap(TESTS * best.p, evidence=evidence)
+    used = next((valley for valley in clear if len(valley.rows) == len(scores)), best)
+    return Gap(TESTS * best.p, _sides_of(used, scores), np.full(2, TESTS * used.p), evidence)
+
+
+def _split_gap(scores: Floats, level: float, rated: bool) -> Gap:
+    p, cut = best_split(scores, rated)
+    sides = (scores[:, 0] > cut).astype(np.int64) if TESTS * p <= level else None
+    evidence = _evidence(scores[:, 0], cut, "Position along the first principal component")
+    return Gap(TESTS * p, sides, np.full(2, TESTS * p), evidence)
+
+
+def clearest_gap(points: Floats, level: float, rated: bool, threads: int = 1) -> Gap:
+    """By the tests that suit these rows. Only the valley is sought at a level below LEVEL."""
+    if len(points) < MIN_ROWS_TO_TEST or not np.ptp(points, axis=0).any():
+        return Gap()
+    scores = component_scores(points)
+    shape, gaps = shape_of(scores), [Gap()]
+    # Ratings pile up at their floor and ceiling, which makes peaks of density in one population.
+    if level == LEVEL and not rated:
+        gaps.append(_saddle_gap(points, level, shape == "curve", threads))
+    if shape != "curve":
+        gaps.append(_valley_gap(scores, level, rated or shape == "bent"))
+    if level == LEVEL and shape != "curve" and len(points) <= MAX_SPLIT_ROWS:
+        gaps.append(_split_gap(scores, level, rated or shape == "bent"))
+    used = next((gap for gap in gaps if gap.sides is not None), gaps[0])
+    drawn = min(gaps, key=lambda gap: (gap.evidence is None, gap.p))
+    return replace(used, p=min(gap.p for gap in gaps), evidence=drawn.evidence)
+
+
+def _part(ps: Floats, group: int, gap: Gap) -> Floats:
+    """The p of each two groups, once this one keeps the gap's first side and the others follow."""
+    origins = np.r_[np.arange(len(ps)), np.full(len(gap.ps) - 1, group)]
+    parted, sides = ps[np.ix_(origins, origins)], np.flatnonzero(origins == group)
+    parted[np.ix_(sides, sides)] = np.maximum.outer(gap.ps, gap.ps)
+    return parted
+
+
+def _smooth(points: Floats, labels: Ints, threads: int) -> Ints:
+    """A straight cut strands some rows on the wrong side. They follow most of their neighbours."""
+    if not labels.any():
+        return labels
+    graph, voted = adjacency(nearest(points, points, VOTERS, threads, skip_self=True)[0]), labels
+    for _ in range(VOTES):
+        members = np.eye(labels.max() + 1)[voted]
+        voted = (graph @ members + members / 2).argmax(axis=1)
+    # A small or a diffuse group has its neighbours in others, and would be voted away.
+    stays = np.bincount(labels, voted != labels) > MAX_STRANDED * np.bincount(labels)
+    return np.where(stays[labels], labels, voted)
+
+
+def _extend(tested: Tested, labels: Ints, threads: int) -> Ints:
     """Give every row, without jitter, the group of its nearest tested row."""
+    if not labels.any():
+        return np.zeros(len(tested.points), np.int64)
     wanted = max(MAX_COMPARISONS / len(tested.points), MIN_KEPT)
-    kept = stratified_rows(pieces, wanted, MIN_KEPT_OF_GROUP)
-    labels = np.repeat(np.arange(len(kept), dtype=np.int32), [len(rows) for rows in kept])
-    marked = tested.points[tested.rows[np.concatenate(kept)]]
-    return labels[nearest(tested.points, marked, 1, threads)[0][:, 0]]
+    pieces = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
+    kept = np.concatenate(stratified_rows(pieces, wanted, MIN_KEPT_OF_GROUP))
+    marked = tested.points[tested.rows[kept]]
+    return labels[kept][nearest(tested.points, marked, 1, threads)[0][:, 0]]
 
 
-def divide(tested: Tested, shapes: Ints, threads: int = 1) -> Ints:
-    """Every row's group, from the groups that dense paths gave the tested rows."""
-    members = [np.flatnonzero(shapes == shape) for shape in range(shapes.max() + 1)]
-    cuts = in_threads(lambda rows: _cut(tested.sample, rows), members, threads)
-    pieces = [rows for cut in cuts for rows in cut]
-    if len(pieces) == 1:
-        pieces = _cut_from_corridor(tested.sample)
-    if len(pieces) == 1:
-        return np.ones(len(tested.points), np.int32)
-    return by_size(_extend(tested, pieces, threads))
+def _around(points: Floats, centre: int, rated: bool) -> tuple[Gap, Ints] | None:
+    """A gap round this row, in ever larger balls, and the rows on its side."""
+    squared = np.einsum("ij,ij->i", points, points) - 2 * points @ points[centre]
+    order, size = squared.argsort(), BALL_ROWS
+    while size < len(points) / 2:
+        ball = order[:size]
+        tested = choose_tested(points[ball[:: size // BALL_ROWS]], 0)
+        gap = clearest_gap(tested.sample, FURTHER_LEVEL, rated)
+        if gap.sides is not None:
+            sides = gap.sides[nearest(points[ball], tested.points[tested.rows], 1)[0][:, 0]]
+            # A side that reaches the ball's edge goes on beyond it.
+            if sides[0] not in sides[-size // 10 :]:
+                return replace(gap, evidence=_scaled(gap.evidence, tested.unit)), ball[
+                    sides == sides[0]
+                ]
+        size *= BALL_GROWTH
+    return None
 
 
-def gap_groups(points: Floats, seed: int) -> Ints:
-    """Labels from 1, which are all 1 if no gap divides the rows."""
-    tested = choose_tested(points, seed)
-    return divide(tested, find_dense_paths(tested.sample).groups)
+def _rare_groups(tested: Tested, rated: bool, threads: int) -> list[tuple[Gap, Ints]]:
+    """Tight knots among the outermost of all rows, which a sample or Ward's slices would miss."""
+    points = tested.points
+    remote = nearest(points, points[tested.rows[:REFERENCE_ROWS]], 3, threads)[1][:, -1]
+    found = []
+    for _ in range(MAX_RARE_GROUPS):
+        far = np.argpartition(-remote, FAR_ROWS)[:FAR_ROWS]
+        reach = nearest(points[far], points[far], 5, skip_self=True)[1][:, -1]
+        group = _around(points, far[(reach / (remote[far] + 1e-300)).argmin()], rated)
+        if group is None:
+            break
+        found.append(group)
+        remote[group[1]] = 0
+    return found
+
+
+def _scaled(evidence: Evidence | None, unit: float) -> Evidence | None:
+    if evidence is None:
+        return None
+    ends = [unit * end for end in evidence.ends]
+    return Evidence(unit * evidence.positions, ends, unit * evidence.valley, evidence.axis)
+
+
+def divide(tested: Tested, rated: bool = False, threads: int = 1) -> Division:
+    """Every row's group. `rated` says that most variables are ratings."""
+    first = clearest_gap(tested.sample, LEVEL, rated, threads)
+    p, evidence = first.p, _scaled(first.evidence, tested.unit)
+    labels = np.zeros(len(tested.rows), np.int64)
+    ps: Floats = np.ones((1, 1))
+    pending: list[tuple[Ints, Gap]] = [(np.arange(len(labels)), first)]
+    while pending:
+        rows, gap = pending.pop()
+        if gap.sides is not None:
+            group = labels[rows[0]]
+            labels[rows] = np.where(gap.sides, len(ps) - 1 + gap.sides, group)
+            ps = _part(ps, group, gap)
+            parts = (rows[gap.sides == side] for side in range(len(gap.ps)))
+            pending += [(r, clearest_gap(tested.sample[r], FURTHER_LEVEL, rated)) for r in parts]
+    groups = _extend(tested, _smooth(tested.sample, labels, threads), threads)
+    for gap, rows in _rare_groups(tested, rated, threads) if len(labels) > MAX_TREE_ROWS else []:
+        sizes = np.bincount(groups)
+        if 2 * len(rows) < sizes[group := int(np.bincount(groups[rows]).argmax())]:  # else known
+            groups[rows], ps = len(ps), _part(ps, group, gap)
+            p, evidence = (gap.p, gap.evidence) if gap.p < p else (p, evidence)
+    if p <= LEVEL and not np.ptp(groups):  # only the jitter parted the rows
+        p = 1.0
+    numbered = by_size(groups)
+    order = groups[np.unique(numbered, return_index=True)[1]]
+    return Division(p, evidence, numbered, ps[np.ix_(order, order)])

@@ -19,10 +19,11 @@ from clustory.records.base import Floats, Ints
 MAX_OVERLAP_ROWS = 600
 # Of the fine and the coarse graph. These did best on real tables with known classes.
 FINE_COMPONENTS, OVERLAP_COMPONENTS = 6, 10
-FIRST_SIMULATIONS, MAX_SIMULATIONS = 4, 30  # the rest are drawn only if the table beats the first
-# Allowances for misfit of the null, set on the calibration's families: the first in modularity,
-# the second in the log of the separation.
-MODULARITY_MARGIN, SPLIT_MARGIN = 0.015, 0.05
+# More are drawn only while the table's t lies in this range, where they could change the verdict.
+SIMULATIONS, UNSURE = (4, 12, 36), (0, 8)
+# Allowances for misfit of the null, set on the calibration's families: for answers, in
+# modularity and in the log of the separation.
+MODULARITY_MARGIN, ANSWER_MARGINS = 0.005, (0.015, 0.05)
 ANSWER_JITTER = 0.3  # in standard deviations; without it, identical rows have no nearest ones
 
 
@@ -47,11 +48,11 @@ def _coarse_modularity(scores: Floats) -> float:
 def _excess_p(observed: Floats, simulate: Callable[[np.random.Generator], Floats]) -> float:
     """Bonferroni's p for some statistics, each from Student's t for one more simulated value."""
     rng, values = np.random.default_rng(0), np.empty((0, len(observed)))
-    for count in (FIRST_SIMULATIONS, MAX_SIMULATIONS):
+    for count in SIMULATIONS:
         values = np.vstack([values, *(simulate(rng) for _ in range(count - len(values)))])
         spread = values.std(axis=0, ddof=1) * np.sqrt(1 + 1 / count) + 1e-9
         t = ((observed - values.mean(axis=0)) / spread).max()
-        if t < 0:
+        if t < UNSURE[0] or (t > UNSURE[1] and count > SIMULATIONS[0]):
             break
     return len(observed) * float(stdtr(count - 1, -t))
 
@@ -60,7 +61,7 @@ def modularity_p(scores: Floats, population: FlatPopulation) -> float:
     """The p of the communities among these rows by components, against the population's."""
 
     def statistics(rows: Floats) -> Floats:
-        return np.array([_fine_modularity(rows), _coarse_modularity(rows)])
+        return np.array([_fine_modularity(rows) + _coarse_modularity(rows)]) / 2
 
     observed = statistics(scores) - MODULARITY_MARGIN
     return _excess_p(observed, lambda rng: statistics(population.draw(len(scores), rng)))
@@ -79,6 +80,6 @@ def answers_p(steps: Ints) -> float:
     """The p of the structure in categories and ratings, given as `as_steps` does."""
     draw, rng = latent_population(steps), np.random.default_rng(1)
     # The mean of a few, to lower the variance that the jitter adds.
-    jittered = [_structure_of_answers(steps, rng) for _ in range(FIRST_SIMULATIONS)]
-    observed = np.mean(jittered, axis=0) - [MODULARITY_MARGIN, SPLIT_MARGIN]
+    jittered = [_structure_of_answers(steps, rng) for _ in range(SIMULATIONS[0])]
+    observed = np.mean(jittered, axis=0) - ANSWER_MARGINS
     return _excess_p(observed, lambda rng: _structure_of_answers(draw(rng), rng))

@@ -34,41 +34,59 @@ EXPLANATIONS_OF_CATEGORIES: dict[Grade, str] = EXPLANATIONS | {
         " construction, so the clusters are only combinations of categories."
     ),
 }
-TESTS = {
-    "straight": "a valley along a discriminant axis (chosen and tested on separate rows)",
-    "paths": "a saddle between density peaks in the nearest-neighbour graph",
-    "split": "a split of a leading principal component (against simulated flat populations)",
+OVERLAP_TESTS = {
     "modularity": "the modularity of Leiden communities (against simulated flat populations)",
     "answers": (
         "the modularity and best split of the categories and ratings (against a fitted Gaussian"
         " copula)"
     ),
 }
+GAP_TESTS = (
+    "We tested for a gap in density, with any tied values jittered: a saddle between peaks in the"
+    " nearest-neighbour graph and, unless the rows lay along a curve, a valley along principal and"
+    " discriminant axes or, in up to 200 rows, a split of the first principal component (against"
+    " simulated flat populations). The smallest p was doubled."
+)
 GAP_GROUPS = (
-    "The groups that gaps separate were found by dividing the rows at saddles in density, and then"
-    " each part at straight valleys; every row took the group of its nearest tested row."
+    "The groups that gaps separate were found by dividing the rows at the clearest gap until no"
+    " part had another; every row took the group of its nearest tested row."
 )
 
 
-def method_text(gap_tests: Collection[str], overlap_tests: Collection[str], divided: bool) -> str:
-    """Sentences for a paper, given the keys of `TESTS` that ran and whether groups were found."""
+def explanation(grade: Grade, tested: Tested, sets: int, only_categories: bool) -> str:
+    """What the grade means, for a table whose rows lie in so many tight `sets`."""
+    meaning = (EXPLANATIONS_OF_CATEGORIES if only_categories else EXPLANATIONS)[grade]
+    meaning = meaning.format(count=len(tested.rows))
+    if not sets:
+        return meaning
+    seen = (
+        f"The observations lie in about {sets:,} tight sets of a few. These may be replicates or"
+        " conditions, which values alone can't tell apart."
+    )
+    if not tested.replicates:
+        return f"{seen} The sets are too few to tell whether they form larger groups."
+    if grade == "no clear gaps":
+        return f"{seen} Nothing shows that the sets form larger groups."
+    return f"{seen} {'The sets form larger groups. ' * ('groups' in grade)}{meaning}"
+
+
+def method_text(sought_gaps: bool, overlap_tests: Collection[str], divided: bool) -> str:
+    """Sentences for a paper, given the keys of `OVERLAP_TESTS` that ran."""
+    tests = "; and by ".join(OVERLAP_TESTS[test] for test in overlap_tests)
     sentences = [
-        f"We tested for {subject} by {'; and by '.join(TESTS[test] for test in tests)}."
-        + " The smallest p was doubled." * (len(tests) > 1)
-        for subject, tests in [
-            ("a gap in density, with any tied values jittered,", gap_tests),
-            ("overlapping groups", overlap_tests),
-        ]
-        if tests
+        GAP_TESTS * sought_gaps,
+        GAP_GROUPS * divided,
+        f"We tested for overlapping groups by {tests}." * bool(tests),
+        "The smaller p was doubled." * (len(overlap_tests) > 1),
     ]
-    return " ".join(sentences + [GAP_GROUPS] * divided) or "No test for groups could be made."
+    return " ".join(filter(None, sentences)) or "No test for groups could be made."
 
 
 def verdict_notes(rows: int, tested: Tested, has_categories: bool, reduced: bool) -> list[Note]:
     """What the tests left out of a table of so many rows. `reduced` means it gave components."""
     sampled = (
-        f"Groups were tested for in a random {MAX_TESTED_ROWS:,} of the {rows:,} observations, so"
-        " a very rare group can be missed."
+        f"Groups were tested for in a random {MAX_TESTED_ROWS:,} of the {rows:,} observations. Only"
+        " rare groups that lie far out were looked for in all of them."
     )
     copies = (
         f"The verdict counted identical rows once ({tested.copies:,} left out), since a copy is no"

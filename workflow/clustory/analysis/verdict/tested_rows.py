@@ -34,9 +34,19 @@ class Tested:
     replicates: int
 
 
+def column_order(points: Floats) -> Ints:
+    """An order of the columns that depends on their values, and not on any given order."""
+    centred = points - points.mean(axis=0)
+    lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))
+    # The sums and lengths of the rows tell apart even columns that hold the same values.
+    weights = np.sin(1 + (lengths + centred.sum(axis=1) / np.e) / (lengths.mean() or 1))
+    return np.argsort(np.dot(weights, centred), kind="stable")
+
+
 def ordered_sample(points: Floats, seed: int) -> Ints:
     """The positions of all rows or a sample, in an order that depends only on their values."""
-    direction = np.random.default_rng(0).normal(size=points.shape[1])
+    direction = np.empty(points.shape[1])
+    direction[column_order(points)] = np.random.default_rng(0).normal(size=len(direction))
     order = np.argsort(points @ direction, kind="stable")
     return np.random.default_rng(0).permutation(
         order[sample_rows(len(points), MAX_TESTED_ROWS, seed)]
@@ -44,21 +54,24 @@ def ordered_sample(points: Floats, seed: int) -> Ints:
 
 
 def choose_tested(
-    points: Floats, seed: int, threads: int = 1, whole: Floats | None = None
+    points: Floats, seed: int, threads: int = 1, whole: Floats | None = None, sets: bool = True
 ) -> Tested:
     """The seed only draws the sample of a large table, so that a verdict does not depend on it.
 
     `whole` is the table with its categories, which must decide the order if `points` has ties.
+    With `sets`, each tight set of replicates counts once.
     """
     if points.shape[1] > MAX_TESTED_VARIABLES:
         points = leading_scores(points, TESTED_COMPONENTS)
     sampled = ordered_sample(points if whole is None else whole, seed)
     distinct = sampled[without_copies(points[sampled])]
-    sample = jitter_ties(points[distinct], np.random.default_rng(0))
+    columns = column_order(points[distinct])
+    sample = np.empty((len(distinct), len(columns)))
+    sample[:, columns] = jitter_ties(points[np.ix_(distinct, columns)], np.random.default_rng(0))
     unit = float(sample.std()) or 1.0
     # Rounding removes the last bits, which depend on the order in which the table was summed.
     sample = (sample / unit).astype(np.float32).astype(float)
-    kept = without_replicates(sample, threads)
+    kept = without_replicates(sample, threads) if sets else np.arange(len(sample))
     copies, replicates = len(sampled) - len(distinct), len(distinct) - len(kept)
     return Tested(points, distinct[kept], sample[kept], unit, copies, replicates)
 
@@ -90,3 +103,11 @@ def without_replicates(points: Floats, threads: int = 1) -> Ints:
     radius = np.median(distances[rows, last][in_set])
     repeats = ((neighbours < rows[:, None]) & (distances <= radius)).any(axis=1)
     return rows[np.where(in_set, first, ~repeats)]
+
+
+def component_scores(points: Floats) -> Floats:
+    """All principal components, each with a sign that the order of the columns does not change."""
+    centred = points - points.mean(axis=0)
+    variances, axes = np.linalg.eigh(centred.T @ centred)
+    scores = centred @ axes[:, variances >= 1e-12 * variances[-1]][:, ::-1]
+    return np.asarray(scores * np.where(scores[0] < 0, -1, 1))

@@ -1,103 +1,120 @@
-"""Search for the direction along which the histogram of the rows has the clearest valley."""
+"""Straight gaps: a place along some axis from which the density rises in both directions.
 
+With a single peak, the density falls on at least one side of any place. The distances to the rows
+on that side then have a mean of at most the root of 3 times their standard deviation, as in a flat
+population (Khinchine). Moments change little with any one row, and no row has to be held out.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import cdist
 
-from clustory.analysis.kmeans import quick_kmeans
 from clustory.analysis.numerics.compiled import kernel
-from clustory.records.base import Flags, Floats
+from clustory.analysis.numerics.labels import nearest_centres
+from clustory.analysis.numerics.neighbours import nearest
+from clustory.records.base import Flags, Floats, Ints
 
-# The numbers of k-means slices whose borders are tried, and the rows that each needs on average.
-SLICE_COUNTS, ROWS_PER_SLICE = (2, 3, 4, 6, 10), 20
-# Windows grow by about half each time, from a thirtieth of the histogram to a quarter of it.
-BINS, PEAK_WIDTHS = 96, (3, 5, 8, 12, 18, 26)
-VALLEY_WIDTHS = (1, 2, 4)  # in halves of a peak's width
-REFINEMENTS = 3  # without them, about a tenth fewer gaps are found
+MIN_GROUP_SIZE = 3  # the fewest rows whose spread means anything
+# A discriminant needs about 20 rows for each dimension, and for each slice.
+MAX_VIEW_COMPONENTS, ROWS_PER_COMPONENT = 10, 20
+SLICE_COUNTS, MAX_TREE_ROWS = (2, 3, 4, 6, 9, 13), 600
+PLACES = 100  # tried along an axis
+FINALISTS, TURNS = 4, 2  # how many valleys have their axis turned, and how often
+# A population piles up where it bends, and at the ends of an arc that is nearly straight: one with
+# LINE_SHARE of the variance on one axis. There each side's spread counts MARGIN times.
+LINE_SHARE, MARGIN = 0.85, 1.2
+# The search is worth SEARCHES * rows ** SEARCH_POWER tests. Both are set on the calibration.
+SEARCHES, SEARCH_POWER = 0.19, 0.4
 
 
 @dataclass(frozen=True)
 class Valley:
-    """Three windows along an axis: two peaks, and the sparse place between them."""
+    """A sparse place on an axis, and the rows that rise on its two sides."""
 
-    axis: Floats
-    places: Floats  # the centres of the left peak, the valley and the right peak
-    widths: Floats  # of the three windows there
-    walls: Floats  # the corridor in which rows are counted: normals, with the limit as last column
-
-    def rows_in(self, points: Floats) -> Floats:
-        """The rows inside the corridor."""
-        return _rows_in_corridor(points, self.walls)
-
-    def windows(self, points: Floats) -> list[Floats]:
-        """The rows at the left peak, in the valley and at the right peak."""
-        return [points[window] for window in self.in_windows(points)]
-
-    def in_windows(self, points: Floats) -> Flags:
-        """For each of the three windows, which rows lie in it."""
-        inside = np.abs(points @ self.axis - self.places[:, None]) <= self.widths[:, None] / 2
-        return inside & _in_corridor(points, self.walls)
-
-
-def _in_corridor(points: Floats, walls: Floats) -> Flags:
-    return np.asarray((walls[:, :-1] @ points.T <= walls[:, -1:]).all(axis=0))
-
-
-def _rows_in_corridor(points: Floats, walls: Floats) -> Floats:
-    return points[_in_corridor(points, walls)] if len(walls) else points
+    p: float  # that the search finds such a valley in one population
+    rows: Ints  # those counted, in their order along the axis
+    positions: Floats
+    cut: float
+    left: Ints
+    right: Ints
 
 
 @kernel
-def _deepest_valley(positions: Floats) -> tuple[float, Floats, Floats]:
-    """The score, places and widths of the three windows that best show a valley."""
-    best, places, widths = -np.inf, np.zeros(3), np.zeros(3)
-    if len(positions) == 0:
-        return best, places, widths
-    origin, below = positions.min(), np.zeros(BINS + 1)  # the first bin's centre; rows below each
-    step = (positions.max() - origin + 1e-9) / (BINS - 1)
-    for position in positions:
-        below[int((position - origin) / step + 0.5) + 1] += 1
-    below = below.cumsum()
-    counts, left, right = np.zeros(BINS), np.zeros(BINS, np.int64), np.zeros(BINS, np.int64)
-    for width in PEAK_WIDTHS:
-        last = BINS - width
-        for i in range(last + 1):
-            counts[i] = below[i + width] - below[i]
-        left[0], right[last] = 0, last  # the fullest window up to, and from, each one
-        for i in range(1, last + 1):
-            j = last - i
-            left[i] = left[i - 1] if counts[left[i - 1]] > counts[i] else i
-            right[j] = right[j + 1] if counts[right[j + 1]] > counts[j] else j
-        for halves in VALLEY_WIDTHS:
-            span = width * halves // 2
-            error = np.sqrt(1 / width + 1 / span) / 2  # of a difference of root Poisson rates
-            for start in range(width, last - span + 1):
-                a, b = left[start - width], right[start + span]
-                peak = min(counts[a], counts[b]) / width
-                valley = (below[start + span] - below[start] + 0.25) / span
-                score = (np.sqrt(peak) - np.sqrt(valley)) / error
-                if score > best:
-                    best = score
-                    places[0], places[1], places[2] = a + width / 2, start + span / 2, b + width / 2
-                    widths[0], widths[1], widths[2] = width, span, width
-    for i in range(3):
-        places[i], widths[i] = origin + (places[i] - 0.5) * step, widths[i] * step
-    return best, places, widths
+def _rise(sums: Floats, start: int, place: float, margin: float) -> tuple[float, int]:
+    """The best score of the rows from `start` on, seen from `place`, and how many rows gave it.
+
+    `sums` holds running sums of the positions, their squares, and each row's local variance. That
+    counts as one more row, since a few rows often coincide along one axis but seldom along all.
+    """
+    rest = count = sums.shape[1] - 1 - start
+    best, best_count = 0.0, MIN_GROUP_SIZE
+    while count >= MIN_GROUP_SIZE:
+        end = start + count
+        mean = (sums[0, end] - sums[0, start]) / count
+        local = (sums[2, end] - sums[2, start]) / count
+        variance = (sums[1, end] - sums[1, start] - count * mean**2 + local) / (count - 1)
+        ratio = (mean - place) ** 2 / (3 * margin**2 * max(variance, 1e-12))
+        if ratio > 1:
+            # The first term is fitted to the ratio's tail in flat samples. The second pays for
+            # stopping short of the last row.
+            excess = np.log(ratio) / 2
+            score = (count - 1) * excess**2 / (1.07 + 0.9 * excess) - 2 * np.log(rest / count)
+            if score > best:
+                best, best_count = score, count
+        count = min(count - 1, count * 4 // 5)
+    return best, best_count
 
 
-def _discriminant(first: Floats, second: Floats) -> Floats:
+@kernel
+def _running_sums(positions: Floats, local: Floats) -> Floats:
+    sums = np.zeros((3, len(positions) + 1))
+    for i, position in enumerate(positions):
+        sums[0, i + 1] = sums[0, i] + position
+        sums[1, i + 1] = sums[1, i] + position**2
+        sums[2, i + 1] = sums[2, i] + local[i]
+    return sums
+
+
+@kernel
+def _scan(ordered: Floats, local: Floats, margin: float) -> tuple[float, float, int, int, int]:
+    """The best score and its place, and where the left rows start, the right ones start and end."""
+    count = len(ordered)
+    forward, backward = (
+        _running_sums(ordered, local),
+        _running_sums(-ordered[::-1], local[::-1].copy()),
+    )
+    best = 0.0, 0.0, 0, 0, 0
+    step, last = (ordered[-MIN_GROUP_SIZE] - ordered[MIN_GROUP_SIZE - 1]) / PLACES + 1e-12, -np.inf
+    for start in range(MIN_GROUP_SIZE, count - MIN_GROUP_SIZE + 1):
+        if ordered[start] - last < step:
+            continue
+        last, width = ordered[start], ordered[start] - ordered[start - 1]
+        places = 1 + int(min(width / step, PLACES))
+        for number in range(places):
+            place = last - width * (number + 0.5) / places
+            right, after = _rise(forward, start, place, margin)
+            if right > best[0]:
+                left, before = _rise(backward, count - start, -place, margin)
+                if min(left, right) > best[0]:
+                    best = min(left, right), place, start - before, start, start + after
+    return best
+
+
+def discriminant(first: Floats, second: Floats) -> Floats:
     """Fisher's unit direction between two sets of rows, with a ridge for when they are few."""
-    means = [side.sum(axis=0) / max(len(side), 1) for side in (first, second)]
+    means = first.mean(axis=0), second.mean(axis=0)
     offsets = np.concatenate([first - means[0], second - means[1]])
     scatter = offsets.T @ offsets
-    scatter += (scatter.trace() / max(len(offsets), 1) + 1e-9) * np.eye(len(scatter))
+    scatter += (scatter.trace() / len(offsets) + 1e-9) * np.eye(len(scatter))
     axis = np.linalg.solve(scatter, means[1] - means[0])
     return axis / (np.sqrt(axis @ axis) or 1)
 
 
-def _corridor(centres: Floats, a: int, b: int) -> Floats:
-    """Walls parallel to the line between two centres, halfway to each centre that is off the line.
+def _corridor(points: Floats, centres: Floats, a: int, b: int) -> Flags:
+    """The rows within walls along the line between two centres, halfway to each centre off it.
 
     They keep out a third group, which would fill the valley. As the corridor's cross-section is
     the same everywhere, its shape cannot make a valley.
@@ -106,58 +123,62 @@ def _corridor(centres: Floats, a: int, b: int) -> Floats:
     offsets = centres - centres[a]
     offsets -= np.outer(offsets @ line / (line @ line or 1), line)
     squared = (offsets**2).sum(axis=1)
-    return np.column_stack([offsets, offsets @ centres[a] + squared / 2])[squared > line @ line / 4]
+    walls = squared > line @ line / 4
+    return np.asarray(((points - centres[a]) @ offsets[walls].T <= squared[walls] / 2).all(axis=1))
 
 
-def _flattest_axis(points: Floats) -> Floats:
-    """The direction of least kurtosis, which finds two groups that lie side by side lengthwise."""
-    spreads = points.std(axis=0) + 1e-9  # the points are components, so this whitens them
-    white = (points - points.mean(axis=0)) / spreads
-    axis = np.linalg.eigh((white.T * (white**2).sum(axis=1)) @ white)[1][:, 0] / spreads
-    return np.asarray(axis / np.linalg.norm(axis))
-
-
-def _directions(points: Floats, seed: int, corridors: bool) -> list[tuple[Floats, Floats]]:
-    """Axes with their walls: the leading components, the flattest, and between k-means slices."""
-    no_walls = np.empty((0, points.shape[1] + 1))
-    axes = [*np.eye(points.shape[1])[:3], _flattest_axis(points)]
-    found: list[tuple[Floats, Floats]] = [(axis, no_walls) for axis in axes]
-    for k in SLICE_COUNTS:
-        if points.shape[1] == 1 or len(points) < ROWS_PER_SLICE * k:
-            break
-        labels = quick_kmeans(points, k, seed, restarts=1, improve=False)[0]
-        slices = [points[labels == label] for label in range(1, labels.max() + 1)]
-        centres = np.array([rows.mean(axis=0) for rows in slices])
+def _between_slices(scores: Floats, view: Floats) -> Iterator[tuple[Floats, Flags]]:
+    """Positions and a corridor for each of Ward's slices and its nearest, at several depths."""
+    head, seen = scores[:MAX_TREE_ROWS], set()
+    tree = ward(head)
+    for k in (k for k in SLICE_COUNTS if MIN_GROUP_SIZE * k <= len(scores)):
+        labels = fcluster(tree, k, "maxclust")
+        centres = np.array([head[labels == label].mean(axis=0) for label in np.unique(labels)])
+        members = nearest_centres(scores, centres) == np.arange(len(centres))[:, None]
+        large = members.sum(axis=1) >= MIN_GROUP_SIZE
+        members, centres = members[large], centres[large]
         closest = cdist(centres, centres).argsort(axis=1)[:, 1:2]
         for a, b in sorted({(min(a, b), max(a, b)) for a, row in enumerate(closest) for b in row}):
-            axis = _discriminant(slices[a], slices[b])
-            found.append((axis, _corridor(centres, a, b) if corridors else no_walls))
+            if (pair := (members[a].tobytes(), members[b].tobytes())) in seen:
+                continue
+            seen.add(pair)
+            if len(scores) >= ROWS_PER_COMPONENT * k:
+                positions = view @ discriminant(view[members[a]], view[members[b]])
+                yield positions, _corridor(view, centres[:, : view.shape[1]], a, b)
+            if k > 2:  # the pair's own first component, which needs few rows
+                axis = np.linalg.eigh(np.cov(scores[members[a] | members[b]].T))[1][:, -1]
+                yield scores @ axis, _corridor(scores, centres, a, b)
+
+
+def find_valleys(scores: Floats, bent: bool) -> list[Valley]:
+    """The valleys among these rows by principal components, the clearest first."""
+    count, leading = len(scores), scores[:, :MAX_VIEW_COMPONENTS]
+    view = np.ascontiguousarray(leading[:, : max(2, count // ROWS_PER_COMPONENT)])
+    local = nearest(leading, leading, 1, skip_self=True)[1][:, 0] ** 2 / leading.shape[1]
+    everywhere, total = np.ones(count, bool), scores.var(axis=0).sum()
+
+    def fit(positions: Floats, inside: Flags) -> Valley:
+        rows = np.flatnonzero(inside)
+        rows = rows[positions[rows].argsort()]
+        margin = MARGIN if bent or positions.var() > LINE_SHARE * total else 1.0
+        score, cut, start, middle, end = _scan(positions[rows], local[rows], margin)
+        p = SEARCHES * count**SEARCH_POWER * np.exp(-min(score, 700))
+        return Valley(p, rows, positions[rows], cut, rows[start:middle], rows[middle:end])
+
+    def turn(valley: Valley) -> Valley:
+        positions = view @ discriminant(view[valley.left], view[valley.right])
+        return fit(positions, np.bincount(valley.rows, minlength=count) > 0)
+
+    def clearest(valleys: list[Valley]) -> list[Valley]:
+        return sorted((each for each in valleys if len(each.left)), key=lambda each: each.p)
+
+    axes = [(positions, everywhere) for positions in view.T[:3]]
+    if view.shape[1] > 1:
+        for positions, inside in _between_slices(scores, view):
+            axes += [(positions, inside)] * bool(2 * MIN_GROUP_SIZE <= inside.sum() < count)
+            axes += [(positions, everywhere)]
+    found = finalists = clearest([fit(*axis) for axis in axes])
+    for _ in range(TURNS if count >= 2 * ROWS_PER_COMPONENT else 0):
+        finalists = clearest([turn(valley) for valley in finalists[:FINALISTS]])
+        found = clearest(found + finalists)
     return found
-
-
-def _fit(inside: Floats, axis: Floats, walls: Floats) -> tuple[float, Valley]:
-    score, places, widths = _deepest_valley(inside @ axis)
-    return score, Valley(axis, places, widths, walls)
-
-
-def _refine(points: Floats, score: float, valley: Valley) -> Valley:
-    """Turn the axis to the discriminant of the rows on either side, while the valley deepens."""
-    inside = valley.rows_in(points)
-    for _ in range(REFINEMENTS):
-        positions, (left, middle, right) = inside @ valley.axis, valley.places
-        near = (positions > 2 * left - middle) & (positions < 2 * right - middle)
-        axis = _discriminant(
-            inside[near & (positions <= middle)], inside[near & (positions > middle)]
-        )
-        new_score, turned = _fit(inside, axis, valley.walls)
-        if new_score <= score:
-            break
-        score, valley = new_score, turned
-    return valley
-
-
-def best_valleys(points: Floats, count: int, seed: int, corridors: bool) -> list[Valley]:
-    """Without `corridors`, each valley runs through all of the rows, and so divides them in two."""
-    directions = _directions(points, seed, corridors)
-    fits = [_fit(_rows_in_corridor(points, walls), axis, walls) for axis, walls in directions]
-    return [_refine(points, *fit) for fit in sorted(fits, key=lambda fit: -fit[0])[:count]]
