@@ -1,6 +1,6 @@
 """Whether the rows lie along one winding curve, which any projection bunches into false groups."""
 
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,16 +11,22 @@ from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.verdict.dense_paths import spanning_tree
 from clustory.records.base import Floats
 
-Shape = Literal["cloud", "bent", "curve"]
-
 CURVE_COMPONENTS, MAX_CURVE_ROWS = 4, 1000
 KNOT_COUNTS, MIN_ROWS_PER_KNOT = (6, 9, 14, 20, 30), 2
 # Any cloud is fitted better by more knots, so its scatter is multiplied by this power of them.
 KNOT_PENALTY = 0.15
+FULL_BEND = 0.25  # the share of a line's scatter that the path must save
 MIN_SMOOTHNESS = 0.35  # times the share of the scatter that the path leaves: a thick one needs more
 # A row and its neighbours are in line if one axis holds this share of their variance. Along a line
 # the last is under 3 times as far as the second; at MAX_REACH times, they are two tight sets.
 NEIGHBOURS, IN_LINE, MAX_REACH = 5, 0.9, 4
+
+
+class Shape(NamedTuple):
+    """How far some rows are from a straight cloud."""
+
+    bend: float  # from 0, if a line fits them best, to 1
+    is_curve: bool
 
 
 def _is_string(points: Floats) -> bool:
@@ -51,15 +57,19 @@ def shape_of(scores: Floats) -> Shape:
     on a curve: a path through groups turns sharply, and leaps between them.
     """
     points = scores[:MAX_CURVE_ROWS, :CURVE_COMPONENTS]
-    if _is_string(points):  # it may be too sparse for the spanning tree to follow
-        return "curve"
+    # A string may be too sparse for the spanning tree to follow.
+    if len(points) >= 4 * NEIGHBOURS and _is_string(
+        scores[:MAX_CURVE_ROWS, : 2 * CURVE_COMPONENTS]
+    ):
+        return Shape(1.0, True)
     count = len(points)
     parents, lengths = spanning_tree(points)
     tree = csr_array((lengths + 1e-9, (np.arange(count), parents)), shape=(count, count))
     end = dijkstra(tree, directed=False, indices=0).argmax()
     ordered = points[dijkstra(tree, directed=False, indices=end).argsort()]
     variances = points.var(axis=0)
-    least, steps = np.sqrt(variances[1:].sum()), None
+    least = off_line = np.sqrt(variances[1:].sum())
+    steps = None
     for knot_count in KNOT_COUNTS:
         if count >= MIN_ROWS_PER_KNOT * knot_count:
             knots = np.array([run.mean(axis=0) for run in np.array_split(ordered, knot_count)])
@@ -67,8 +77,9 @@ def shape_of(scores: Floats) -> Shape:
             if (scatter := penalty * _scatter(points, knots)) < least:
                 least, steps = scatter, np.diff(knots, axis=0)
     if steps is None:
-        return "cloud"
+        return Shape(0.0, False)
     lengths = np.linalg.norm(steps, axis=1) + 1e-12
     cosines = (steps[1:] * steps[:-1]).sum(axis=1) / (lengths[1:] * lengths[:-1])
     smoothness = cosines.mean() - lengths.std() / lengths.mean()
-    return "curve" if smoothness > MIN_SMOOTHNESS * least / np.sqrt(variances.sum()) else "bent"
+    is_smooth = smoothness > MIN_SMOOTHNESS * least / np.sqrt(variances.sum())
+    return Shape(min((1 - least / off_line) / FULL_BEND, 1), bool(is_smooth))

@@ -48,6 +48,7 @@ def flat_population(scores: Floats) -> FlatPopulation:
     parabola = np.linalg.lstsq(terms, scores)[0]
     residuals = scores - terms @ parabola
     axes = np.linalg.svd(residuals, full_matrices=False)[2]
+    axes *= np.where(axes @ residuals[0] < 0, -1, 1)[:, None]  # or rounding would set the signs
     across = residuals @ axes.T
     # A component that a few outliers make is narrower for most rows than its variance says.
     typical = np.abs(across - np.median(across, axis=0)).mean(axis=0) * np.sqrt(np.pi / 2)

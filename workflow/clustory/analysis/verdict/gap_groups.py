@@ -10,7 +10,7 @@ from clustory.analysis.partitions.graph import adjacency
 from clustory.analysis.partitions.sample import stratified_rows
 from clustory.analysis.verdict.curves import shape_of
 from clustory.analysis.verdict.dense_paths import find_dense_paths, watershed
-from clustory.analysis.verdict.splits import MAX_SPLIT_ROWS, best_split
+from clustory.analysis.verdict.splits import MAX_SPLIT_ROWS, find_splits
 from clustory.analysis.verdict.tested_rows import (
     MAX_TESTED_VARIABLES,
     TESTED_COMPONENTS,
@@ -90,8 +90,10 @@ def _sides_of(valley: Valley, scores: Floats) -> Ints:
     return watershed(scores, sides)
 
 
-def _valley_gap(scores: Floats, level: float, bent: bool) -> Gap:
-    valleys = find_valleys(scores, bent)
+def _straight_gap(scores: Floats, level: float, bend: float) -> Gap:
+    valleys = find_valleys(scores, bend)
+    if level == LEVEL and len(scores) <= MAX_SPLIT_ROWS:
+        valleys = sorted(valleys + find_splits(scores, bend > 0), key=lambda valley: valley.p)
     if not valleys:
         return Gap()
     best = valleys[0]
@@ -103,26 +105,17 @@ def _valley_gap(scores: Floats, level: float, bent: bool) -> Gap:
     return Gap(TESTS * best.p, _sides_of(used, scores), np.full(2, TESTS * used.p), evidence)
 
 
-def _split_gap(scores: Floats, level: float, rated: bool) -> Gap:
-    p, cut = best_split(scores, rated)
-    sides = (scores[:, 0] > cut).astype(np.int64) if TESTS * p <= level else None
-    evidence = _evidence(scores[:, 0], cut, "Position along the first principal component")
-    return Gap(TESTS * p, sides, np.full(2, TESTS * p), evidence)
-
-
 def clearest_gap(points: Floats, level: float, rated: bool, threads: int = 1) -> Gap:
     """By the tests that suit these rows. Only the valley is sought at a level below LEVEL."""
     if len(points) < MIN_ROWS_TO_TEST or not np.ptp(points, axis=0).any():
         return Gap()
     scores = component_scores(points)
-    shape, gaps = shape_of(scores), [Gap()]
+    (bend, is_curve), gaps = shape_of(scores), [Gap()]
     # Ratings pile up at their floor and ceiling, which makes peaks of density in one population.
     if level == LEVEL and not rated:
-        gaps.append(_saddle_gap(points, level, shape == "curve", threads))
-    if shape != "curve":
-        gaps.append(_valley_gap(scores, level, rated or shape == "bent"))
-    if level == LEVEL and shape != "curve" and len(points) <= MAX_SPLIT_ROWS:
-        gaps.append(_split_gap(scores, level, rated or shape == "bent"))
+        gaps.append(_saddle_gap(points, level, is_curve, threads))
+    if not is_curve:
+        gaps.append(_straight_gap(scores, level, max(bend, rated)))
     used = next((gap for gap in gaps if gap.sides is not None), gaps[0])
     drawn = min(gaps, key=lambda gap: (gap.evidence is None, gap.p))
     return replace(used, p=min(gap.p for gap in gaps), evidence=drawn.evidence)

@@ -127,7 +127,7 @@ def overlap_tests(matrix: Floats, one_hot: Flags, tested: Tested) -> dict[str, f
         sample = sample[:, measured[~one_hot]]
     scores = component_scores(sample)[:, :OVERLAP_COMPONENTS]
     # A continuum bunches up wherever it changes slowly, so along a curve only a gap shows groups.
-    if scores.shape[1] > 1 and shape_of(scores) != "curve":
+    if scores.shape[1] > 1 and not shape_of(scores).is_curve:
         results["modularity"] = modularity_p(scores, flat_population(scores))
     return results
 

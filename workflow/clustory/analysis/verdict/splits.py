@@ -7,12 +7,18 @@ populations. These are flat, not Gaussian, since a flat population splits best o
 from functools import cache
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
+from scipy.spatial.distance import cdist
 
-from clustory.analysis.verdict.valleys import MIN_GROUP_SIZE
+from clustory.analysis.numerics.labels import centres_of, sizes_of
+from clustory.analysis.verdict.tested_rows import component_scores
+from clustory.analysis.verdict.valleys import MIN_GROUP_SIZE, Valley
 from clustory.records.base import Floats, Ints
 
 MAX_SPLIT_ROWS = 200  # with more, a valley shows as well
-SIMULATIONS = 2000
+SIMULATIONS = 4000  # so that even a pair's p can come well under 0.05
+PAIRED_KS, MAX_PAIRED_ROWS = (3, 4, 5, 6), 12  # the usual conditions in a small experiment
+PAIR_SHARE = 0.05  # of the chance of a false alarm, for each pair
 # Rows may lie on an arch if two components hold PLANAR_SHARE of the variance, or if a parabola
 # explains ARCH_FIT of the second, beyond chance. Both were set on simulated half ellipses.
 PLANAR_SHARE, ARCH_FIT = 0.9, 0.25
@@ -63,13 +69,36 @@ def _may_be_arched(scores: Floats) -> bool:
     return bool(explained.max() > ARCH_FIT + 4 / len(scores))
 
 
-def best_split(scores: Floats, rated: bool) -> tuple[float, float]:
-    """The p of the best split of the first of these principal components, and its place.
-
-    `rated` says that the variables are ratings, whose floor and ceiling bend a trait into an arch.
-    """
-    arched, ordered = rated or _may_be_arched(scores), np.sort(scores[:, 0])
+def split_rows(rows: Ints, positions: Floats, arched: bool, share: float = 1) -> Valley:
+    """The best split of these rows at these positions. Its p is divided by `share`."""
+    rows, ordered = rows[positions.argsort()], np.sort(positions)
     (separation,), (left,) = separations(ordered[None])
     as_good = np.count_nonzero(_null_separations(len(ordered), arched) >= separation)
-    p = (as_good + 1) / (SIMULATIONS + 1) * (ARCH_PENALTY if arched else 1)
-    return float(p), float(ordered[left - 1 : left + 1].mean())
+    p = (as_good + 1) / (SIMULATIONS + 1) / share * (ARCH_PENALTY if arched else 1)
+    cut = float(ordered[left - 1 : left + 1].mean())
+    return Valley(float(p), rows, ordered, cut, rows[:left], rows[left:])
+
+
+def _closest_pair(points: Floats, labels: Ints) -> Ints:
+    """The rows of the two nearest of k clusters. Among many groups, only a pair splits cleanly."""
+    centres, sizes = centres_of(points, labels), sizes_of(labels)
+    distances = cdist(centres, centres)
+    usable = (np.minimum.outer(sizes, sizes) >= MIN_GROUP_SIZE) & (distances > 0)
+    pair = np.unravel_index(np.where(usable, distances, np.inf).argmin(), distances.shape)
+    return np.flatnonzero(np.isin(labels - 1, pair) & usable.any())
+
+
+def find_splits(scores: Floats, bent: bool) -> list[Valley]:
+    """Of the first of these principal components, and of the first of some small pairs of clusters.
+
+    `bent` says that one population may well be arched, as a floor and a ceiling make ratings.
+    """
+    arched, tree = bent or _may_be_arched(scores), ward(scores)
+    splits = [split_rows(np.arange(len(scores)), scores[:, 0], arched)]
+    for k in PAIRED_KS:
+        rows = _closest_pair(scores, fcluster(tree, k, "maxclust"))
+        if 0 < len(rows) <= MAX_PAIRED_ROWS:
+            splits.append(
+                split_rows(rows, component_scores(scores[rows])[:, 0], arched, PAIR_SHARE)
+            )
+    return splits

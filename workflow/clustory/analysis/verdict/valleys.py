@@ -24,8 +24,8 @@ SLICE_COUNTS, MAX_TREE_ROWS = (2, 3, 4, 6, 9, 13), 600
 PLACES = 100  # tried along an axis
 FINALISTS, TURNS = 4, 2  # how many valleys have their axis turned, and how often
 # A population piles up where it bends, and at the ends of an arc that is nearly straight: one with
-# LINE_SHARE of the variance on one axis. There each side's spread counts MARGIN times.
-LINE_SHARE, MARGIN = 0.85, 1.2
+# LINE_SHARE of the variance on one axis. There each side's spread counts for up to MARGIN more.
+LINE_SHARE, MARGIN = 0.85, 0.2
 # The search is worth SEARCHES * rows ** SEARCH_POWER tests. Both are set on the calibration.
 SEARCHES, SEARCH_POWER = 0.19, 0.4
 
@@ -150,8 +150,8 @@ def _between_slices(scores: Floats, view: Floats) -> Iterator[tuple[Floats, Flag
                 yield scores @ axis, _corridor(scores, centres, a, b)
 
 
-def find_valleys(scores: Floats, bent: bool) -> list[Valley]:
-    """The valleys among these rows by principal components, the clearest first."""
+def find_valleys(scores: Floats, bend: float) -> list[Valley]:
+    """The valleys among these rows by principal components, the clearest first. See `Shape`."""
     count, leading = len(scores), scores[:, :MAX_VIEW_COMPONENTS]
     view = np.ascontiguousarray(leading[:, : max(2, count // ROWS_PER_COMPONENT)])
     local = nearest(leading, leading, 1, skip_self=True)[1][:, 0] ** 2 / leading.shape[1]
@@ -160,7 +160,7 @@ def find_valleys(scores: Floats, bent: bool) -> list[Valley]:
     def fit(positions: Floats, inside: Flags) -> Valley:
         rows = np.flatnonzero(inside)
         rows = rows[positions[rows].argsort()]
-        margin = MARGIN if bent or positions.var() > LINE_SHARE * total else 1.0
+        margin = 1 + MARGIN * max(bend, positions.var() > LINE_SHARE * total)
         score, cut, start, middle, end = _scan(positions[rows], local[rows], margin)
         p = SEARCHES * count**SEARCH_POWER * np.exp(-min(score, 700))
         return Valley(p, rows, positions[rows], cut, rows[start:middle], rows[middle:end])
