@@ -49,7 +49,11 @@ def test_a_curve_is_told_from_a_cloud_and_from_groups():
     angles, noise = rng.uniform(0, 5, 300), rng.normal(0, 0.05, (300, 3))
     curve = np.c_[np.cos(angles), np.sin(angles), angles / 5]
     tables = noise, curve + noise, curve[np.arange(300) % 5] + noise
-    assert [shape_of(component_scores(table)) for table in tables] == [(0, False), (1, True), (1, False)]
+    assert [shape_of(component_scores(table)) for table in tables] == [
+        (0, False),
+        (1, True),
+        (1, False),
+    ]
 
 
 def test_a_valley_is_found_across_the_direction_of_least_variance():

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_iris, load_wine, make_circles
+from sklearn.datasets import load_iris, make_circles
 from sklearn.metrics import adjusted_rand_score
 
 import clustory
@@ -49,15 +49,15 @@ def test_one_population_is_rarely_called_groups(family, rng):
     assert all((v.verdict in CLAIMS) == (v.p is not None and v.p <= 0.05) for v in verdicts)
 
 
-def test_wines_cultivars_overlap_whatever_the_seed_and_the_row_order(rng):
-    wine = z_scores(load_wine().data)
-    verdict = verdict_of(wine)
+def test_groups_that_touch_overlap_whatever_the_seed_and_the_row_order(rng):
+    values = z_scores(blobs(rng, 3.3 * np.eye(7), 25)[0])
+    verdict = verdict_of(values)
     assert verdict.verdict == "overlapping groups" and verdict.groups is None
     assert verdict.p == verdict.overlap_p < 0.05 < verdict.gap_p
     assert "modularity" in verdict.method and "The groups that gaps" not in verdict.method
     for seed in (1, 2):
-        frame = pd.DataFrame(z_scores(rng.permutation(wine)))
-        again = judge(frame, leading_scores(frame.to_numpy(), 50), frame, [False] * 13, seed)
+        frame = pd.DataFrame(z_scores(rng.permutation(values)))
+        again = judge(frame, leading_scores(frame.to_numpy(), 50), frame, [False] * 7, seed)
         assert (again.gap_p, again.overlap_p) == pytest.approx((verdict.gap_p, verdict.overlap_p))
 
 

@@ -17,7 +17,7 @@ from clustory.records.base import Floats, Ints
 
 MAX_SPLIT_ROWS = 200  # with more, a valley shows as well
 SIMULATIONS = 4000  # so that even a pair's p can come well under 0.05
-PAIRED_KS, MAX_PAIRED_ROWS = (3, 4, 5, 6), 12  # the usual conditions in a small experiment
+PAIRED_KS, MAX_PAIRED_ROWS = (3, 4, 5, 6, 8, 12), 12  # the conditions of a small experiment
 PAIR_SHARE = 0.05  # of the chance of a false alarm, for each pair
 # Rows may lie on an arch if two components hold PLANAR_SHARE of the variance, or if a parabola
 # explains ARCH_FIT of the second, beyond chance. Both were set on simulated half ellipses.
