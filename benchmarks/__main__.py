@@ -4,7 +4,17 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
 
-from benchmarks import accuracy, atlas, labelled, maps, memory, numerics, partitions, whole_runs
+from benchmarks import (
+    ablation,
+    accuracy,
+    atlas,
+    labelled,
+    maps,
+    memory,
+    numerics,
+    partitions,
+    whole_runs,
+)
 
 PARTS: dict[str, Callable[[Path], None]] = {
     "atlas": atlas.against_scanpy,
@@ -16,7 +26,8 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "numerics": numerics.against_libraries,
     "trees": partitions.trees_over_cells,
     "memory": memory.estimates_against_peaks,
-    "accuracy": lambda _folder: accuracy.against_peers(tables, arguments.seed),
+    "accuracy": lambda _folder: accuracy.against_peers(tables(), arguments.seed),
+    "ablation": lambda _folder: ablation.switch_each_off(tables(), arguments.seed),
 }
 
 parser = argparse.ArgumentParser("benchmarks", description="Prints Markdown tables.")
@@ -24,18 +35,22 @@ parser.add_argument(
     "parts",
     nargs="*",
     metavar="PART",
-    help=f"any of {', '.join(PARTS)}; after accuracy, folders of labelled tables",
+    help=f"any of {', '.join(PARTS)}; after the last two, folders of labelled tables",
 )
 parser.add_argument("--folder", type=Path, help="keep the tables and runs here")
 parser.add_argument("--seed", type=int, default=0, help="for accuracy: the seed and row order")
 arguments: argparse.Namespace = parser.parse_args()
 sources = [Path(part) for part in arguments.parts if part not in PARTS]
 for source in sources:
-    if "accuracy" not in arguments.parts or not source.is_dir():
-        parser.error(f"{source} is neither a part nor, after accuracy, a folder")
-tables: Iterable[labelled.Labelled] = (
-    chain(*map(labelled.in_folder, sources)) if sources else labelled.shipped()
-)
+    if not {"accuracy", "ablation"} & {*arguments.parts} or not source.is_dir():
+        parser.error(f"{source} is neither a part nor, after accuracy or ablation, a folder")
+
+
+def tables() -> Iterable[labelled.Labelled]:
+    """Those in the folders that were named, or else those that packages ship."""
+    return chain(*map(labelled.in_folder, sources)) if sources else labelled.shipped()
+
+
 with tempfile.TemporaryDirectory() as scratch:
     folder = arguments.folder or Path(scratch)
     folder.mkdir(exist_ok=True)

@@ -26,30 +26,45 @@ def against_peers(tables: Iterable[Labelled], seed: int = 0) -> None:
     found = pd.DataFrame([_score_table(each, seed) for each in tables])
     if found.empty:
         raise SystemExit("No labelled tables were found.")
-    _show(found)
+    show_frame(found)
     # A single population scores 0 for any division, so only its verdict says anything.
     scored = found[found["Classes"] > 1].drop(columns=["Table", "Classes", "k", "Verdict"])
     both = pd.concat([scored, scored.assign(Family="All")]).groupby("Family", sort=False)
-    _show(pd.concat([both.size().rename("Tables"), both.mean()], axis=1).reset_index())
+    show_frame(pd.concat([both.size().rename("Tables"), both.mean()], axis=1).reset_index())
 
 
-def _show(frame: pd.DataFrame) -> None:
+def show_frame(frame: pd.DataFrame) -> None:
+    """Print it as a Markdown table, with three decimals."""
     rows = frame.map(lambda cell: f"{cell:.3f}" if isinstance(cell, float) else cell)
     show(list(frame), rows.to_numpy().tolist())
 
 
-def _score_table(labelled: Labelled, seed: int) -> dict[str, object]:
-    """The rows are shuffled and the columns renamed, since either can give the classes away."""
+def run_blind(labelled: Labelled, seed: int) -> tuple[clustory.Results, pd.Series]:
+    """A run with no settings, and each id's class from 0.
+
+    The rows are shuffled and the columns renamed, since either can give the classes away.
+    """
+    table = _shuffle(labelled, seed)
+    classes = pd.Series(pd.factorize(np.asarray(labelled.classes))[0]).rename(index="r{}".format)
+    words = list(table.select_dtypes(exclude="number"))
+    return clustory.analyse(table, seed=seed, categorical=words), classes[table.index]
+
+
+def _shuffle(labelled: Labelled, seed: int) -> pd.DataFrame:
     order = np.random.default_rng(seed).permutation(len(labelled.table))
     table = labelled.table.iloc[order].set_axis([f"r{row}" for row in order])
-    table.columns = [f"v{column}" for column in range(table.shape[1])]
-    classes = pd.factorize(np.asarray(labelled.classes)[order])[0]
-    words = list(table.select_dtypes(exclude="number"))
-    run = clustory.analyse(table, seed=seed, categorical=words)
+    return table.set_axis([f"v{column}" for column in range(table.shape[1])], axis=1)
+
+
+def _score_table(labelled: Labelled, seed: int) -> dict[str, object]:
+    run, classes = run_blind(labelled, seed)
     # The observations that were left out count as one more cluster.
-    clusters = run.table("clusters").set_index("id").reindex(table.index).fillna(0)
+    clusters, nested = (
+        run.table(name).set_index("id").reindex(classes.index).fillna(0)
+        for name in ("clusters", "levels")
+    )
     levels = [adjusted_rand_score(classes, clusters[x]) for x in ("cluster", "coarse", "fine")]
-    peers = _peers(_usual_preparation(table), classes.max() + 1, seed)
+    peers = _peers(_usual_preparation(_shuffle(labelled, seed)), classes.max() + 1, seed)
     return {
         "Table": labelled.name,
         "Family": labelled.family,
@@ -57,7 +72,8 @@ def _score_table(labelled: Labelled, seed: int) -> dict[str, object]:
         "k": run.verdict["k"],
         "Verdict": run.verdict["verdict"],
         "Recommended": levels[0],
-        "Best level": max(levels),
+        "Best of three": max(levels),
+        "Best level": max(adjusted_rand_score(classes, nested[level]) for level in nested),
         **{name: adjusted_rand_score(classes, labels) for name, labels in peers.items()},
     }
 

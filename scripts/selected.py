@@ -7,7 +7,10 @@ from clustory.runner.store import load, save
 with job() as snakemake:
     params = snakemake.params
     prepared, pca = load(snakemake.input.prepared), load(snakemake.input.pca)
-    selected = load(snakemake.input.candidates)
+    trees, candidates = load(snakemake.input.trees), load(snakemake.input.candidates)
+    how = params.sizes, params.space, params.seed, snakemake.threads
+    # k-means and the cuts get the recommended k, which `use` can name, and then the described k.
+    selected = partitions.match_k(prepared, pca, trees, candidates, *how)
     if params.use:
         table, annotations = load(snakemake.input.table), load(snakemake.input.annotations)
         selected = partitions.use(
@@ -17,4 +20,4 @@ with job() as snakemake:
         selected = partitions.edit(
             prepared, pca, selected, params.split, params.merge, params.space
         )
-    save(selected, snakemake.output.selected)
+    save(partitions.match_k(prepared, pca, trees, selected, *how), snakemake.output.selected)

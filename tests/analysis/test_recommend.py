@@ -40,7 +40,10 @@ def blobs(positions, size=100):
 def test_gaps_win_where_the_best_score_cuts_through_rings():
     points, rings = make_circles(600, noise=0.04, factor=0.4, random_state=0)
     found = chosen(points, 9, rings)
-    assert found.selected.name == "gaps_k2" and "cuts through" in found.recommendation.reason
+    assert (
+        found.selected.name == "gaps_k2"
+        and "separate these 2 groups" in found.recommendation.reason
+    )
 
 
 def test_a_fixed_k_is_respected_and_the_gaps_are_mentioned():
@@ -64,11 +67,17 @@ def test_touching_groups_that_the_gaps_missed_are_parted():
     assert ari(labels, chosen(points, 3, labels == 2).selected.labels) > 0.95
 
 
-def test_a_gap_within_a_plain_group_is_not_followed():
+def test_no_cluster_straddles_a_gap_however_poorly_it_scores():
     points, labels = blobs([0, 12, 24])
-    found = chosen(points, 3, np.where((labels == 0) & (points[:, 1] > 0.3), 3, labels))
+    groups = (labels == 0) & (points[:, 1] > 0.3)
+    assert ari(labels + 3 * groups, chosen(points, 3, groups).selected.labels) == 1
+
+
+def test_kmeans_lends_its_name_to_the_same_clusters():
+    points, labels = blobs([0, 12, 24])
+    found = chosen(points, 3, labels)
     assert found.selected.name == "kmeans_k3"
-    assert [each.method[:6] for each in found.partitions] == ["kmeans", "gaps", "leiden", "mixtur"]
+    assert [each.method for each in found.partitions][:3] == ["kmeans", "gaps", "leiden"]
     assert list(found.recommendation.runners_up.values())[:2] == ["It gives the same clusters."] * 2
     assert found.selected.silhouette == pytest.approx(silhouette_score(points, labels))
 
@@ -111,7 +120,7 @@ def test_plain_groups_have_no_other_level():
     points = np.random.default_rng(0).normal(size=(150, 4)) + 8 * np.eye(4)[np.arange(150) % 3]
     found = chosen(points, 3)
     assert (found.coarse, found.fine) == (None, None)
-    assert found.levels == {"coarse": found.selected, "fine": found.selected}
+    assert found.levels == dict.fromkeys(["coarse", "fine", "level_1"], found.selected)
 
 
 def test_nested_groups_give_both_levels():
@@ -160,10 +169,12 @@ def test_digits_are_found_better_than_by_kmeans_told_k():
 def test_the_scores_match_scikit_learn():
     points, labels = blobs([0, 3, 6], size=40)
     labelings = [by_size(labels), by_size(points[:, 1] > 0), by_size(labels)]
-    found = score(PartitionInputs(points), labelings, np.array([True, True, False]))
-    assert found.silhouette == pytest.approx([silhouette_score(points, x) for x in labelings])
-    assert found.consensus == pytest.approx([(1 + ari(*labelings[:2])) / 2] * 3)
-    assert found.size_entropy[0] == pytest.approx(np.log(3))
+    found = score(
+        PartitionInputs(points), labelings, np.ones(120, int), np.array([1, 1, 0]), None
+    ).measures
+    assert found["silhouette"] == pytest.approx([silhouette_score(points, x) for x in labelings])
+    assert found["consensus"] == pytest.approx([(1 + ari(*labelings[:2])) / 2] * 3)
+    assert found["crumbs"][0] == pytest.approx(0)
 
 
 def test_shared_neighbours_are_weighted_by_their_jaccard_index():

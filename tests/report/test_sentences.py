@@ -114,7 +114,7 @@ def test_the_choice_of_k_names_the_silhouettes_true_peak(case):
 def test_each_fit_and_cut_is_one_of_the_tables(case):
     clusters = case.found.table("clusters")
     ks = sorted(clusters.filter(regex="^kmeans_k").nunique())
-    assert numbers(r"k-means \(k = #\)", case.methods) == ks
+    assert sorted(numbers(r"k-means \(k = #\)", case.methods)) == ks
     starts = case.settings.get("kmeans", {}).get("restarts")
     assert not starts or numbers(r"# k-means\+\+", case.methods) == [starts]
     trees = re.findall(r"built by (\w+)\S* linkage(.*?)\.(?= [A-Z])", case.methods)
@@ -134,7 +134,7 @@ def test_the_partitions_compared_add_up_and_none_with_a_set_k_is_said_to_lack_it
     has_gap_groups = clusters.columns.str.startswith("gaps_").any()
     assert ("by the gaps" in sources[2]) == has_gap_groups
     assert ("The groups that gaps separate were found" in case.methods) == has_gap_groups
-    rivals = numbers("[Oo]nly the # with", case.methods) or [int(sources[1])]
+    rivals = numbers("Of the # that had", case.methods)
     assert numbers("Of # (?:eligible )?candidates", verdict["reason"]) in ([], rivals)
     wanted = np.atleast_1d(case.settings["hierarchy"].get("k") or case.settings.get("k", []))
     for each in case.found._analysis.view.partitions:

@@ -14,6 +14,8 @@ MAX_LABELLED_COLUMNS = 1000  # of a wider table, only the ids and annotations ar
 # The time for principal coordinates grows with the cube of the rows.
 MAX_DISTANCE_ROWS = 5000
 MAX_NESTED_LEVELS = 6
+# The k-means fit that is set beside the described clusters, at their k.
+MAX_MATCHED_K, MATCHING_RESTARTS = 200, 5
 MAX_REMOVED_LEVELS, MAX_REMOVED_CELLS = 1000, 50_000_000  # cells are rows times levels
 MAX_DENSIFIED_CELLS = 200_000_000  # of a sparse table, for a transform that leaves no zeros
 

@@ -221,6 +221,7 @@ rule selected:
         prepared=work("prepared"),
         pca=work("pca"),
         candidates=work("candidates"),
+        trees=work_for_each("tree_{}", "linkages"),
         table=work_if("table", "use"),
         annotations=work_if("annotations", "use"),
     output:
@@ -239,7 +240,9 @@ rule selected:
         use=setting("use"),
         split=setting("split"),
         merge=setting("merge"),
+        sizes=setting("sizes"),
         space=setting("space"),
+        seed=setting("seed"),
     script:
         "../../scripts/selected.py"
 

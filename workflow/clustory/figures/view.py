@@ -50,7 +50,7 @@ class View(Records):
     def partitions(self) -> list[Partition]:
         """The recommended one, then the others by how close their number of clusters is to it."""
         chosen, k = self.selected, self.selected.k
-        return sorted(self.clusterings.partitions, key=lambda p: (p is not chosen, abs(p.k - k)))
+        return sorted(self.clusterings.comparable, key=lambda p: (p is not chosen, abs(p.k - k)))
 
     @property
     def main_kmeans(self) -> Partition:
@@ -175,6 +175,7 @@ class View(Records):
     def _partition_colours(self) -> dict[str, Categories]:
         taken = list(self.settings.colours.values())
         in_order = [self.selected, *self.clusterings.levels.values(), *self.partitions]
+        in_order += self.clusterings.partitions
         distinct = list({each.name: each for each in in_order}.values())
         names, own = self.clusterings.distinct_names, self._own_colours[0]
         if unlabelled := self.clusterings.unlabelled:

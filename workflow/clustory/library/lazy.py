@@ -210,14 +210,16 @@ class Analysis:
     @stage
     def selected(self) -> Clusterings:
         """Apply `use`, `split` and `merge`."""
-        found, own, fitted = self.candidates, self.settings, (self.prepared, self.pca)
+        own, prepared, pca = self.settings, self.prepared, self.pca
+        how = self.plan.sizes, self.space, self.seed, self.threads
+        found = partitions.match_k(prepared, pca, self.trees, self.candidates, *how)
         if own.use:
             found = partitions.use(
-                self.table, *fitted, self.annotations, found, own.use, self.space
+                self.table, prepared, pca, self.annotations, found, own.use, self.space
             )
         if own.split or own.merge:
-            found = partitions.edit(*fitted, found, own.split, own.merge, self.space)
-        return found
+            found = partitions.edit(prepared, pca, found, own.split, own.merge, self.space)
+        return partitions.match_k(prepared, pca, self.trees, found, *how)
 
     @stage
     def clusterings(self) -> Clusterings:

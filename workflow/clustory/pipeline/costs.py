@@ -139,7 +139,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
         "pca_scores": (2 * scores, scores / 50),
         "matrix": (2 * matrix, matrix / 50),
         "candidates": (2 * space + scores + 150, min(rows, 5000) / 2000 + min(rows / 5e4, 6)),
-        "selected": (space + scores + 50, 1),
+        "selected": (2 * space + 3 * scores + 50, 1 + space / 30),
         "judgement": (space + graph + 60 * per_column, 1 + rows / 3e5),
         "modules": (matrix + 100 + 2 * matrix * min(1, 3000 / rows) + 10 * per_column, 1),
     }.get(stage, (0, 1))

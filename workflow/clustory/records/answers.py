@@ -2,13 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 from clustory.records.base import Ints, Note
 
-# The best score; the groups between gaps; far more compact than the best score; no rival.
-DecidingRule = Literal["score", "gaps", "compact", "only"]
-# The method of a partition that is put together from others: a level, or one that was edited.
+# The method of a partition that is put together from others, such as a level.
 DERIVED = "derived"
 
 
@@ -58,7 +56,6 @@ class Recommendation:
     partition: str
     reason: str
     runners_up: dict[str, str]  # from a title to why it came behind, best first
-    rule: DecidingRule = "score"
     eligible: int = 0  # how many of the partitions compared could have been recommended
 
 
@@ -92,6 +89,16 @@ class Clusterings:
     def recommended(self) -> Partition:
         """The workflow's own recommendation, whatever `use` says."""
         return self._called(self.recommendation.partition)
+
+    @property
+    def comparable(self) -> list[Partition]:
+        """The partitions, with k-means and the cuts only at the described k or a set one."""
+        k = self.selected.k - bool(self.unlabelled)
+        at_k = [p for p in self.partitions if p.method in ("kmeans", "tree") and "k" in p.options]
+        matched = {p.method for p in at_k if p.k == k}
+        passed = {p.name for p in at_k if p.k != k and p.method in matched}
+        passed -= {*self.fixed, self.selected.name, self.recommendation.partition}
+        return [each for each in self.partitions if each.name not in passed]
 
     @property
     def nested(self) -> dict[str, Partition]:

@@ -29,6 +29,7 @@ def partitions(results: View) -> list[Row]:
         reasons = {title: "", **own, **found.recommendation.runners_up}
         reasons[title] = f"Your choice. {reasons[title]}".strip()
     by_title: dict[str, Partition] = {each.title: each for each in results.partitions}
+    reasons |= {title: "For comparison." for title in by_title if title not in reasons}
     return [
         {"partition": each, "jaccard": known_mean(results.jaccard_of(each)), "why": why}
         for title, why in reasons.items()

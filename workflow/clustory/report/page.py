@@ -39,7 +39,7 @@ def report_page(name: str, results: View, figures: list[Path], relatives: Relati
         note_headings=HEADINGS,
         listings=listings,
         labels=own_labels,
-        titles={partition.name: partition.title for partition in results.partitions},
+        titles={partition.name: partition.title for partition in results.clusterings.partitions},
         methods=write_methods(results),
         pictures=load_pictures(figures, results),
         explorer=explorer_data(results),

@@ -7,11 +7,11 @@ import numpy as np
 
 from clustory.analysis.kmeans import quick_kmeans
 from clustory.analysis.numerics.labels import by_size, cross_table
-from clustory.analysis.partitions.constructors import with_silhouettes
+from clustory.analysis.partitions.constructors import derived, with_silhouettes
 from clustory.analysis.partitions.nesting import divide_within
 from clustory.analysis.partitions.sample import draw_sample, extend
 from clustory.errors import UserError
-from clustory.records.answers import DERIVED, Clusterings, Partition
+from clustory.records.answers import Clusterings
 from clustory.records.base import Floats, Ints
 from clustory.wording import joined
 
@@ -49,8 +49,7 @@ def edit_clusters(
         f" {now[clusters[0] - 1]}"
         for clusters in merge
     ]
-    k = int(labels.max())
-    edited = Partition(f"edited_k{k}", DERIVED, f"Edited, k = {k}", {}, labels, np.nan)
+    edited = derived("edited", "Edited", labels)
     return replace(
         found,
         partitions=[*found.partitions, *with_silhouettes([edited], analysed)],

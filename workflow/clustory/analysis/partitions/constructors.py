@@ -9,7 +9,7 @@ from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.numerics.silhouette import silhouettes
 from clustory.errors import UserError
 from clustory.limits import MAX_CLUSTERS, check_k
-from clustory.records.answers import Partition
+from clustory.records.answers import DERIVED, Partition
 from clustory.records.base import Floats, Ints
 from clustory.records.structure import KMeansFit, Tree
 from clustory.settings.methods import option_suffix
@@ -51,6 +51,12 @@ def from_gaps(labels: Ints) -> Partition:
     """The groups that gaps separate, numbered from 1."""
     k = int(labels.max())
     return Partition(f"gaps_k{k}", "gaps", f"Groups between gaps, k = {k}", {}, labels, np.nan)
+
+
+def derived(stem: str, title: str, labels: Ints) -> Partition:
+    """A partition that is put together from others, with its k after its name and title."""
+    k = int(labels.max())
+    return Partition(f"{stem}_k{k}", DERIVED, f"{title}, k = {k}", {}, labels, np.nan)
 
 
 def with_silhouettes(

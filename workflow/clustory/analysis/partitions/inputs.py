@@ -1,15 +1,21 @@
 """What a partition method is given: the rows to divide, and graphs of their neighbours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.partitions.graph import edges_per_row, fuzzy_graph, shared_graph
+from clustory.analysis.pca import leading_scores
 from clustory.records.base import Floats, Ints
 from clustory.records.structure import Neighbours
+
+MAX_COMPONENTS = 100
+LOCAL_NEIGHBOURS, LOCAL_ROUNDS, LOCAL_RIDGE = 5, 2, 0.01
+TINY = 1e-12
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,31 @@ class PartitionInputs:
     def shared_graph(self) -> csr_array:
         """The rows, weighted by how many neighbours they share."""
         return self._with_copies(shared_graph(self.neighbours.indices))
+
+    @cached_property
+    def components(self) -> Floats:
+        """The rows' principal components."""
+        return leading_scores(self.points, MAX_COMPONENTS)
+
+    @cached_property
+    def half_whitened(self) -> Self:
+        """With each component over the root of its spread, so that small ones are heard too."""
+        return self._moved_to(self.components / np.sqrt(self.components.std(axis=0) + TINY))
+
+    @cached_property
+    def locally_whitened(self) -> Self:
+        """With the directions shrunk in which neighbours differ, and so groups do not."""
+        moved = self
+        for _ in range(LOCAL_ROUNDS):
+            near = moved.neighbours.indices[:, :LOCAL_NEIGHBOURS]
+            steps = (moved.points[near] - moved.points[:, None]).reshape(near.size, -1)
+            variances, axes = np.linalg.eigh(steps.T @ steps / len(steps))
+            spreads = np.sqrt(variances + LOCAL_RIDGE * variances.mean() + TINY)
+            moved = self._moved_to(moved.points @ axes / np.sqrt(spreads))
+        return moved
+
+    def _moved_to(self, points: Floats) -> Self:
+        return replace(self, points=points, known_neighbours=None)
 
     def _with_copies(self, graph: csr_array) -> csr_array:
         if self.copies is None or self.copies.max() == 1:

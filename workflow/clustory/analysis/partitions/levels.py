@@ -1,19 +1,39 @@
 """Nested levels around the recommendation, which together come near every good candidate."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.partitions.nesting import divide_within, join_whole
+from clustory.analysis.partitions.recommend import Candidates, is_degenerate
 from clustory.analysis.partitions.scores import agreements
 from clustory.limits import MAX_NESTED_LEVELS
 from clustory.records.base import Floats, Ints
 
 BAND_WIDTH = 0.3  # of log k
 # The differences in score at which a weight falls by a factor of e.
-WITHIN_BANDS, BETWEEN_BANDS = 0.03, 0.3
+WITHIN_BANDS, BETWEEN_BANDS = 0.3, 1.0
+# A level keeps this share of the silhouette, which slicing or joining plain groups does not.
+MIN_SILHOUETTE_SHARE = 0.75
 MIN_GAIN = 0.005  # in the weighted mean agreement
+
+
+def choose_levels(candidates: Candidates, winner: int) -> list[Ints]:
+    """Levels of the sample's rows that nest with the candidate `winner`, the most useful first."""
+    labelings = [each.labels for each in candidates.partitions]
+    silhouette = candidates.scores.measures["silhouette"]
+    usable = candidates.own & [not is_degenerate(labels) for labels in labelings]
+    usable &= silhouette >= MIN_SILHOUETTE_SHARE * silhouette[winner]
+    if not usable.any():
+        return []
+    weights = band_weights(candidates.ks[usable], candidates.scores.total[usable])
+    # Equal candidates pool their weights.
+    kept = np.array([*compress(labelings, usable)])
+    _, first, same_as = np.unique([labels.tobytes() for labels in kept], True, True)
+    pooled = np.asarray(np.bincount(same_as, weights), float)
+    return grow_levels(labelings[winner], [*kept[first]], pooled)
 
 
 def band_weights(ks: Ints, scores: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""A Gaussian mixture in the leading components, fitted by EM from a k-means start.
+"""A Gaussian mixture in the leading components, fitted by EM from k-means starts.
 
 A run fits dozens of small mixtures, for which scikit-learn's checks take several times longer
 than the fit. A test holds the two to the same BIC.
@@ -11,7 +11,6 @@ import numpy as np
 from clustory.analysis.kmeans import quick_kmeans
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.parallel import blocks, sample_rows
-from clustory.analysis.pca import leading_scores
 from clustory.records.base import Floats, Ints
 
 MAX_COMPONENTS, ROWS_PER_COMPONENT = 10, 10
@@ -37,17 +36,20 @@ class Mixture:
         return np.asarray(constants[:, None] - np.einsum("kdn,kdn->kn", white, white) / 2)
 
 
-def mixture_labels(points: Floats, k: int, seed: int) -> Ints:
-    """Each row's likeliest of k Gaussians. They share one shape if that has the better BIC."""
-    count = np.clip(len(points) // ROWS_PER_COMPONENT, 2, MAX_COMPONENTS)
-    scores = np.asarray(leading_scores(points, int(count)), float)
-    scores = scores / (scores[:, 0].std() or 1)
+def best_mixture(components: Floats, k: int, seed: int) -> tuple[Ints, float]:
+    """Each row's likeliest of k Gaussians, and their BIC, which picks their start and their shapes.
+
+    Only the start from whitened components finds groups that differ in the small ones.
+    """
+    count = np.clip(len(components) // ROWS_PER_COMPONENT, 2, MAX_COMPONENTS)
+    scores = components[:, :count] / (components[:, 0].std() or 1)
     fitted = scores[sample_rows(len(scores), MAX_FITTED_ROWS, seed)]
-    start = quick_kmeans(fitted, k, seed, improve=False)[0]
-    fits = [fit_mixture(fitted, start, tied) for tied in (True, False)]
-    mixture, _ = min(fits, key=lambda fit: fit[1])
+    whitened = fitted / np.sqrt(fitted.var(axis=0) + 1e-12)
+    starts = [quick_kmeans(each, k, seed, improve=False)[0] for each in (fitted, whitened)]
+    fits = [fit_mixture(fitted, start, tied) for start in starts for tied in (True, False)]
+    mixture, bic = min(fits, key=lambda fit: fit[1])
     parts = (mixture.log_densities(scores[rows]) for rows in blocks(len(scores), 4096))
-    return by_size(np.concatenate([part.argmax(axis=0) for part in parts]))
+    return by_size(np.concatenate([part.argmax(axis=0) for part in parts])), bic
 
 
 def fit_mixture(points: Floats, start: Ints, tied: bool) -> tuple[Mixture, float]:

@@ -2,14 +2,19 @@
 
 import numpy as np
 
-from clustory.analysis.partitions.recommend import Candidates, Outcome
-from clustory.records.answers import DecidingRule, Recommendation
+from clustory.analysis.partitions.recommend import Candidates
+from clustory.records.answers import Partition, Recommendation
+from clustory.records.base import Flags
 
 WEAKNESSES = {
-    "cut": "It separates more near neighbours",
-    "size_entropy": "It divides the observations less finely",
     "silhouette": "Its clusters are less compact",
+    "separation": "Its clusters are less compact",
+    "cut": "It separates more near neighbours",
+    "detail": "Its number of clusters suits so many dimensions less",
+    "crumbs": "Its clusters are more unequal in size",
+    "slicing": "Its borders run where the observations are denser",
     "consensus": "It agrees less with the other candidates",
+    "mixture": "It agrees less with the best Gaussian mixture",
 }
 CAUTIONS = {
     "no clear gaps": " No clear gaps were found, so read its clusters as slices of one population.",
@@ -21,96 +26,56 @@ CAUTIONS = {
 
 
 def explain(
-    candidates: Candidates, outcome: Outcome, listed: list[int], verdict: str
+    candidates: Candidates, allowed: Flags, winner: int, shown: dict[int, Partition], verdict: str
 ) -> Recommendation:
-    """`listed` holds the positions of the partitions that the report shows."""
-    others = np.isin(np.arange(len(candidates.partitions)), listed)
-    others[outcome.winner] = False
-    behind = candidates.rank(others & outcome.allowed) + candidates.rank(others & ~outcome.allowed)
-    caution = CAUTIONS.get(verdict, "")
-    if verdict == "no clear gaps" and outcome.replaces_slices:
-        caution = " The test found no clear gap, but it can miss small or touching groups."
+    """`shown` holds the partitions that are reported, `winner` among them, by their positions."""
+    others = np.isin(np.arange(len(allowed)), [*shown.keys() - {winner}])
+    behind = candidates.rank(others & allowed) + candidates.rank(others & ~allowed)
     return Recommendation(
-        candidates.partitions[outcome.winner].name,
-        _why_chosen(candidates, outcome) + caution,
-        {
-            candidates.partitions[other].title: _why_behind(candidates, outcome, other)
-            for other in behind
-        },
-        _rule(candidates, outcome),
-        int(outcome.allowed.sum()),
+        shown[winner].name,
+        _why_chosen(candidates, allowed, winner, shown) + CAUTIONS.get(verdict, ""),
+        {shown[each].title: _why_behind(candidates, allowed, winner, each) for each in behind},
+        int(allowed.sum()),
     )
 
 
-def _rule(candidates: Candidates, outcome: Outcome) -> DecidingRule:
-    if _follows_gaps(candidates, outcome):
-        return "gaps"
-    if outcome.replaces_slices:
-        return "compact"
-    return "only" if outcome.allowed.sum() == 1 else "score"
-
-
-def _follows_gaps(candidates: Candidates, outcome: Outcome) -> bool:
-    return bool(outcome.gaps_fault) and bool((candidates.by("gaps") & outcome.allowed).any())
-
-
-def _why_chosen(candidates: Candidates, outcome: Outcome) -> str:
-    chosen, leader = candidates.partitions[outcome.winner], candidates.partitions[outcome.leader]
-    total, rivals = candidates.scores.total, int(outcome.allowed.sum())
-    rule = _rule(candidates, outcome)
-    if rule == "gaps":
-        reason = (
-            f"Gaps in the data separate these {chosen.k} groups. The alternative with the best"
-            f" score ({leader.title}) {outcome.gaps_fault}."
-        )
-    elif rule == "compact":
-        reason = (
-            "Its clusters are clearly more compact than those of the partition with the best"
-            f" score ({leader.title}), which look like slices."
-        )
-    elif rule == "only":
-        reason = "It is the only partition to choose from."
+def _why_chosen(
+    candidates: Candidates, allowed: Flags, winner: int, shown: dict[int, Partition]
+) -> str:
+    sentences = ["It has the number of clusters that you set."] * bool(candidates.fixed.any())
+    if allowed.sum() == 1:
+        sentences.append("It is the only partition to choose from.")
     else:
-        close = total[outcome.winner] < total[outcome.leader] - 1e-9
-        passed_over = total[outcome.leader] < total[outcome.allowed].max() - 1e-9
-        eligible = "" if outcome.allowed.all() else " eligible"
-        reason = (
-            f"Of {rivals}{eligible} candidates, it has {'nearly ' * int(close)}the best score for"
-            " keeping near neighbours together in compact clusters that other candidates find too"
-            f"{', apart from those that only set a few observations apart' * int(passed_over)}."
+        sentences.append(
+            f"Of {allowed.sum()}{' eligible' * (not allowed.all())} candidates, it agrees best with"
+            " those that keep near neighbours together in compact clusters."
         )
-        if outcome.gaps_fault:
-            groups = candidates.ks[candidates.by("gaps")][0]
-            reason += f" Consider also the {groups} groups that gaps separate: this one"
-            reason += f" {outcome.gaps_fault}."
-    opening = "It has the number of clusters that you set. " if candidates.fixed.any() else ""
-    return opening + reason
+    for gaps in (each for each in shown.values() if each.method == "gaps"):
+        if gaps is shown[winner]:
+            sentences.append(f"Gaps in the data separate these {gaps.k} groups.")
+        elif candidates.fixed.any() and not np.array_equal(gaps.labels, shown[winner].labels):
+            sentences.append(f"Consider also the {gaps.k} groups that gaps separate.")
+    return " ".join(sentences)
 
 
-def _why_behind(candidates: Candidates, outcome: Outcome, other: int) -> str:
-    winner, scores = outcome.winner, candidates.scores
+def _why_behind(candidates: Candidates, allowed: Flags, winner: int, other: int) -> str:
+    scores, ks = candidates.scores, candidates.ks
     if candidates.only_outliers[other] and not candidates.only_outliers[winner]:
         return "It makes a cluster of observations that merely lie far from all others."
-    if scores.agreement[other, winner] == 1 and candidates.ks[other] == candidates.ks[winner]:
+    if np.array_equal(candidates.partitions[other].labels, candidates.partitions[winner].labels):
         return "It gives the same clusters."
-    if not outcome.allowed[other]:
-        if candidates.fixed.any():
-            return "Its number of clusters is not one that you set for this method."
-        return "No groups were found, and its many clusters are not clearly compact."
-    if candidates.ks[other] == 1:
+    if candidates.fixed.any() and not candidates.fixed[other]:
+        return "Its number of clusters is not one that you set for this method."
+    if ks[other] == 1:
         return "It leaves all observations in one cluster."
-    if outcome.replaces_slices:
-        if scores.silhouette[other] < scores.silhouette[winner]:
-            return f"{WEAKNESSES['silhouette']}."
-        return "It is about as compact."
-    if candidates.degenerate[other] and not candidates.degenerate[winner]:
-        return "It only sets a few observations apart from all the others."
-    if _follows_gaps(candidates, outcome):
-        fault = outcome.gaps_fault if other == outcome.leader else "follows the gaps less closely"
-        return f"It {fault}."
-    totals = f"score {scores.total[other]:.2f} against {scores.total[winner]:.2f}"
-    if scores.total[other] >= scores.total[winner] - 0.005:
-        return f"It does about as well ({totals})."
+    if candidates.straddles[other] and not candidates.fixed.any():
+        return "It puts together observations from both sides of a gap."
+    if candidates.own[other] and not allowed[other]:
+        return "No groups were found, and its many clusters are not clearly compact."
+    totals = f"score {scores.total[other]:.1f} against {scores.total[winner]:.1f}"
+    if scores.total[other].round(1) >= scores.total[winner].round(1):
+        why = "agrees less with the other good ones" if allowed[other] else "is only for comparison"
+        return f"It does well too ({totals}), but {why}."
     parts = scores.parts
     weakest = min(parts, key=lambda name: parts[name][other] - parts[name][winner])
     return f"{WEAKNESSES[weakest]} ({totals})."

@@ -1,27 +1,22 @@
-"""Which partition to use, and which coarser and finer ones to offer beside it."""
+"""The partitions that compete, and which of them to use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import softmax
 
-from clustory.analysis.k_search import CLEAR_GAIN, FEW_SLICES, clear_silhouette
-from clustory.analysis.numerics.labels import sizes_of
-from clustory.analysis.partitions.borders import count_disputes
-from clustory.analysis.partitions.scores import Scores
-from clustory.records.answers import Partition
-from clustory.records.base import Flags, Floats, Ints
+from clustory.analysis.k_search import FEW_SLICES, clear_silhouette
+from clustory.analysis.numerics.labels import by_size, cross_table, sizes_of
+from clustory.analysis.partitions.nesting import divide_within
+from clustory.analysis.partitions.sample import Sample
+from clustory.analysis.partitions.scores import Scores, score
+from clustory.analysis.partitions.sweeps import sweep
+from clustory.records.answers import DERIVED, Partition
+from clustory.records.base import Flags, Ints
 
 # Setting a few outliers apart earns a high silhouette without dividing anything.
 MAX_LARGEST_SHARE = 0.95
-# k-means is the easiest to explain and to extend to new rows, so it wins if it agrees this well
-# with the best score, and comes this close to it.
-SAME_CLUSTERS, KMEANS_MARGIN = 0.9, 0.01
-# Clusters that cut this share of the graph are slices. Isolated groups replace slices if their
-# silhouette is this many times as high.
-SLICES_CUT, APART_RATIO = 0.2, 1.5
-FEW_DIMENSIONS = 3
-STRONG_SILHOUETTE, WEAK_SILHOUETTE = 0.7, 0.25  # as Kaufman and Rousseeuw grade it
-CUT_TOLERANCE = 0.002  # a few edges, which a small group's outer members send across its gap
+VOTE_WIDTH = 0.5  # the difference in score at which a candidate's vote falls by a factor of e
 
 
 def is_degenerate(labels: Ints) -> bool:
@@ -31,114 +26,101 @@ def is_degenerate(labels: Ints) -> bool:
 
 @dataclass(frozen=True)
 class Candidates:
-    """The partitions that compete. Labels, flags and scores have an entry for each."""
+    """Scores and flags have an entry for each partition. Those that were given come first."""
 
-    partitions: list[Partition]
-    labels: list[Ints]  # of the sample's rows
+    partitions: list[Partition]  # with the labels of the sample's rows
     scores: Scores
+    own: Flags  # it was made here, and so depends neither on the seed nor on any order
     fixed: Flags  # it has a k that the user set
+    straddles: Flags  # one of its clusters has rows on both sides of a gap
     only_outliers: Flags  # one of its clusters holds nothing but outliers
-    measured: Floats  # the sample's rows, without their categorical variables
-    dimensions: int  # of the space in which the partitions were scored
+    mixtures: list[int]  # their positions, the best BIC first
 
     @property
     def ks(self) -> Ints:
         """The numbers of clusters."""
         return np.array([partition.k for partition in self.partitions])
 
-    @property
-    def degenerate(self) -> Flags:
-        """Which partitions only set a few observations apart."""
-        return np.array([is_degenerate(labels) for labels in self.labels])
+    def by(self, method: str) -> Flags:
+        """Which partitions this method made."""
+        return np.array([partition.method == method for partition in self.partitions])
 
-    def by(self, *methods: str) -> Flags:
-        """Which partitions these methods made."""
-        return np.array([partition.method in methods for partition in self.partitions])
-
-    def rank(self, among: Flags, bonus: Floats | float = 0) -> list[int]:
-        """Positions, best score first and ties in order. Degenerate partitions come last."""
-        total = np.round(self.scores.total + bonus, 9)
-        order = np.lexsort((-total, self.only_outliers, self.degenerate, self.ks == 1))
+    def rank(self, among: Flags) -> list[int]:
+        """Positions, best score first and ties in order."""
+        order = np.argsort(-self.scores.total.round(9), kind="stable")
         return [int(position) for position in order if among[position]]
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """The decision, as positions among the candidates."""
+def gather_candidates(
+    sample: Sample,
+    groups: Ints,
+    given: list[Partition],
+    fixed: list[str],
+    ks: list[int],
+    threads: int = 1,
+) -> Candidates:
+    """The `given` partitions, those of the sweeps, and each of these once more if gaps divide it.
 
-    winner: int
-    leader: int  # the best score among those allowed
-    allowed: Flags
-    gaps_fault: str | None  # how the leader contradicts the gap groups, as a clause
-    replaces_slices: bool  # the winner is far more compact than the leader
-
-
-def decide(candidates: Candidates, verdict: str) -> Outcome:
-    """The recommendation, given the verdict's words."""
-    has_groups = verdict in ("distinct groups", "overlapping groups")
-    ks, scores = candidates.ks, candidates.scores
-    # Unless k is set or groups were found, many clusters need a clearly better silhouette.
-    allowed = candidates.fixed if candidates.fixed.any() else np.ones(len(ks), dtype=bool)
-    modest = (ks <= FEW_SLICES) & ~candidates.degenerate
-    if not candidates.fixed.any() and not has_groups and modest.any():
-        clear = scores.silhouette >= clear_silhouette(float(scores.silhouette[modest].max()))
-        allowed = (ks <= FEW_SLICES) | clear
-    winner = leader = candidates.rank(allowed)[0]
-
-    # The gap groups, or else a far more compact partition, can overrule the best score.
-    fault = None
-    for gaps in candidates.rank(candidates.by("gaps")):
-        fault = _case_for_gaps(candidates, gaps, leader)
-        if fault and allowed[gaps]:
-            winner = gaps
-    compact = _far_more_compact(candidates, allowed, leader, verdict) if winner == leader else None
-    winner = winner if compact is None else compact
-
-    # Among nearly equal partitions, the simplest method is reported.
-    alike = scores.agreement[winner] >= (SAME_CLUSTERS if winner == leader else 1)
-    close = (ks == ks[winner]) & alike & (scores.total >= scores.total[winner] - KMEANS_MARGIN)
-    close &= allowed & ~candidates.only_outliers
-    simpler = candidates.rank(close & candidates.by("kmeans"))
-    if winner == leader and candidates.by("gaps")[winner]:  # by far the slowest to resample
-        simpler += candidates.rank(close & ~candidates.by("gaps"))
-    return Outcome(simpler[0] if simpler else winner, leader, allowed, fault, compact is not None)
-
-
-def _far_more_compact(
-    candidates: Candidates, allowed: Flags, leader: int, verdict: str
-) -> int | None:
-    """A partition to prefer where the leader may only slice one population."""
-    silhouette, ks = candidates.scores.silhouette, candidates.ks
-    usable = np.zeros(len(ks), dtype=bool)
-    # One large population, and a small group far from it.
-    tested = verdict == "overlapping groups" or candidates.by("gaps").any()
-    if not tested or candidates.scores.cut[leader] > SLICES_CUT:
-        least = max(APART_RATIO * silhouette[leader], WEAK_SILHOUETTE)
-        usable |= candidates.scores.isolated & (silhouette > least)
-    # In a line or a plane every border is short, so the graph cannot tell slices from groups.
-    if candidates.dimensions <= FEW_DIMENSIONS and silhouette[leader] < STRONG_SILHOUETTE:
-        better = silhouette >= silhouette[leader] + CLEAR_GAIN
-        usable |= candidates.by("kmeans") & better & (ks < ks[leader])
-    usable &= allowed & ~candidates.only_outliers
-    return int(np.where(usable, silhouette, -1).argmax()) if usable.any() else None
-
-
-def _case_for_gaps(candidates: Candidates, gaps: int, leader: int) -> str | None:
-    """Why the groups that gaps separate are better than the leader, if they are.
-
-    The score favours round clusters of like size, so it slices rings, long shapes and large groups.
+    `groups` are those that gaps separate, among all rows. `fixed` and `ks` are as for `choose`.
     """
-    cut = candidates.scores.cut
-    if candidates.scores.agreement[gaps, leader] == 1 or cut[gaps] > cut[leader] + CUT_TOLERANCE:
-        return None
-    # Slices of a ring or a long shape are compact. If neither side is, there is no such shape.
-    silhouette = candidates.scores.silhouette
-    if silhouette[gaps] < silhouette[leader] < WEAK_SILHOUETTE:
-        return None
-    found = count_disputes(candidates.measured, candidates.labels[leader], candidates.labels[gaps])
-    # Gaps were tested and dips were not, so a row on the wrong side of a gap counts double.
-    if 2 * found.joined + found.sliced <= found.parted:
-        return None
-    if found.joined > found.sliced:
-        return "puts together groups that a gap separates"
-    return "cuts through groups where they are dense"
+    points, groups = sample.inputs.points, by_size(groups[sample.rows])
+
+    def straddles(labels: Ints) -> bool:
+        return bool(np.count_nonzero(cross_table(labels, groups)) > labels.max())
+
+    def within_gaps(labels: Ints) -> Ints:
+        return sample.merge_copies(divide_within(groups, labels, points))
+
+    swept, by_bic = sweep(sample.inputs, ks, threads)
+    swept = [replace(each, labels=sample.merge_copies(each.labels)) for each in swept]
+    swept = [each for each in swept if 1 < each.k <= len(points) // 2 or each.k in ks]
+    divided = [
+        replace(each, method=DERIVED, labels=within_gaps(each.labels))
+        for each in swept
+        if straddles(each.labels)
+    ]
+    sampled = [replace(each, labels=by_size(each.labels[sample.rows])) for each in given]
+    partitions, made_here = sampled + swept + divided, len(swept + divided)
+    labels = [each.labels for each in partitions]
+    own = np.array([each.method == "gaps" for each in given] + [True] * made_here)
+    straddling = np.array([straddles(each) for each in labels])
+    voters = own & ~straddling & [not is_degenerate(each) for each in labels]
+    places = {each.name: place for place, each in enumerate(sampled + swept)}
+    mixtures = [places[name] for name in by_bic if name in places]
+    mixture = within_gaps(labels[mixtures[0]]) if mixtures else None
+    has_k = [each.name in fixed or each.k in ks for each in given]
+    has_k += [each.k in ks for each in swept + divided]
+    inlying = [len(np.unique(np.delete(each.labels, sample.outliers))) < each.k for each in given]
+    return Candidates(
+        partitions,
+        score(sample.inputs, labels, groups, voters, mixture, threads),
+        own,
+        np.array(has_k),
+        straddling,
+        np.array(inlying + [False] * made_here),
+        mixtures,
+    )
+
+
+def eligible(candidates: Candidates, has_groups: bool) -> Flags:
+    """Which candidates can be recommended. A condition that would leave none is passed over."""
+    silhouette, few = candidates.scores.measures["silhouette"], candidates.ks <= FEW_SLICES
+    conditions = [candidates.fixed]
+    if not candidates.fixed.any():
+        # In noise, many small clusters score well.
+        best_of_few = silhouette[few & candidates.own].max(initial=-1)
+        believed = has_groups | few | (silhouette >= clear_silhouette(float(best_of_few)))
+        conditions = [candidates.own, ~candidates.straddles, believed]
+    allowed = np.ones(len(few), bool)
+    for condition in [*conditions, ~candidates.only_outliers]:
+        allowed = allowed & condition if (allowed & condition).any() else allowed
+    return allowed
+
+
+def recommend(candidates: Candidates, allowed: Flags) -> int:
+    """The position of the allowed candidate that agrees best with those of a high score.
+
+    That is steadier than the best score itself, which chance decides among near equals.
+    """
+    votes = softmax(np.where(allowed, candidates.scores.total / VOTE_WIDTH, -np.inf))
+    return int(np.where(allowed, candidates.scores.agreement @ votes, -np.inf).round(9).argmax())

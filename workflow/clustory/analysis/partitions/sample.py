@@ -7,7 +7,7 @@ import numpy as np
 
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.neighbours import nearest
-from clustory.analysis.numerics.parallel import sample_rows
+from clustory.analysis.numerics.parallel import blocks, sample_rows
 from clustory.analysis.partitions.inputs import PartitionInputs
 from clustory.records.base import Flags, Floats, Ints
 
@@ -34,16 +34,40 @@ class Sample:
         return by_size(labels[self.place[self.rows]])
 
 
-def draw_sample(points: Floats) -> Sample:
-    """The same rows in the same order, however the table is sorted."""
-    rng = np.random.default_rng(0)
-    by_value = np.argsort(points @ rng.normal(size=points.shape[1]), kind="stable")
-    rows = by_value[rng.permutation(len(points))[:SAMPLED_ROWS]]
+def shuffled_rows(points: Floats) -> Ints:
+    """The rows' positions, in a random order that no order of the rows or the columns changes."""
+    mean, keys = points.mean(axis=0), []
+    parts = blocks(len(points), 4096)
+    scatter = sum((part := points[rows] - mean).T @ part for rows in parts)
+    unit = np.sqrt(np.trace(scatter) / len(points)) or 1
+    for rows in parts:
+        # The quadratic form tells apart rows that hold the same values in different columns.
+        offsets = (points[rows] - mean) / unit
+        form = offsets @ (scatter / (len(points) * unit**2)) + offsets + 1
+        keys.append(np.einsum("ij,ij->i", form, offsets))
+    by_value = np.argsort(np.concatenate(keys), kind="stable")
+    return by_value[np.random.default_rng(0).permutation(len(points))]
+
+
+def draw_sample(points: Floats, groups: Ints | None = None) -> Sample:
+    """The same rows and columns in the same order, however the table is sorted.
+
+    Each of the `groups` (from 1) is among its first rows, however rare.
+    """
+    rows = shuffled_rows(points)
+    if groups is not None and len(rows) > SAMPLED_ROWS:
+        drawn = np.bincount(groups[rows[:SAMPLED_ROWS]], minlength=groups.max() + 1)
+        rare = np.zeros(len(rows), bool)
+        for group in np.flatnonzero(drawn < MIN_KEPT):
+            rare[np.flatnonzero(groups[rows] == group)[:MIN_KEPT]] = True
+        rows = np.r_[rows[rare], rows[~rare]]
+    rows = rows[:SAMPLED_ROWS]
     offsets = points[rows] - np.median(points[rows], axis=0)
     radii = np.linalg.norm(offsets, axis=1)
     radius = np.quantile(radii, 0.9, method="lower")
     # Rounding hides the last bits, which depend on the order of sums and would decide ties.
     rounded = np.round(offsets / (radius or radii.max() or 1), DIGITS) + 0.0
+    rounded = np.ascontiguousarray(rounded[:, np.lexsort(rounded)])
 
     outlier = _find_outliers(rounded) if radius else np.zeros(len(rows), dtype=bool)
     outliers, rows, rounded = np.sort(rows[outlier]), rows[~outlier], rounded[~outlier]

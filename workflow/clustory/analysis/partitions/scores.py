@@ -4,39 +4,44 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.spatial.distance import cdist
 from scipy.special import entr
 
 from clustory.analysis.numerics.compiled import kernel
-from clustory.analysis.numerics.labels import sizes_of
+from clustory.analysis.numerics.labels import centres_of, cross_table, sizes_of
 from clustory.analysis.numerics.silhouette import silhouettes
-from clustory.analysis.partitions.communities import modularity
 from clustory.analysis.partitions.inputs import PartitionInputs
 from clustory.records.base import Flags, Floats, Ints
 
-ENTROPY_WEIGHT, SILHOUETTE_WEIGHT, CONSENSUS_WEIGHT = 0.12, 0.7, 0.7
-SILHOUETTE_ROWS = 2000
+WEIGHTS = {
+    "silhouette": 3.0,
+    "separation": 5.0,
+    "cut": -4.5,
+    "detail": 0.8,
+    "crumbs": -2.3,
+    "slicing": -8.0,
+    "consensus": 1.3,
+    "mixture": 2.1,
+}
+COMPARED_ROWS = 2000
+NEUTRAL_DIMENSIONS = 15  # in more, detail is a merit, and in fewer a fault
+# Rows are flat if so few components hold so much of their variance.
+FLAT_DIMENSIONS, FLAT_SHARE = 3, 0.98
+WINDOW, MAX_BORDER_DENSITY = 0.15, 1.2  # of the way between two centres; of the density at one
 
 
 @dataclass(frozen=True)
 class Scores:
     """Each partition's measures."""
 
-    cut: Floats  # the share of the neighbour graphs' weight that runs between clusters
-    size_entropy: Floats  # the entropy of the clusters' sizes: log(k) for k equal ones
-    silhouette: Floats  # -1 for a single cluster
-    consensus: Floats  # the mean adjusted Rand index with the members of the consensus
-    isolated: Flags  # every row has its two nearest neighbours in its own cluster
+    measures: dict[str, Floats]  # under the keys of WEIGHTS
     agreement: Floats  # the adjusted Rand index of each pair of partitions
 
     @property
     def parts(self) -> dict[str, Floats]:
         """What each measure adds to the score."""
-        return {
-            "cut": 1 - self.cut,
-            "size_entropy": ENTROPY_WEIGHT * self.size_entropy,
-            "silhouette": SILHOUETTE_WEIGHT * self.silhouette,
-            "consensus": CONSENSUS_WEIGHT * self.consensus,
-        }
+        return {name: weight * self.measures[name] for name, weight in WEIGHTS.items()}
 
     @property
     def total(self) -> Floats:
@@ -45,29 +50,67 @@ class Scores:
 
 
 def score(
-    inputs: PartitionInputs, labelings: list[Ints], consensus_members: Flags, threads: int = 1
+    inputs: PartitionInputs,
+    labelings: list[Ints],
+    groups: Ints,
+    voters: Flags,
+    best_mixture: Ints | None,
+    threads: int = 1,
 ) -> Scores:
-    """Score labelings (from 1) of a sample, whose rows are in random order.
+    """Score labelings of a sample, whose rows are in random order. All labels are from 1.
 
-    `consensus_members` flags the labelings with which every one's agreement is averaged.
+    Args:
+        inputs: The sample.
+        labelings: The partitions.
+        groups: Those that gaps separate; all 1 if there is no gap.
+        voters: Flags the labelings with which every one's agreement is averaged.
+        best_mixture: The labels of the mixture with the best BIC, if any was fitted.
+        threads: The result does not depend on it.
     """
     # Many candidates are the same, and are measured once.
     _, first, same_as = np.unique([labels.tobytes() for labels in labelings], True, True)
     distinct = [labelings[position] for position in first]
-    graphs = [each for each in (inputs.fuzzy_graph, inputs.shared_graph) if each.nnz]
-    graph = sum(each / each.sum() for each in graphs)
-    cut = np.array([1 - modularity(graph, labels, resolution=0) for labels in distinct])
-    size_entropy = np.array([entr(sizes_of(labels) / len(labels)).sum() for labels in distinct])
-    some = slice(SILHOUETTE_ROWS)
-    widths = silhouettes(inputs.points[some], [labels[some] for labels in distinct], threads)
+    heads = [labels[:COMPARED_ROWS] for labels in distinct]
+    widths = silhouettes(inputs.points[:COMPARED_ROWS], heads, threads)
     silhouette = np.nan_to_num([width.mean() for width in widths], nan=-1)
-    agreement = agreements(distinct, distinct)[np.ix_(same_as, same_as)]
-    consensus = agreement[:, consensus_members].sum(axis=1) / max(1, int(consensus_members.sum()))
-    closest = inputs.neighbours.indices[:, :2]
-    isolated = np.array([(labels[closest] == labels[:, None]).all() for labels in labelings])
-    return Scores(
-        cut[same_as], size_entropy[same_as], silhouette[same_as], consensus, isolated, agreement
+    entropy = np.array([entr(sizes_of(labels) / len(labels)).sum() for labels in distinct])
+    views = inputs, inputs.half_whitened, inputs.locally_whitened
+    edges = coo_array(sum(view.fuzzy_graph / view.fuzzy_graph.sum() for view in views))
+    variances = inputs.components.var(axis=0)
+    is_flat = variances[:FLAT_DIMENSIONS].sum() >= FLAT_SHARE * variances.sum()
+    flat = inputs.components[:, :FLAT_DIMENSIONS]
+    mixture = [] if best_mixture is None else [best_mixture[:COMPARED_ROWS]]
+    measures = {
+        "silhouette": silhouette,
+        "separation": silhouette * np.abs(silhouette),
+        "cut": np.array([edges.data @ (x[edges.row] != x[edges.col]) for x in distinct])
+        / len(views),
+        "detail": entropy * np.log(inputs.points.shape[1] / NEUTRAL_DIMENSIONS),
+        "crumbs": np.log([labels.max() for labels in distinct]) - entropy,
+        "slicing": np.array([_border_density(flat, x, groups) if is_flat else 0 for x in distinct]),
+        "mixture": agreements(mixture, heads).sum(axis=0),
+    }
+    agreement = agreements(heads, heads)[np.ix_(same_as, same_as)]
+    measures = {name: values[same_as] for name, values in measures.items()}
+    return Scores(measures | {"consensus": agreement @ voters / max(1, voters.sum())}, agreement)
+
+
+def _border_density(points: Floats, labels: Ints, groups: Ints) -> float:
+    """The density halfway to the nearest cluster of the same group, over that at the centre.
+
+    In a line or a plane every border is short, so the graph cannot tell slices from groups.
+    """
+    centres, homes = centres_of(points, labels), cross_table(labels, groups).argmax(axis=1)
+    apart = cdist(centres, centres, "sqeuclidean")
+    apart[(homes[:, None] != homes) | (apart == 0)] = np.inf
+    lengths = apart.min(axis=1)
+    axes = (centres[apart.argmin(axis=1)] - centres) / lengths[:, None]
+    along = np.einsum("ij,ij->i", points - centres[labels - 1], axes[labels - 1])
+    centre, border = (
+        np.bincount(labels - 1, np.exp(-(((along - at) / WINDOW) ** 2) / 2)) for at in (0, 0.5)
     )
+    ratios = np.minimum(2 * border / (centre + 1e-9), MAX_BORDER_DENSITY) * np.isfinite(lengths)
+    return float(ratios[labels - 1].mean())
 
 
 def agreements(some: Sequence[Ints], others: Sequence[Ints]) -> Floats:

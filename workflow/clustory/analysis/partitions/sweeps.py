@@ -1,59 +1,103 @@
 """Run a method of settings/methods.py: with given options, over its range, or for a given k."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
+from clustory.analysis.hierarchy import build_tree
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.parallel import in_threads
 from clustory.analysis.partitions import algorithms
+from clustory.analysis.partitions.constructors import from_tree_at_k
 from clustory.analysis.partitions.inputs import PartitionInputs
+from clustory.analysis.partitions.mixture import best_mixture
 from clustory.analysis.partitions.sample import SAMPLED_ROWS, draw_sample, extend
 from clustory.errors import import_extra
 from clustory.records.answers import Partition
-from clustory.records.base import Floats
+from clustory.records.base import Floats, Ints
 from clustory.records.structure import Neighbours
 from clustory.settings.methods import PARTITIONS, option_suffix
 
 RESOLUTIONS = (0.02, 0.03, 0.045, 0.07, 0.1, 0.15, 0.23, 0.35, 0.5, 0.8, 1.2, 1.8, 2.7, 4.0)
+# The method, the space that it runs in, and its resolutions. Only the first can be asked for.
+LEIDEN_SWEEPS: dict[str, tuple[str, Callable[[PartitionInputs], PartitionInputs], Sequence[float]]]
+LEIDEN_SWEEPS = {
+    "Leiden": ("leiden", lambda inputs: inputs, RESOLUTIONS),
+    "Leiden, half-whitened": ("leiden", attrgetter("half_whitened"), RESOLUTIONS),
+    "Leiden, locally whitened": ("leiden_shared", attrgetter("locally_whitened"), RESOLUTIONS),
+}
+AIMING_STEPS = 10
 MIXTURE_KS = (2, 3, 4, 5, 6, 8, 10, 13)
 ROWS_PER_GAUSSIAN, MAX_GAUSSIANS = 5, 60
-LEIDENS, MIXTURE = ("leiden", "leiden_shared"), "mixture"  # the methods that every run tries
+ROWS_PER_SET = 3
 
 
 def run_method(method: str, inputs: PartitionInputs, options: dict[str, Any]) -> Partition:
     """The partition of `inputs.points` that one method gives."""
     if requires := PARTITIONS[method].requires:
         import_extra(*requires, PARTITIONS[method].title)
-    labels = by_size(np.asarray(getattr(algorithms, method)(inputs, **options)))
+    return _as_partition(method, options, getattr(algorithms, method)(inputs, **options))
+
+
+def _as_partition(method: str, options: dict[str, Any], labels: Ints) -> Partition:
     words = [f"k = {value}" if key == "k" else f"{key} {value:g}" for key, value in options.items()]
-    title = ", ".join([PARTITIONS[method].title, *words])
-    return Partition(method + option_suffix(options), method, title, options, labels, np.nan)
+    name, title = method + option_suffix(options), ", ".join([PARTITIONS[method].title, *words])
+    return Partition(name, method, title, options, by_size(np.asarray(labels)), np.nan)
 
 
-def sweep(inputs: PartitionInputs, threads: int = 1) -> list[Partition]:
-    """Leiden at each resolution, and mixtures of each size."""
-    runs: list[tuple[str, dict[str, Any]]] = [
-        *((method, {"resolution": value}) for method in LEIDENS for value in RESOLUTIONS),
-        *((MIXTURE, {"k": k}) for k in MIXTURE_KS if _fits_mixture(inputs, k)),
+def sweep(
+    inputs: PartitionInputs, ks: list[int], threads: int = 1
+) -> tuple[list[Partition], list[str]]:
+    """The candidates, with some aimed at `ks`, and the mixtures' names, the best BIC first.
+
+    A candidate has options only if a setting would make it again.
+    """
+    made = []
+    for method, space_of, resolutions in LEIDEN_SWEEPS.values():
+        space = space_of(inputs)
+        runs = _sweep_leiden(method, space, resolutions, ks, threads)
+        made += runs if space is inputs else [replace(each, options={}) for each in runs]
+    most = min(MAX_GAUSSIANS, len(inputs.points) // ROWS_PER_GAUSSIAN)
+    sizes = [k for k in sorted({*MIXTURE_KS, *ks}) if k <= most]
+    fits = in_threads(partial(best_mixture, inputs.components, seed=inputs.seed), sizes, threads)
+    mixtures = [
+        _as_partition("mixture", {"k": k}, fit[0]) for k, fit in zip(sizes, fits, strict=True)
     ]
-    _ = inputs.fuzzy_graph, inputs.shared_graph  # built once, before the threads ask for them
-    return in_threads(lambda run: run_method(run[0], inputs, run[1]), runs, threads)
+    by_bic = [mixtures[place].name for place in np.argsort([bic for _, bic in fits])]
+    return made + mixtures + tight_sets(inputs.points), by_bic
 
 
-def sweep_at_k(inputs: PartitionInputs, usual: list[Partition], ks: list[int]) -> list[Partition]:
-    """Further candidates with these numbers of clusters, from each method that has none yet."""
-    found = []
-    for k in ks:
-        if k not in MIXTURE_KS and _fits_mixture(inputs, k):
-            found.append(run_method(MIXTURE, inputs, {"k": k}))
-        for method in LEIDENS:
-            own = (each for each in usual if each.method == method)
-            start = min(own, key=lambda each: abs(each.k - k))
-            if start.k != k and (aimed := aim_at_k(start, inputs, k, steps=10)).k == k:
-                found.append(aimed)
-    return found
+def _sweep_leiden(
+    method: str, inputs: PartitionInputs, resolutions: Sequence[float], ks: list[int], threads: int
+) -> list[Partition]:
+    def run(resolution: float) -> Partition:
+        return run_method(method, inputs, {"resolution": resolution})
+
+    # The first run builds the graph, before the threads ask for it.
+    runs = [run(resolutions[0]), *in_threads(run, resolutions[1:], threads)]
+    for k in set(ks) - {each.k for each in runs}:
+        tried, low, high = min(runs, key=lambda each: abs(each.k - k)), 0.0, np.inf
+        for _ in range(AIMING_STEPS):  # bisection
+            value = float(tried.options["resolution"])
+            low, high = (value, high) if tried.k < k else (low, value)
+            value = 2 * low if high == np.inf else np.sqrt(low * high) or high / 2
+            if (tried := run(float(f"{value:.3g}"))).k == k:
+                runs.append(tried)
+                break
+    return runs
+
+
+def tight_sets(points: Floats) -> list[Partition]:
+    """Ward's tree, cut where its heights jump most. A graph joins sets of only a few rows."""
+    tree = build_tree(points)
+    heights = tree.merges[::-1, 2][: len(points) // ROWS_PER_SET] + 1e-12
+    if len(heights) < 2:
+        return []
+    return [replace(from_tree_at_k(tree, 2 + int(np.diff(np.log(heights)).argmin())), options={})]
 
 
 def run_on_all(
@@ -65,19 +109,3 @@ def run_on_all(
     sample = draw_sample(points)
     made = run_method(method, replace(sample.inputs, seed=seed), options)
     return replace(made, labels=extend(sample, points, [made.labels])[0])
-
-
-def _fits_mixture(inputs: PartitionInputs, k: int) -> bool:
-    return k <= min(MAX_GAUSSIANS, len(inputs.points) // ROWS_PER_GAUSSIAN)
-
-
-def aim_at_k(start: Partition, inputs: PartitionInputs, k: int, steps: int) -> Partition:
-    """Bisect the resolution of `start`, a partition of `inputs`, for the nearest to k clusters."""
-    tried, low, high = [start], 0.0, np.inf
-    while tried[-1].k != k and len(tried) <= steps:
-        value = float(tried[-1].options["resolution"])
-        low, high = (value, high) if tried[-1].k < k else (low, value)
-        value = 2 * low if high == np.inf else np.sqrt(low * high) or high / 2
-        options = start.options | {"resolution": float(f"{value:.3g}")}
-        tried.append(run_method(start.method, inputs, options))
-    return min(tried, key=lambda each: abs(each.k - k))

@@ -24,6 +24,7 @@ from clustory.figures.layout import (
 from clustory.figures.palette import ACCENT, ALERT, GREY, INK
 from clustory.figures.style import BODY
 from clustory.figures.view import View
+from clustory.records.answers import Partition
 from clustory.records.base import Floats, Ints
 from clustory.records.structure import KMeansFit
 
@@ -43,7 +44,8 @@ def wcss(figure: Figure, view: View) -> None:
     The scatter falls with k in any data, and the silhouette has a peak even in noise. Neither shows
     that there are groups.
     """
-    search, reported = view.k_search, view.main_kmeans
+    search, fit = view.k_search, min(view.kmeans, key=lambda each: abs(each.k - view.selected.k))
+    reported = next(p for p in view.clusterings.partitions if (p.method, p.k) == ("kmeans", fit.k))
     ks = [trial.k for trial in search.trials]
     errors = [search.total_ss, *(trial.wcss for trial in search.trials)]
     silhouettes = [trial.silhouette for trial in search.trials]
@@ -62,7 +64,6 @@ def wcss(figure: Figure, view: View) -> None:
         for ax in (first, second):
             _label_ks(ax, max([reported.k, *ks]))
             line = ax.axvline(reported.k, color=GREY, linewidth=0.7, linestyle="--", zorder=1)
-        fit = min(view.kmeans, key=lambda each: abs(each.k - reported.k))
         restarts = _draw_restarts(third, fit, search.total_ss)
     if not scored:
         explain_empty_panel(second, "No fit has a silhouette: there are too few distinct rows.")
@@ -73,7 +74,7 @@ def wcss(figure: Figure, view: View) -> None:
         ("Its restarts", restarts),
     ]
     add_legend(figure, entries)
-    add_footnote(figure, _sample(view, "The quick fits use"), _other_clusters(view))
+    add_footnote(figure, _sample(view, "The quick fits use"), _other_clusters(view, reported))
 
 
 def _label_ks(ax: Axes, largest: int) -> None:
@@ -112,8 +113,8 @@ def _sample(view: View, subject: str) -> str:
     return f"{subject} a sample of {searched:,} of the {rows:,} observations." * (searched < rows)
 
 
-def _other_clusters(view: View) -> str:
-    if view.selected.method == "kmeans":
+def _other_clusters(view: View, kmeans: Partition) -> str:
+    if view.selected.name == kmeans.name:
         return ""
     return f"This is k-means alone. The report describes other clusters: {view.selected.title}."
 
@@ -155,7 +156,7 @@ def splits(figure: Figure, view: View) -> None:
         ax.set(yticks=[], xlabel="" if prefix else "Number of clusters, k")
         ax.tick_params(length=0, pad=4, labelcolor=INK)
         ax.spines[:].set_visible(False)
-    add_footnote(figure, _sample(view, "The bands follow"), _other_clusters(view))
+    add_footnote(figure, _sample(view, "The bands follow"), _other_clusters(view, reported))
 
 
 def _steps_to_show(ks: list[int], reported: int) -> list[int]:

@@ -1,6 +1,7 @@
 """The test for groups, each way of dividing the observations, and the choice among them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from clustory.analysis.assessment.editing import edit_clusters
@@ -12,12 +13,15 @@ from clustory.analysis.partitions.constructors import (
     from_kmeans,
     from_tree_at_height,
     from_tree_at_k,
+    with_silhouettes,
 )
 from clustory.analysis.partitions.sweeps import run_on_all
 from clustory.analysis.space import analysed_points, candidate_points, search_points
 from clustory.analysis.verdict import judge
 from clustory.analysis.verdict.depth import allowing_for_depth
 from clustory.analysis.verdict.tested_matrix import judge_distances, tested_space
+from clustory.errors import UserError
+from clustory.limits import MATCHING_RESTARTS, MAX_MATCHED_K
 from clustory.pipeline.plan import MethodRun, Shard, Sizes
 from clustory.records.answers import Clusterings, KSearch, KTrial, Partition
 from clustory.records.base import Floats
@@ -146,6 +150,32 @@ def candidates(
     fixed += [each.name for each in cuts if each.options.get("k", each.k) in sizes.trees]
     found = [*by_kmeans, *cuts, *requested]
     return choose(prepared, pca.scores, space, verdict, found, fixed, sizes.all, threads)
+
+
+def match_k(
+    prepared: Prepared,
+    pca: Pca,
+    trees: list[Tree],
+    found: Clusterings,
+    sizes: Sizes,
+    space: str | int,
+    seed: int,
+    threads: int,
+) -> Clusterings:
+    """With k-means and each tree's cut at the described k too, unless the user set their k."""
+    k, added = found.selected.k - bool(found.unlabelled), []
+    names = {each.name for each in found.partitions}
+    if not 1 < k <= MAX_MATCHED_K:
+        return found
+    points = analysed_points(prepared.points, pca.scores, space)
+    if not sizes.kmeans and f"kmeans_k{k}" not in names:
+        narrow = search_points(points, pca.scores)
+        with suppress(UserError):  # the user's labels can outnumber the distinct rows
+            fit = fit_kmeans(points, k, MATCHING_RESTARTS, seed, threads, narrow, refine=False)
+            added.append(from_kmeans(fit))
+    if not sizes.trees:
+        added += [each for each in cut(trees, [k], []) if each.name not in names]
+    return replace(found, partitions=found.partitions + with_silhouettes(added, points, threads))
 
 
 def use(

@@ -3,20 +3,14 @@
 import numpy as np
 
 from clustory.figures.view import View
-from clustory.records.answers import DecidingRule, Partition
+from clustory.limits import MATCHING_RESTARTS
+from clustory.records.answers import Partition
 from clustory.records.structure import Tree
 from clustory.report.methods.paragraphs import KMEANS_PLUS_PLUS, SILHOUETTE, WARD, Methods
 from clustory.report.notes import space_of
 from clustory.settings.distance_table import distance_name
 from clustory.settings.methods import PARTITIONS
 from clustory.wording import counted, joined
-
-DECISIONS: dict[DecidingRule, str] = {
-    "score": "The score decided, with a preference for k-means among nearly equal partitions.",
-    "gaps": "The groups that gaps separate were preferred to the partition with the best score.",
-    "compact": "A clearly more compact partition was preferred to that with the best score.",
-    "only": "",
-}
 
 
 def describe_clustering(methods: Methods, results: View) -> None:
@@ -27,6 +21,13 @@ def describe_clustering(methods: Methods, results: View) -> None:
     _describe_search(methods, results)
     _describe_choice(methods, results)
     _describe_selection(methods, results)
+    fitted = {fit.k for fit in results.kmeans}
+    ks = {each.k for each in results.clusterings.partitions if each.method == "kmeans"} - fitted
+    if ks:
+        methods.say(
+            f"For comparison, we also ran k-means (k = {joined([*map(str, sorted(ks))])}), as the"
+            f" best of {MATCHING_RESTARTS} starts."
+        )
 
 
 def _describe_kmeans(methods: Methods, results: View) -> None:
@@ -49,7 +50,8 @@ def _describe_tree(methods: Methods, results: View, tree: Tree) -> None:
         own_variables = results.pca.of_distances  # `hierarchy.metric` never sees the coordinates
         space = "the prepared variables" if own_variables else space_of(results, tree.columns)
         source += f" in {space}"
-    cuts = sorted(results.cuts_of(tree), key=lambda cut: cut.k)
+    partitions = sorted(results.clusterings.partitions, key=lambda each: each.k)
+    cuts = [each for each in partitions if each.options.get("linkage") == tree.linkage]
     places = [
         f"at height {cut.options['height']:g} ({counted(cut.k, 'cluster')})"
         for cut in cuts
@@ -109,18 +111,21 @@ def _describe_choice(methods: Methods, results: View) -> None:
     methods.say(
         f"We compared {total} partitions ({joined(counts)}) in {space}. Each was scored by the"
         " share of a nearest-neighbour graph that it cuts, the entropy of its cluster sizes, its"
-        " silhouette and its agreement with the others."
+        " silhouette and its agreement with the others. Leiden also ran on partly whitened data."
     )
-    if (eligible := recommendation.eligible) < total:
-        which = f"the {eligible}" if eligible > 1 else "the one"
-        verb = "were" if eligible > 1 else "was"
+    if results.verdict.groups is not None and not found.fixed:
+        methods.say("Each with a cluster across a gap competed once more, divided at the gaps.")
+    if found.fixed:
+        which = "had a number of clusters that we had set"
+    elif results.verdict.verdict in ("distinct groups", "overlapping groups"):
+        which = "had no cluster across a gap, and took no k from the search"
+    else:
+        which = "had few or clearly compact clusters, and took no k from the search"
+    if recommendation.eligible > 1:
         methods.say(
-            f"Only {which} with a number of clusters that we had set {verb} eligible."
-            if found.fixed
-            else f"With no evidence of groups, only {which} with few or clearly compact clusters"
-            f" {verb} eligible."
+            f"Of the {recommendation.eligible} that {which}, we took the one that agreed best with"
+            " the others, weighted by their scores."
         )
-    methods.say(DECISIONS[recommendation.rule])
     if len(found.nested) > 1:
         methods.say(
             f"Nested levels (k = {joined([str(each.k) for each in found.nested.values()])}) were"
