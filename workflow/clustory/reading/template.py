@@ -35,7 +35,7 @@ def template_of(table: Table, settings: Reading, removed: Sequence[str] = ()) ->
         low=low,
         high=high,
         removed=list(removed),
-        share_of_limit=1,
+        share_of_limit=1.0,
     )
 
 
