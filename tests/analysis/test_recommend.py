@@ -14,7 +14,9 @@ from clustory.analysis.partitions.choice import choose
 from clustory.analysis.partitions.constructors import from_kmeans
 from clustory.analysis.partitions.graph import edges_per_row
 from clustory.analysis.partitions.inputs import PartitionInputs
-from clustory.analysis.partitions.scores import score
+from clustory.analysis.partitions.nesting import divide_within
+from clustory.analysis.partitions.recommend import gather_candidates
+from clustory.analysis.partitions.scores import agreements, score
 from clustory.analysis.pca import principal_components
 from clustory.analysis.prepare import prepare
 from clustory.records.verdict import Verdict
@@ -199,3 +201,40 @@ def test_the_mixture_separates_groups_of_unlike_spread():
     points, labels = blobs([0, 0], size=200)
     points[labels == 1] *= 20
     assert ari(labels, algorithms.mixture(PartitionInputs(points), 2)) > 0.8
+
+
+def test_agreements_match_scikit_learn():
+    rng = np.random.default_rng(0)
+    labelings = [by_size(rng.integers(k, size=50)) for k in (1, 2, 3, 20)]
+    expected = [[ari(a, b) for b in labelings] for a in labelings[:3]]
+    np.testing.assert_allclose(agreements(labelings[:3], labelings), expected, atol=1e-12)
+
+
+def test_a_crumb_joins_the_nearest_piece_of_its_own_group():
+    groups, labels = np.repeat([1, 2], [12, 8]), np.repeat([1, 2, 3], [7, 4, 9])
+    pieces = divide_within(groups, labels, np.arange(20.0)[:, None])
+    assert ari(pieces, np.repeat([1, 2, 3], [7, 5, 8])) == 1
+
+
+def test_a_rare_group_is_a_cluster_though_a_random_sample_would_miss_it(monkeypatch):
+    monkeypatch.setattr(sample, "SAMPLED_ROWS", 200)
+    points, labels = blobs([0, 14], size=1000)
+    points[:4], labels[:4] = points[:4] + 30, 2
+    assert ari(labels, chosen(points, 2, labels).selected.labels) == 1
+
+
+@pytest.mark.parametrize("conditions, replicates", [(7, 3), (19, 4)])
+def test_tight_conditions_are_clusters_without_a_verdict(conditions, replicates):
+    rng, truth = np.random.default_rng(1), np.repeat(np.arange(conditions), replicates)
+    points = rng.normal(size=(conditions, 120))[truth] + rng.normal(0, 0.3, (len(truth), 120))
+    assert ari(truth, chosen(points, 2, verdict="no clear gaps").selected.labels) == 1
+
+
+def test_no_order_of_rows_or_columns_changes_a_candidate_of_tied_values():
+    rng = np.random.default_rng(0)
+    points, rows = (rng.random((120, 12)) < 0.3) * 1.0, rng.permutation(120)
+    first, second = (
+        gather_candidates(sample.draw_sample(each), np.ones(120, int), [], [], [])
+        for each in (points, points[rows, ::-1])
+    )
+    np.testing.assert_equal([*map(vars, first.partitions)], [*map(vars, second.partitions)])

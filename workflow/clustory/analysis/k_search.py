@@ -8,7 +8,9 @@ from pydantic import NonNegativeInt
 
 from clustory.analysis.arguments import as_points, check
 from clustory.analysis.kmeans import quick_kmeans
+from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.parallel import in_threads, sample_rows
+from clustory.analysis.numerics.row_order import shuffled_rows
 from clustory.analysis.numerics.silhouette import silhouettes
 from clustory.records.answers import KSearch, KTrial
 from clustory.records.base import Floats, Ints, Note
@@ -25,7 +27,7 @@ FEW_SLICES, CLEAR_SILHOUETTE, CLEAR_GAIN = 6, 0.4, 0.05
 
 
 def _searched_rows(points: Floats, seed: int) -> Ints:
-    rows = sample_rows(len(points), SEARCHED_ROWS, seed)
+    rows = np.sort(shuffled_rows(points)[sample_rows(len(points), SEARCHED_ROWS, seed)])
     if len(rows) < len(points) and (points[rows] == points[rows[0]]).all():
         # Nearly every row is the same, and the sample missed the others.
         others = np.flatnonzero((points != points[rows[0]]).any(axis=1))
@@ -57,7 +59,10 @@ def _trials(
 ) -> list[KTrial]:
     if not ks:
         return []
-    fits = in_threads(lambda k: quick_kmeans(sample, k, seed, restarts), ks, threads)
+    order = shuffled_rows(sample)
+    shuffled, back = sample[order], np.argsort(order)
+    fits = in_threads(lambda k: quick_kmeans(shuffled, k, seed, restarts), ks, threads)
+    fits = [(by_size(labels[back]), wcss) for labels, wcss in fits]
     widths = silhouettes(sample, [labels for labels, _ in fits], threads)
     return [
         KTrial(k, float(wcss), float(width.mean()), labels)

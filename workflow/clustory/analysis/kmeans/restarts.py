@@ -16,6 +16,7 @@ from clustory.analysis.numerics.labels import (
     squared_distances_to_own,
 )
 from clustory.analysis.numerics.parallel import in_threads, sample_rows
+from clustory.analysis.numerics.row_order import shuffled_rows
 from clustory.limits import check_k
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.structure import KMeansFit, Restart
@@ -32,8 +33,11 @@ def _centre(points: Floats) -> Floats:
     return np.ascontiguousarray(points - points.mean(axis=0, dtype=float))
 
 
-def _search_sample(points: Floats, seed: int) -> Floats:
-    return _centre(points)[sample_rows(len(points), SEARCHED_ROWS, seed)]
+def _searched_rows(points: Floats, seed: int) -> Ints:
+    """A sample of a large table, or else all rows in an order that their values decide."""
+    if len(points) > SEARCHED_ROWS:
+        return sample_rows(len(points), SEARCHED_ROWS, seed)
+    return shuffled_rows(points)
 
 
 def _distinct_rows(points: Floats, enough: int) -> int:
@@ -65,7 +69,7 @@ def run_restarts(
     points: Floats, k: int, numbers: Sequence[int], seed: int, threads: int = 1
 ) -> list[Restart]:
     """Each restart has its own random stream, so it is the same in whichever job it runs."""
-    searched = _search_sample(points, seed)
+    searched = _centre(points)[_searched_rows(points, seed)]
 
     def run(number: int) -> Restart:
         found = _restart(searched, k, seed, number)
@@ -106,14 +110,15 @@ def fit_kmeans(
     starts |= {start.number: start for start in run_restarts(narrow, k, missing, seed, threads)}
     restart_wcss = np.array([starts[number].wcss for number in range(restarts)])
 
-    searched, rng = _search_sample(narrow, seed), np.random.default_rng([seed, k])
+    rows = _searched_rows(narrow, seed)
+    searched, rng = _centre(narrow)[rows], np.random.default_rng([seed, k])
     first = int(restart_wcss.argmin())
     if refine:
         best = _local_search(searched, starts[first].centres, rng)
     else:  # a restart keeps only its centres, so it is run again for its labels
         best = _restart(searched, k, seed, first)
 
-    notes, labels = [], best.labels
+    notes, labels = [], best.labels[np.argsort(rows)]
     if len(searched) < len(points):
         everything = _centre(narrow)
         # The sample can miss a small, distant group, which adding one centre on all rows finds.

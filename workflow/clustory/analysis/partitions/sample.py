@@ -7,7 +7,8 @@ import numpy as np
 
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.neighbours import nearest
-from clustory.analysis.numerics.parallel import blocks, sample_rows
+from clustory.analysis.numerics.parallel import sample_rows
+from clustory.analysis.numerics.row_order import shuffled_rows
 from clustory.analysis.partitions.inputs import PartitionInputs
 from clustory.records.base import Flags, Floats, Ints
 
@@ -32,21 +33,6 @@ class Sample:
     def merge_copies(self, labels: Ints) -> Ints:
         """Labels of the sample's rows, changed so that copies share a cluster."""
         return by_size(labels[self.place[self.rows]])
-
-
-def shuffled_rows(points: Floats) -> Ints:
-    """The rows' positions, in a random order that no order of the rows or the columns changes."""
-    mean, keys = points.mean(axis=0), []
-    parts = blocks(len(points), 4096)
-    scatter = sum((part := points[rows] - mean).T @ part for rows in parts)
-    unit = np.sqrt(np.trace(scatter) / len(points)) or 1
-    for rows in parts:
-        # The quadratic form tells apart rows that hold the same values in different columns.
-        offsets = (points[rows] - mean) / unit
-        form = offsets @ (scatter / (len(points) * unit**2)) + offsets + 1
-        keys.append(np.einsum("ij,ij->i", form, offsets))
-    by_value = np.argsort(np.concatenate(keys), kind="stable")
-    return by_value[np.random.default_rng(0).permutation(len(points))]
 
 
 def draw_sample(points: Floats, groups: Ints | None = None) -> Sample:
