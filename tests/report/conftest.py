@@ -104,6 +104,7 @@ def assessment_of(matrix, labels, annotations, variables):
         "clusterings": answers.Clusterings(
             [kmeans, tree], advice, [], candidates={"kmeans": 1, "tree": 1}
         ),
+        "borders": [verdict.Border(a, a + 1, "gap", 0.01, 0.1) for a in range(1, k)],
         "stability": assessment.Stability(
             20,
             {"kmeans": np.ones(k), "single": np.ones(k)},

@@ -166,15 +166,14 @@ def test_the_clusters_reported_and_their_trust_are_those_of_the_summary(case):
     assert sum(numbers("# outlier", case.findings.trust)) == outliers
 
 
-def test_what_is_said_of_gaps_holds_for_the_members(case):
-    clusters, said = case.found.table("clusters"), spelled_out(case.findings.clusters)
-    groups = clusters.filter(regex="^gaps_").sum(axis=1)
-    shared = pd.crosstab(clusters.cluster, groups) > 0
-    worst = case.found.table("observations").silhouette.groupby(clusters.cluster).min()
-    for named in re.findall(r"between (?:clusters )?([\d, and]+\d)", said):
-        together = numbers("#", named)
-        assert shared.loc[together].all().any() and (worst[together] < 0.5).all()
-    assert (shared.loc[numbers("Gaps divide clusters? #", said)].sum(axis=1) > 1).all()
+def test_what_is_said_of_borders_is_in_their_table(case):
+    borders, said = case.found.table("borders"), case.findings.clusters
+    evidence = borders.set_index(["a", "b"]).evidence
+    for words, kind in [("The edges", "overlap"), ("The border", "none")]:
+        for sentence in re.findall(f"{words} [^.]*", said):
+            pairs = re.findall(r"of (\d+) and (\d+)", sentence)
+            assert [(int(a), int(b)) for a, b in pairs] == list(evidence.index[evidence == kind])
+    assert not re.search("separates? them", said) or set(evidence) == {"gap"}
 
 
 def test_an_annotations_strength_is_that_of_its_test(case):
@@ -197,5 +196,5 @@ def test_nothing_undrawn_uncited_or_internal_is_named(case):
 
 def test_the_cases_reach_each_kind_of_sentence():
     said = " ".join(f"{case_of(s).methods} {case_of(s).findings.clusters}" for s in SEEDS)
-    kinds = ["best k up to", "No gap was found", "Gaps divide", "at height", "least variance"]
+    kinds = ["best k up to", "Gaps separate", "The border of", "at height", "least variance"]
     assert [each for each in kinds if each not in said] == []

@@ -66,32 +66,30 @@ def test_a_lone_member_or_cluster_gets_no_stability(made_up, page_of):
         assert "untested</span></td>" in page_of(results)
 
 
-# The three clusters take the rows in turn.
-ROWS = np.arange(60)
-
-
 @pytest.mark.parametrize(
-    "groups, silhouette, words",
+    "kinds, words",
     [
-        (None, 0, "The test found one gap, so not all of them need be separate."),
-        (None, 0.9, ""),
-        (ROWS % 3 + 1, 0, ""),
-        (np.minimum(ROWS % 3, 1) + 1, 0, "No gap was found between clusters 2 and 3."),
-        (np.minimum(ROWS % 3, 1) + 1, 0.9, ""),
-        (np.where(ROWS % 6 == 0, 4, ROWS % 3 + 1), 0, "Gaps divide cluster 1 further."),
-        (np.where(ROWS == 0, 2, ROWS % 3 + 1), 0, ""),
+        ("gap gap", "Gaps separate them all."),
+        ("overlap overlap", "They thin out where they meet, but overlap."),
+        ("none none", "Nothing in the data marks their borders."),
+        ("gap overlap", "The edges of 2 and 3 overlap. Gaps separate the rest."),
         (
-            np.array([1, 3, 3, 2, 3, 3])[ROWS % 6],
-            0,
-            "No gap was found between clusters 2 and 3. Gaps divide cluster 1 further.",
+            "none overlap",
+            "The edges of 2 and 3 overlap. The border of 1 and 2 is a choice: nothing in the data"
+            " marks it.",
+        ),
+        (
+            "none none gap none none",
+            "Of the 5 places where two of them meet, there is a gap in 1 and no sign of a border"
+            " in 4.",
         ),
     ],
 )
-def test_clusters_are_set_against_the_gaps_by_their_members(made_up, groups, silhouette, words):
-    results = made_up()
-    results.verdict = replace(results.verdict, groups=groups)
-    results.description.silhouette[:] = silhouette
-    assert said(results).clusters.partition("k = 3).")[2].strip() == words
+def test_the_borders_are_put_into_words(made_up, kinds, words):
+    results = made_up(k=len(kinds.split()) + 1)
+    pairs = zip(results.borders, kinds.split(), strict=True)
+    results.borders = [replace(border, evidence=kind) for border, kind in pairs]
+    assert said(results).clusters.partition(").")[2].strip() == words
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,32 @@ rule rand:
         "../../scripts/rand.py"
 
 
+rule borders:
+    """Say what lies between each two neighbouring clusters: a gap, an overlap, or nothing."""
+    input:
+        prepared=work("prepared"),
+        pca=work("pca"),
+        verdict=work("verdict"),
+        selected=work("selected"),
+    output:
+        borders=record("borders"),
+        borders_csv=table("borders"),
+    log:
+        log("borders"),
+    priority: 3
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("borders")
+    resources:
+        **resources_for("borders"),
+    params:
+        seed=setting("seed"),
+    script:
+        "../../scripts/borders.py"
+
+
 rule resamples:
     """Look for the clusters in one shard's resamples."""
     input:

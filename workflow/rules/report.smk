@@ -24,6 +24,7 @@ RECORDS = dict(
     permanova=work("permanova"),
     quality_links=work("quality_links"),
     agreement=work("agreement"),
+    borders=work("borders"),
     stability=work("stability"),
     description=work("description"),
     rules=work("rules"),

@@ -47,7 +47,7 @@ from clustory.records.structure import (
     Tree,
     VariableTree,
 )
-from clustory.records.verdict import Verdict
+from clustory.records.verdict import Border, Verdict
 from clustory.settings import Reading
 
 log = logging.getLogger("clustory")
@@ -246,6 +246,11 @@ class Analysis:
             return None
         found = self.neighbours, self.selected
         return assessment.judgement(self.prepared, self.pca, *found, self.space, self.threads)
+
+    @stage
+    def borders(self) -> list[Border]:
+        """Test the clusters' borders."""
+        return assessment.borders(self.prepared, self.pca, self.verdict, self.selected, self.seed)
 
     @stage
     def stability(self) -> Stability:

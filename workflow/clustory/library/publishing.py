@@ -40,6 +40,7 @@ TABLES: dict[str, Callable[[Analysis], Columns]] = {
     "kmeans_restarts": lambda a: tables.kmeans_restarts(a.kmeans),
     "clusters": lambda a: tables.clusters(a.prepared, a.clusterings),
     "levels": lambda a: tables.levels(a.prepared, a.candidates),
+    "borders": lambda a: tables.borders(a.borders),
     "stability": lambda a: tables.stability(a.selected, a.stability),
     "profiles": lambda a: tables.profiles(a.clusterings, a.description),
     "rules": lambda a: tables.rules(a.clusterings, a.rules),

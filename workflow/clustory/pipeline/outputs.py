@@ -8,7 +8,7 @@ TABLES = [
     *("quality", "pca_variance", "pca_loadings", "pca_scores", "variable_clusters"),
     *("module_scores", "k_search", "kmeans", "kmeans_restarts", "clusters", "stability"),
     *("profiles", "rules", "cluster_summary", "associations", "permanova", "agreement"),
-    *("levels", "observations", "labelled"),
+    *("levels", "borders", "observations", "labelled"),
 ]
 DOCUMENTS = ["verdict.json", "provenance.json", "model.clustory", "results.xlsx", "findings.txt"]
 

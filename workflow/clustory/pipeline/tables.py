@@ -17,6 +17,7 @@ from clustory.records.base import Floats
 from clustory.records.prepared import Prepared
 from clustory.records.quality import Quality, QualityLinks
 from clustory.records.structure import KMeansFit, Map, Modules, OwnMaps, Pca, Tree, VariableTree
+from clustory.records.verdict import Border
 
 Columns = dict[str, Any]  # each an array or a list; NaN and None are empty cells
 
@@ -168,6 +169,11 @@ def permanova(permanova: list[Permanova]) -> Columns:
     """How much of the squared distances each annotation accounts for on its own."""
     measures = ("r2", "f", "p", "p_adjusted", "df", "residual_df", "observations", "draws")
     return _fields(permanova, "annotation", *measures, "permuted")
+
+
+def borders(found: list[Border]) -> Columns:
+    """What lies between each two neighbouring clusters."""
+    return _fields(found, "a", "b", "evidence", "p", "density")
 
 
 def stability(chosen: Clusterings, stability: Stability) -> Columns:

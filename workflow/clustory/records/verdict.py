@@ -33,3 +33,14 @@ class Verdict:
     overlap_p: float | None = None
     group_ps: Floats | None = None  # groups by groups: the p of the gap that parts each two
     tight_sets: int = 0  # how many sets of a few the observations lie in, as replicates do
+
+
+@dataclass(frozen=True)
+class Border:
+    """What lies between two neighbouring clusters."""
+
+    a: int  # the clusters' numbers, the lower first
+    b: int
+    evidence: Literal["gap", "overlap", "none"]
+    p: float  # of the gap, or else of overlapping groups; 1 where nothing could be tested
+    density: float  # the rows where they meet, as a share of those at the sparser one's centre

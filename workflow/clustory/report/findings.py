@@ -11,6 +11,7 @@ from clustory.figures.view import View
 from clustory.records.associations import LEVEL
 from clustory.records.verdict import Verdict
 from clustory.report import distance_sentences
+from clustory.report.borders import border_sentences
 from clustory.report.clusters import (
     CLOSE_EFFECT,
     MAX_NUMBERS_LISTED,
@@ -19,7 +20,6 @@ from clustory.report.clusters import (
     links_to_clusters,
     name_clusters,
 )
-from clustory.report.gaps import against_gaps
 from clustory.report.methods.on_the_data import transformation
 from clustory.report.notes import all_notes
 from clustory.report.own_labels import found_by_clustering, judgement_sentences
@@ -31,6 +31,7 @@ HEADLINES = {
     "no clear gaps": "No clear gaps divide these data",
     "too few observations": "Too few observations to tell whether there are groups",
 }
+IN_SETS = "These data lie in tight sets, with no sign of larger groups"
 COMEBACKS = {
     "stable": ("comes back reliably{}", "come back reliably{}"),
     "doubtful": ("comes back only in part{}", "come back only in part{}"),
@@ -63,7 +64,7 @@ def findings(results: View, clusters: list[Cluster]) -> Findings:
     found, own_labels = results.verdict, results.clusterings.annotation
     comebacks = found_by_clustering(clusters) if own_labels else trust(clusters, found.verdict)
     return Findings(
-        headline=HEADLINES[found.verdict],
+        headline=IN_SETS if _only_sets(found) else HEADLINES[found.verdict],
         verdict=_verdict(found),
         clusters=" ".join(filter(None, [_clusters(results, clusters), _levels(results)])),
         labels=judgement_sentences(results, clusters),
@@ -75,6 +76,10 @@ def findings(results: View, clusters: list[Cluster]) -> Findings:
         data=_data(results),
         warnings=_warnings(results),
     )
+
+
+def _only_sets(verdict: Verdict) -> bool:
+    return verdict.verdict == "no clear gaps" and verdict.tight_sets > 0
 
 
 def _warnings(results: View) -> list[str]:
@@ -100,10 +105,12 @@ def _clusters(results: View, clusters: list[Cluster]) -> str:
         return _users_choice(results)
     if chosen.k == 1:
         return f"The recommended partition ({chosen.title}) leaves all observations together."
+    if _only_sets(verdict):
+        return f"The recommended division has {chosen.k:,} clusters ({chosen.title})."
     if verdict.verdict == "no clear gaps":
         return f"Divided anyway, they make these {chosen.k:,} slices ({chosen.title})."
     sentence = f"The recommended division has {chosen.k:,} clusters ({chosen.title})."
-    return f"{sentence} {against_gaps(results, clusters)}".strip()
+    return f"{sentence} {border_sentences(results.borders, clusters)}".strip()
 
 
 def _users_choice(results: View) -> str:

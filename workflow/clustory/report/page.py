@@ -7,6 +7,7 @@ from clustory.errors import UserError
 from clustory.figures.view import View
 from clustory.records.provenance import Relatives
 from clustory.report import distance_sentences, findings, listings, own_labels
+from clustory.report.borders import MEANINGS
 from clustory.report.clusters import describe_clusters
 from clustory.report.explorer import explorer_data
 from clustory.report.members import listed_members
@@ -36,6 +37,7 @@ def report_page(name: str, results: View, figures: list[Path], relatives: Relati
         analysed=variables_analysed(results.prepared),
         members=listed_members(results),
         notes={kind: [note for note in notes if note.kind == kind] for kind in HEADINGS},
+        border_meanings=MEANINGS,
         note_headings=HEADINGS,
         listings=listings,
         labels=own_labels,

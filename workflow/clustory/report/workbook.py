@@ -61,6 +61,10 @@ def sheets_of(results: View, labelled: Columns) -> dict[str, tuple[str, Columns]
             "A short rule for each cluster, in your own columns and units.",
             tables.rules(chosen, results.rules),
         ),
+        "borders": (
+            "What lies between each two neighbouring clusters: a gap, an overlap or none.",
+            tables.borders(results.borders),
+        ),
         "stability": (
             "How reliably each cluster comes back: stable from 0.75, shaky under 0.6.",
             tables.stability(chosen, results.stability),

@@ -87,6 +87,8 @@ def _scan(ordered: Floats, local: Floats, margin: float) -> tuple[float, float, 
         _running_sums(-ordered[::-1], local[::-1].copy()),
     )
     best = 0.0, 0.0, 0, 0, 0
+    if count < 2 * MIN_GROUP_SIZE:
+        return best
     step, last = (ordered[-MIN_GROUP_SIZE] - ordered[MIN_GROUP_SIZE - 1]) / PLACES + 1e-12, -np.inf
     for start in range(MIN_GROUP_SIZE, count - MIN_GROUP_SIZE + 1):
         if ordered[start] - last < step:
@@ -113,7 +115,7 @@ def discriminant(first: Floats, second: Floats) -> Floats:
     return axis / (np.sqrt(axis @ axis) or 1)
 
 
-def _corridor(points: Floats, centres: Floats, a: int, b: int) -> Flags:
+def corridor(points: Floats, centres: Floats, a: int, b: int) -> Flags:
     """The rows within walls along the line between two centres, halfway to each centre off it.
 
     They keep out a third group, which would fill the valley. As the corridor's cross-section is
@@ -144,26 +146,41 @@ def _between_slices(scores: Floats, view: Floats) -> Iterator[tuple[Floats, Flag
             seen.add(pair)
             if len(scores) >= ROWS_PER_COMPONENT * k:
                 positions = view @ discriminant(view[members[a]], view[members[b]])
-                yield positions, _corridor(view, centres[:, : view.shape[1]], a, b)
+                yield positions, corridor(view, centres[:, : view.shape[1]], a, b)
             if k > 2:  # the pair's own first component, which needs few rows
                 axis = np.linalg.eigh(np.cov(scores[members[a] | members[b]].T))[1][:, -1]
-                yield scores @ axis, _corridor(scores, centres, a, b)
+                yield scores @ axis, corridor(scores, centres, a, b)
+
+
+def view_width(rows: int) -> int:
+    """In how many components a discriminant is fitted to so many rows."""
+    return min(MAX_VIEW_COMPONENTS, max(2, rows // ROWS_PER_COMPONENT))
+
+
+def local_variances(scores: Floats) -> Floats:
+    """The variance round each row along any one axis, going by its nearest neighbour."""
+    leading = scores[:, :MAX_VIEW_COMPONENTS]
+    return nearest(leading, leading, 1, skip_self=True)[1][:, 0] ** 2 / leading.shape[1]
+
+
+def fit_valley(positions: Floats, inside: Flags, local: Floats, margin: float) -> Valley:
+    """The clearest valley among the rows `inside`. The first three have an entry for each row."""
+    rows = np.flatnonzero(inside)
+    rows = rows[positions[rows].argsort()]
+    score, cut, start, middle, end = _scan(positions[rows], local[rows], margin)
+    p = SEARCHES * len(inside) ** SEARCH_POWER * np.exp(-min(score, 700)) if score else 1
+    return Valley(float(p), rows, positions[rows], cut, rows[start:middle], rows[middle:end])
 
 
 def find_valleys(scores: Floats, bend: float) -> list[Valley]:
     """The valleys among these rows by principal components, the clearest first. See `Shape`."""
-    count, leading = len(scores), scores[:, :MAX_VIEW_COMPONENTS]
-    view = np.ascontiguousarray(leading[:, : max(2, count // ROWS_PER_COMPONENT)])
-    local = nearest(leading, leading, 1, skip_self=True)[1][:, 0] ** 2 / leading.shape[1]
+    count, local = len(scores), local_variances(scores)
+    view = np.ascontiguousarray(scores[:, : view_width(count)])
     everywhere, total = np.ones(count, bool), scores.var(axis=0).sum()
 
     def fit(positions: Floats, inside: Flags) -> Valley:
-        rows = np.flatnonzero(inside)
-        rows = rows[positions[rows].argsort()]
-        margin = 1 + MARGIN * max(bend, positions.var() > LINE_SHARE * total)
-        score, cut, start, middle, end = _scan(positions[rows], local[rows], margin)
-        p = SEARCHES * count**SEARCH_POWER * np.exp(-min(score, 700))
-        return Valley(p, rows, positions[rows], cut, rows[start:middle], rows[middle:end])
+        piled = max(bend, positions.var() > LINE_SHARE * total)
+        return fit_valley(positions, inside, local, 1 + MARGIN * piled)
 
     def turn(valley: Valley) -> Valley:
         positions = view @ discriminant(view[valley.left], view[valley.right])
@@ -175,7 +192,7 @@ def find_valleys(scores: Floats, bend: float) -> list[Valley]:
     axes = [(positions, everywhere) for positions in view.T[:3]]
     if view.shape[1] > 1:
         for positions, inside in _between_slices(scores, view):
-            axes += [(positions, inside)] * bool(2 * MIN_GROUP_SIZE <= inside.sum() < count)
+            axes += [(positions, inside)] * (not inside.all())
             axes += [(positions, everywhere)]
     found = finalists = clearest([fit(*axis) for axis in axes])
     for _ in range(TURNS if count >= 2 * ROWS_PER_COMPONENT else 0):

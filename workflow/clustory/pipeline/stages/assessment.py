@@ -1,6 +1,7 @@
 """How far to trust the clusters, what they mean, and what places new rows in them."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from clustory.analysis.assessment.stability import (
 from clustory.analysis.coordinates import leading_axes
 from clustory.analysis.prepare import prepare
 from clustory.analysis.space import analysed_points, search_points
+from clustory.analysis.verdict.borders import find_borders
+from clustory.analysis.verdict.tested_matrix import tested_space
 from clustory.pipeline.plan import Resampling, Shard
 from clustory.reading.missing_codes import codes_for_missing
 from clustory.reading.template import template_of
@@ -34,6 +37,7 @@ from clustory.records.model import Model
 from clustory.records.prepared import Prepared
 from clustory.records.quality import Quality
 from clustory.records.structure import Neighbours, Pca
+from clustory.records.verdict import Border, Verdict
 from clustory.settings import Reading
 from clustory.settings.preparing import Preparing
 
@@ -60,6 +64,14 @@ def stability(
     count = how.count or default_resamples(len(prepared.ids))
     done = [resample for shard in shards for resample in shard]
     return assess_stability(pool, selected, count, how.seed, threads, done)
+
+
+def borders(
+    prepared: Prepared, pca: Pca, verdict: Verdict, selected: Clusterings, seed: int
+) -> list[Border]:
+    """What lies between each two neighbouring clusters of the selected partition."""
+    space = partial(tested_space, prepared, pca.scores)
+    return find_borders(verdict, selected.selected.labels, pca.scores, space, seed)
 
 
 def judgement(
