@@ -8,6 +8,7 @@ from benchmarks import (
     ablation,
     accuracy,
     atlas,
+    guards,
     labelled,
     maps,
     memory,
@@ -28,6 +29,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "memory": memory.estimates_against_peaks,
     "accuracy": lambda _folder: accuracy.against_peers(tables(), arguments.seed),
     "ablation": lambda _folder: ablation.switch_each_off(tables(), arguments.seed),
+    "guards": lambda _folder: guards.switch_each_off(tables(), arguments.seed),
 }
 
 parser = argparse.ArgumentParser("benchmarks", description="Prints Markdown tables.")
@@ -35,15 +37,15 @@ parser.add_argument(
     "parts",
     nargs="*",
     metavar="PART",
-    help=f"any of {', '.join(PARTS)}; after the last two, folders of labelled tables",
+    help=f"any of {', '.join(PARTS)}; after the last three, folders of labelled tables",
 )
 parser.add_argument("--folder", type=Path, help="keep the tables and runs here")
 parser.add_argument("--seed", type=int, default=0, help="for accuracy: the seed and row order")
 arguments: argparse.Namespace = parser.parse_args()
 sources = [Path(part) for part in arguments.parts if part not in PARTS]
 for source in sources:
-    if not {"accuracy", "ablation"} & {*arguments.parts} or not source.is_dir():
-        parser.error(f"{source} is neither a part nor, after accuracy or ablation, a folder")
+    if not {"accuracy", "ablation", "guards"} & {*arguments.parts} or not source.is_dir():
+        parser.error(f"{source} is neither a part nor, after one that takes them, a folder")
 
 
 def tables() -> Iterable[labelled.Labelled]:

@@ -124,7 +124,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
         ),
         "map": (space + scores + 7 * graph + extra_maps, graph / 4),
         "partition": (matrix + scores + 8 * graph, graph / 3),
-        "verdict": (matrix + 2 * scores + 100, 3 + scores / 50),
+        "verdict": (matrix + 3 * scores + 100, 3 + scores / 50),
         "borders": (matrix + 2 * scores + 100, 1 + scores / 100),
         "kmeans": (space + 3 * scores, searching + space / 30),
         "tree": _tree_costs(rows, columns, plan),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from clustory.analysis.numerics.labels import by_size
+from clustory.analysis.numerics.labels import by_size, centres_of
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.partitions.graph import adjacency
 from clustory.analysis.partitions.sample import stratified_rows
@@ -31,7 +31,7 @@ FURTHER_LEVEL = 1e-4
 MAX_COMPARISONS, MIN_KEPT, MIN_KEPT_OF_GROUP = 300_000_000, 1500, 25
 # Rare groups are sought among the rows that lie furthest from a few reference rows.
 REFERENCE_ROWS, FAR_ROWS, MAX_RARE_GROUPS, BALL_ROWS, BALL_GROWTH = 100, 200, 5, 200, 8
-VOTERS, VOTES, MAX_STRANDED = 10, 5, 0.2
+VOTERS, OWN_VOTE, VOTES, MAX_STRANDED = 10, 4.5, 5, 0.2
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,8 @@ def measured_points(matrix: Floats, scores: Floats, one_hot: Flags) -> Floats:
 
 
 def _evidence(positions: Floats, cut: float, axis: str) -> Evidence:
+    """With the place of the gap as 0, and in standard deviations of the positions."""
+    positions, cut = (positions - cut) / (positions.std() or 1), 0.0
     sides = positions[positions <= cut], positions[positions > cut]
     return Evidence(positions, [float(np.median(s)) if len(s) else cut for s in sides], cut, axis)
 
@@ -75,7 +77,7 @@ def _saddle_gap(points: Floats, level: float, on_curve: bool, threads: int) -> G
     group, rest = points[inside], points[~inside]
     shown = np.vstack([group[1::2], rest[1::2]])
     to_group, to_rest = (nearest(shown, side[::2], 1)[1][:, 0] for side in (group, rest))
-    axis = "Distance to the best-separated group, minus distance to the rest"
+    axis = "Distance to the best-separated group, minus that to the rest (SD)"
     evidence = _evidence(to_group - to_rest, 0.0, axis)
     return Gap(TESTS * paths.p, paths.groups, TESTS * paths.ps, evidence)
 
@@ -97,7 +99,7 @@ def _straight_gap(scores: Floats, level: float, bend: float) -> Gap:
     if not valleys:
         return Gap()
     best = valleys[0]
-    evidence = _evidence(best.positions, best.cut, "Position across the likeliest gap")
+    evidence = _evidence(best.positions, best.cut, "Position across the likeliest gap (SD)")
     clear = [valley for valley in valleys if TESTS * valley.p <= level]
     if not clear:
         return Gap(TESTS * best.p, evidence=evidence)
@@ -121,22 +123,43 @@ def clearest_gap(points: Floats, level: float, rated: bool, threads: int = 1) ->
     return replace(used, p=min(gap.p for gap in gaps), evidence=drawn.evidence)
 
 
-def _part(ps: Floats, group: int, gap: Gap) -> Floats:
-    """The p of each two groups, once this one keeps the gap's first side and the others follow."""
-    origins = np.r_[np.arange(len(ps)), np.full(len(gap.ps) - 1, group)]
+def _part(ps: Floats, group: int, side_ps: Floats) -> Floats:
+    """The p of each two groups, once this one keeps a gap's first side and the others follow."""
+    origins = np.r_[np.arange(len(ps)), np.full(len(side_ps) - 1, group)]
     parted, sides = ps[np.ix_(origins, origins)], np.flatnonzero(origins == group)
-    parted[np.ix_(sides, sides)] = np.maximum.outer(gap.ps, gap.ps)
+    parted[np.ix_(sides, sides)] = np.maximum.outer(side_ps, side_ps)
     return parted
+
+
+def _cut_up(sample: Floats, first: Gap, rated: bool) -> tuple[Ints, Floats]:
+    """Labels from 0, once each side of the `first` gap has no other, and the p of each two."""
+    labels = np.zeros(len(sample), np.int64)
+    ps: Floats = np.ones((1, 1))
+    pending: list[tuple[Ints, Gap]] = [(np.arange(len(sample)), first)]
+    while pending:
+        rows, gap = pending.pop()
+        if gap.sides is not None:
+            group = labels[rows[0]]
+            labels[rows] = np.where(gap.sides, len(ps) - 1 + gap.sides, group)
+            ps = _part(ps, group, gap.ps)
+            parts = (rows[gap.sides == side] for side in range(len(gap.ps)))
+            pending += [(r, clearest_gap(sample[r], FURTHER_LEVEL, rated)) for r in parts]
+    return labels, ps
+
+
+def _stretch(tested: Tested, labels: Ints) -> Tested:
+    """Scaling shrinks the variables in which groups differ. This gives them their weight back."""
+    within = tested.sample - centres_of(tested.sample, labels + 1)[labels]
+    weights = (tested.sample.std(axis=0) + 1e-6) / (within.std(axis=0) + 1e-6)
+    return replace(tested, points=tested.points * weights, sample=tested.sample * weights)
 
 
 def _smooth(points: Floats, labels: Ints, threads: int) -> Ints:
     """A straight cut strands some rows on the wrong side. They follow most of their neighbours."""
-    if not labels.any():
-        return labels
     graph, voted = adjacency(nearest(points, points, VOTERS, threads, skip_self=True)[0]), labels
     for _ in range(VOTES):
         members = np.eye(labels.max() + 1)[voted]
-        voted = (graph @ members + members / 2).argmax(axis=1)
+        voted = (graph @ members + OWN_VOTE * members).argmax(axis=1)
     # A small or a diffuse group has its neighbours in others, and would be voted away.
     stays = np.bincount(labels, voted != labels) > MAX_STRANDED * np.bincount(labels)
     return np.where(stays[labels], labels, voted)
@@ -144,8 +167,6 @@ def _smooth(points: Floats, labels: Ints, threads: int) -> Ints:
 
 def _extend(tested: Tested, labels: Ints, threads: int) -> Ints:
     """Give every row, without jitter, the group of its nearest tested row."""
-    if not labels.any():
-        return np.zeros(len(tested.points), np.int64)
     wanted = max(MAX_COMPARISONS / len(tested.points), MIN_KEPT)
     pieces = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
     kept = np.concatenate(stratified_rows(pieces, wanted, MIN_KEPT_OF_GROUP))
@@ -154,20 +175,18 @@ def _extend(tested: Tested, labels: Ints, threads: int) -> Ints:
 
 
 def _around(points: Floats, centre: int, rated: bool) -> tuple[Gap, Ints] | None:
-    """A gap round this row, in ever larger balls, and the rows on its side."""
+    """A gap all round this row, in ever larger balls, and the rows within it."""
     squared = np.einsum("ij,ij->i", points, points) - 2 * points @ points[centre]
     order, size = squared.argsort(), BALL_ROWS
     while size < len(points) / 2:
         ball = order[:size]
         tested = choose_tested(points[ball[:: size // BALL_ROWS]], 0)
         gap = clearest_gap(tested.sample, FURTHER_LEVEL, rated)
-        if gap.sides is not None:
-            sides = gap.sides[nearest(points[ball], tested.points[tested.rows], 1)[0][:, 0]]
-            # A side that reaches the ball's edge goes on beyond it.
-            if sides[0] not in sides[-size // 10 :]:
-                return replace(gap, evidence=_scaled(gap.evidence, tested.unit)), ball[
-                    sides == sides[0]
-                ]
+        labels, ps = _cut_up(tested.sample, gap, rated)
+        labels = labels[nearest(points[ball], tested.points[tested.rows], 1)[0][:, 0]]
+        if labels[0] not in labels[-size // 10 :]:  # else it goes on beyond the ball's edge
+            p = float(np.delete(ps[labels[0]], labels[0]).max())
+            return Gap(p, None, np.full(2, p), gap.evidence), ball[labels == labels[0]]
         size *= BALL_GROWTH
     return None
 
@@ -188,33 +207,19 @@ def _rare_groups(tested: Tested, rated: bool, threads: int) -> list[tuple[Gap, I
     return found
 
 
-def _scaled(evidence: Evidence | None, unit: float) -> Evidence | None:
-    if evidence is None:
-        return None
-    ends = [unit * end for end in evidence.ends]
-    return Evidence(unit * evidence.positions, ends, unit * evidence.valley, evidence.axis)
-
-
 def divide(tested: Tested, rated: bool = False, threads: int = 1) -> Division:
     """Every row's group. `rated` says that most variables are ratings."""
     first = clearest_gap(tested.sample, LEVEL, rated, threads)
-    p, evidence = first.p, _scaled(first.evidence, tested.unit)
-    labels = np.zeros(len(tested.rows), np.int64)
-    ps: Floats = np.ones((1, 1))
-    pending: list[tuple[Ints, Gap]] = [(np.arange(len(labels)), first)]
-    while pending:
-        rows, gap = pending.pop()
-        if gap.sides is not None:
-            group = labels[rows[0]]
-            labels[rows] = np.where(gap.sides, len(ps) - 1 + gap.sides, group)
-            ps = _part(ps, group, gap)
-            parts = (rows[gap.sides == side] for side in range(len(gap.ps)))
-            pending += [(r, clearest_gap(tested.sample[r], FURTHER_LEVEL, rated)) for r in parts]
-    groups = _extend(tested, _smooth(tested.sample, labels, threads), threads)
+    p, evidence = first.p, first.evidence
+    labels, ps = _cut_up(tested.sample, first, rated)
+    groups: Ints = np.zeros(len(tested.points), np.int64)
+    if labels.any():
+        tested = _stretch(tested, labels)
+        groups = _extend(tested, _smooth(tested.sample, labels, threads), threads)
     for gap, rows in _rare_groups(tested, rated, threads) if len(labels) > MAX_TREE_ROWS else []:
         sizes = np.bincount(groups)
         if 2 * len(rows) < sizes[group := int(np.bincount(groups[rows]).argmax())]:  # else known
-            groups[rows], ps = len(ps), _part(ps, group, gap)
+            groups[rows], ps = len(ps), _part(ps, group, gap.ps)
             p, evidence = (gap.p, gap.evidence) if gap.p < p else (p, evidence)
     if p <= LEVEL and not np.ptp(groups):  # only the jitter parted the rows
         p = 1.0

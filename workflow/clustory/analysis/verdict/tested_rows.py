@@ -28,8 +28,7 @@ class Tested:
 
     points: Floats  # every row, in the coordinates tested
     rows: Ints  # the rows tested
-    sample: Floats  # those rows with ties jittered, centred, and in units of `unit`
-    unit: float
+    sample: Floats  # those rows with ties jittered, centred, and with a variance of about 1
     copies: int  # the numbers of rows that were left out as such
     replicates: int
 
@@ -73,7 +72,7 @@ def choose_tested(
     sample = (sample / unit).astype(np.float32).astype(float)
     kept = without_replicates(sample, threads) if sets else np.arange(len(sample))
     copies, replicates = len(sampled) - len(distinct), len(distinct) - len(kept)
-    return Tested(points, distinct[kept], sample[kept], unit, copies, replicates)
+    return Tested(points, distinct[kept], sample[kept], copies, replicates)
 
 
 def without_replicates(points: Floats, threads: int = 1) -> Ints:

@@ -22,7 +22,7 @@ MIN_GROUP_SIZE = 3  # the fewest rows whose spread means anything
 MAX_VIEW_COMPONENTS, ROWS_PER_COMPONENT = 10, 20
 SLICE_COUNTS, MAX_TREE_ROWS = (2, 3, 4, 6, 9, 13), 600
 PLACES = 100  # tried along an axis
-FINALISTS, TURNS = 4, 2  # how many valleys have their axis turned, and how often
+FINALISTS, TURNS = 12, 3  # how many valleys have their axis turned, and how often
 # A population piles up where it bends, and at the ends of an arc that is nearly straight: one with
 # LINE_SHARE of the variance on one axis. There each side's spread counts for up to MARGIN more.
 LINE_SHARE, MARGIN = 0.85, 0.2

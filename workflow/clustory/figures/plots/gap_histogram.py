@@ -26,8 +26,8 @@ def verdict(figure: Figure, view: View) -> None:
     Two humps with a valley between them point to separate groups. A single hump shows no gap,
     though groups may still overlap.
 
-    Only the best candidate is drawn, so a shallow dip can be chance, and one gap does not mean that
-    every cluster is separate.
+    The direction was chosen for its dip, so a shallow one can be chance, and one gap does not mean
+    that every cluster is separate.
     """
     found, evidence = view.verdict, view.verdict.evidence
     p = "" if found.gap_p is None else f" ({p_equals(found.gap_p)})"
