@@ -1,8 +1,9 @@
 """What each of the verdict's tests and guards earns: its claims with one switched off at a time."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from itertools import product
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -27,7 +28,7 @@ MAX_ROWS = 600  # a larger table's groups are seldom in doubt
 NULL_SHAPES, DRAWS = ((30, 4), (200, 4), (80, 300)), 3
 # Rows, columns, separation and share, where the power is about a half.
 DESIGNS = ((30, 4, 5, 0.5), (100, 4, 4, 0.5), (100, 4, 8, 0.07), (24, 2000, 12, 0.5))
-GUARDS = {
+GUARDS: dict[str, AbstractContextManager[Any]] = {
     "Nothing": nullcontext(),
     "The valley": patch.object(gap_groups, "find_valleys", lambda *_: []),
     "The saddle": patch.object(dense_paths, "BALL_SIZES", ()),

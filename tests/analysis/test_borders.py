@@ -31,7 +31,7 @@ def test_gaps_are_told_from_the_cuts_between_slices(k):
     ],
 )
 def test_the_verdict_sums_up_the_borders(centres, verdict, kinds):
-    found = clustory.analyse(blobs(centres, 25)[0])
+    found = clustory.analyse(blobs(centres, 14)[0])
     borders = found.table("borders")
     assert found.verdict["verdict"] == verdict and set(borders.evidence) - {"none"} <= kinds
     assert kinds <= set(borders.evidence) and {*borders.a, *borders.b} == set(found.labels)
@@ -39,7 +39,7 @@ def test_the_verdict_sums_up_the_borders(centres, verdict, kinds):
 
 def test_groups_that_overlap_are_seen_beside_a_gap():
     centres = np.r_[2.9 * np.eye(7), np.full((1, 7), 12)]
-    values, labels = blobs(centres, 25)
+    values, labels = blobs(centres, 14)
     table = pd.DataFrame(values).add_prefix("v").assign(kind=[f"k{n}" for n in labels])
     borders = clustory.analyse(table, use="kind", scale="none").table("borders")
     assert set(borders.evidence[borders.b == 8]) == {"gap"}

@@ -50,7 +50,7 @@ def test_one_population_is_rarely_called_groups(family, rng):
 
 
 def test_groups_that_touch_overlap_whatever_the_seed_and_the_row_order(rng):
-    values = z_scores(blobs(rng, 2.9 * np.eye(7), 25)[0])
+    values = z_scores(blobs(rng, 2.9 * np.eye(7), 14)[0])
     verdict = verdict_of(values)
     assert verdict.verdict == "overlapping groups" and verdict.groups is None
     assert verdict.p == verdict.overlap_p < 0.05 < verdict.gap_p

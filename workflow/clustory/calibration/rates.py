@@ -9,11 +9,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from clustory.analysis.arguments import check_whole
+from clustory.analysis.kmeans import quick_kmeans
 from clustory.analysis.numerics.parallel import in_threads
 from clustory.analysis.pca import leading_scores
 from clustory.analysis.prepare import prepare
 from clustory.analysis.prepare.auto_settings import WIDE_VARIABLES
 from clustory.analysis.verdict import judge
+from clustory.analysis.verdict.borders import find_borders
 from clustory.analysis.verdict.depth import allowing_for_depth
 from clustory.analysis.verdict.tested_rows import TESTED_COMPONENTS
 from clustory.calibration.populations import CATEGORICAL_SHARES, FAMILIES, RAW_COUNTS, two_groups
@@ -26,6 +28,8 @@ Simulation = Callable[[np.random.Generator], Floats]
 NULL_SHAPES = ((30, 4), (200, 4), (2000, 4), (500, 30), (80, 300), (24, 2000))
 MAX_CATEGORICAL = 300  # few questionnaires are longer
 SLOW_ROWS = 500  # such tables take most of the time, and raise the fewest false alarms
+SLICED_FAMILIES = ("Gaussian", "Uniform", "Log-normal", "Curved continuum", "Likert scores")
+SLICED_SHAPES, SLICES = ((30, 4), (200, 4), (300, 30), (40, 300)), 4
 # Rows, columns and the smaller group's share of the rows.
 TALL_DESIGNS = ((30, 4, 0.5), (100, 4, 0.5), (500, 4, 0.5), (500, 4, 0.2), (500, 4, 0.05))
 TALL_SEPARATIONS = (3, 4, 5, 6, 8)
@@ -88,6 +92,32 @@ def _false_alarms(draws: int, threads: int) -> str:
     return _markdown(title, header, lines)
 
 
+def false_borders(name: str, rows: int, columns: int, draw: int) -> list[bool]:
+    """Whether each border between k-means slices of one population is claimed.
+
+    A second, distant population makes the verdict `distinct groups`, or none would be tested.
+    """
+    rng = np.random.default_rng([crc32(name.encode()), rows, columns, draw])
+    sliced = FAMILIES[name](rng, rows, columns)
+    values = np.r_[sliced, rng.normal(sliced.mean(axis=0) + 15 * sliced.std(), size=sliced.shape)]
+    labels = np.r_[quick_kmeans(sliced, SLICES, draw)[0], np.full(rows, SLICES + 1)]
+    scores, one_hot = leading_scores(values, TESTED_COMPONENTS), np.zeros(columns, bool)
+    verdict = judge(values, scores, values, one_hot)
+    borders = find_borders(verdict, labels, scores, lambda: (values, scores, one_hot), seed=0)
+    return [border.evidence != "none" for border in borders if border.b <= SLICES]
+
+
+def _false_border_rates(draws: int, threads: int) -> str:
+    lines = []
+    for name in SLICED_FAMILIES:
+        lines.append([name])
+        for shape in SLICED_SHAPES:
+            claims = in_threads(partial(false_borders, name, *shape), range(draws), threads, name)
+            lines[-1].append(f"{100 * np.concatenate(claims).mean():.2g}")
+    header = ["Slices of", *(f"{rows:,} x {columns:,}" for rows, columns in SLICED_SHAPES)]
+    return _markdown(f"Borders that are falsely claimed, in {draws} draws each", header, lines)
+
+
 def _power(
     kind: str,
     designs: Sequence[tuple[int, int, float]],
@@ -109,13 +139,14 @@ def _power(
 
 
 def calibrate(draws: int, threads: int) -> str:
-    """Tables of false alarms and of power. They depend on `draws`, but not on `threads`."""
+    """Tables of false claims and of power. They depend on `draws`, but not on `threads`."""
     check_whole("--draws", draws, 1)
     check_whole("--threads", threads, 1)
     power_draws = math.ceil(draws / 4)  # power need not be known as closely as a 5% limit
     with threadpool_limits(1):
         tables = [
             _false_alarms(draws, threads),
+            _false_border_rates(power_draws, threads),
             _power("on tall tables", TALL_DESIGNS, TALL_SEPARATIONS, power_draws, threads),
             _power("on wide tables", WIDE_DESIGNS, WIDE_SEPARATIONS, power_draws, threads),
             _power("for a small group", SMALL_DESIGNS, SMALL_SEPARATIONS, power_draws, threads),

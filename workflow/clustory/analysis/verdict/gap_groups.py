@@ -31,6 +31,7 @@ FURTHER_LEVEL = 1e-4
 MAX_COMPARISONS, MIN_KEPT, MIN_KEPT_OF_GROUP = 300_000_000, 1500, 25
 # Rare groups are sought among the rows that lie furthest from a few reference rows.
 REFERENCE_ROWS, FAR_ROWS, MAX_RARE_GROUPS, BALL_ROWS, BALL_GROWTH = 100, 200, 5, 200, 8
+# After a cut, a row moves if 8 of its 10 neighbours are elsewhere, unless many of its group would.
 VOTERS, OWN_VOTE, VOTES, MAX_STRANDED = 10, 4.5, 5, 0.2
 
 
@@ -68,8 +69,8 @@ def _evidence(positions: Floats, cut: float, axis: str) -> Evidence:
     return Evidence(positions, [float(np.median(s)) if len(s) else cut for s in sides], cut, axis)
 
 
-def _saddle_gap(points: Floats, level: float, on_curve: bool, threads: int) -> Gap:
-    paths = find_dense_paths(points, level / TESTS, on_curve, threads)
+def _saddle_gap(points: Floats, on_curve: bool, threads: int) -> Gap:
+    paths = find_dense_paths(points, LEVEL / TESTS, on_curve, threads)
     if len(paths.ps) == 1:
         return Gap(TESTS * paths.p)
     # Half of each side's rows mark its outline, and the others are placed between the two.
@@ -92,9 +93,9 @@ def _sides_of(valley: Valley, scores: Floats) -> Ints:
     return watershed(scores, sides)
 
 
-def _straight_gap(scores: Floats, level: float, bend: float) -> Gap:
-    valleys = find_valleys(scores, bend)
-    if level == LEVEL and len(scores) <= MAX_SPLIT_ROWS:
+def _straight_gap(scores: Floats, bend: float, further: bool) -> Gap:
+    valleys, level = find_valleys(scores, bend), FURTHER_LEVEL if further else LEVEL
+    if not further and len(scores) <= MAX_SPLIT_ROWS:
         valleys = sorted(valleys + find_splits(scores, bend > 0), key=lambda valley: valley.p)
     if not valleys:
         return Gap()
@@ -107,17 +108,17 @@ def _straight_gap(scores: Floats, level: float, bend: float) -> Gap:
     return Gap(TESTS * best.p, _sides_of(used, scores), np.full(2, TESTS * used.p), evidence)
 
 
-def clearest_gap(points: Floats, level: float, rated: bool, threads: int = 1) -> Gap:
-    """By the tests that suit these rows. Only the valley is sought at a level below LEVEL."""
+def _clearest_gap(points: Floats, rated: bool, further: bool, threads: int = 1) -> Gap:
+    """By the tests that suit these rows. A `further` gap can only be a valley."""
     if len(points) < MIN_ROWS_TO_TEST or not np.ptp(points, axis=0).any():
         return Gap()
     scores = component_scores(points)
     (bend, is_curve), gaps = shape_of(scores), [Gap()]
     # Ratings pile up at their floor and ceiling, which makes peaks of density in one population.
-    if level == LEVEL and not rated:
-        gaps.append(_saddle_gap(points, level, is_curve, threads))
+    if not further and not rated:
+        gaps.append(_saddle_gap(points, is_curve, threads))
     if not is_curve:
-        gaps.append(_straight_gap(scores, level, max(bend, rated)))
+        gaps.append(_straight_gap(scores, max(bend, rated), further))
     used = next((gap for gap in gaps if gap.sides is not None), gaps[0])
     drawn = min(gaps, key=lambda gap: (gap.evidence is None, gap.p))
     return replace(used, p=min(gap.p for gap in gaps), evidence=drawn.evidence)
@@ -143,7 +144,7 @@ def _cut_up(sample: Floats, first: Gap, rated: bool) -> tuple[Ints, Floats]:
             labels[rows] = np.where(gap.sides, len(ps) - 1 + gap.sides, group)
             ps = _part(ps, group, gap.ps)
             parts = (rows[gap.sides == side] for side in range(len(gap.ps)))
-            pending += [(r, clearest_gap(sample[r], FURTHER_LEVEL, rated)) for r in parts]
+            pending += [(r, _clearest_gap(sample[r], rated, further=True)) for r in parts]
     return labels, ps
 
 
@@ -181,7 +182,7 @@ def _around(points: Floats, centre: int, rated: bool) -> tuple[Gap, Ints] | None
     while size < len(points) / 2:
         ball = order[:size]
         tested = choose_tested(points[ball[:: size // BALL_ROWS]], 0)
-        gap = clearest_gap(tested.sample, FURTHER_LEVEL, rated)
+        gap = _clearest_gap(tested.sample, rated, further=True)
         labels, ps = _cut_up(tested.sample, gap, rated)
         labels = labels[nearest(points[ball], tested.points[tested.rows], 1)[0][:, 0]]
         if labels[0] not in labels[-size // 10 :]:  # else it goes on beyond the ball's edge
@@ -209,7 +210,7 @@ def _rare_groups(tested: Tested, rated: bool, threads: int) -> list[tuple[Gap, I
 
 def divide(tested: Tested, rated: bool = False, threads: int = 1) -> Division:
     """Every row's group. `rated` says that most variables are ratings."""
-    first = clearest_gap(tested.sample, LEVEL, rated, threads)
+    first = _clearest_gap(tested.sample, rated, further=False, threads=threads)
     p, evidence = first.p, first.evidence
     labels, ps = _cut_up(tested.sample, first, rated)
     groups: Ints = np.zeros(len(tested.points), np.int64)
