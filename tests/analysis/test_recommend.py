@@ -118,11 +118,10 @@ def test_random_answers_get_few_slices():
     assert found.selected.k <= 6 and "slices of one population" in found.recommendation.reason
 
 
-def test_plain_groups_have_no_other_level():
-    points = np.random.default_rng(0).normal(size=(150, 4)) + 8 * np.eye(4)[np.arange(150) % 3]
-    found = chosen(points, 3)
-    assert (found.coarse, found.fine) == (None, None)
-    assert found.levels == dict.fromkeys(["coarse", "fine", "level_1"], found.selected)
+def test_plain_groups_are_not_split_whatever_the_other_levels():
+    truth = np.arange(150) % 3
+    found = chosen(np.random.default_rng(0).normal(size=(150, 4)) + 8 * np.eye(4)[truth], 3)
+    assert ari(truth, found.selected.labels) == 1
 
 
 def test_nested_groups_give_both_levels():
@@ -171,12 +170,10 @@ def test_digits_are_found_better_than_by_kmeans_told_k():
 def test_the_scores_match_scikit_learn():
     points, labels = blobs([0, 3, 6], size=40)
     labelings = [by_size(labels), by_size(points[:, 1] > 0), by_size(labels)]
-    found = score(
-        PartitionInputs(points), labelings, np.ones(120, int), np.array([1, 1, 0]), None
-    ).measures
+    found = score(PartitionInputs(points), labelings, np.ones(120, int), labelings[0]).measures
     assert found["silhouette"] == pytest.approx([silhouette_score(points, x) for x in labelings])
-    assert found["consensus"] == pytest.approx([(1 + ari(*labelings[:2])) / 2] * 3)
-    assert found["crumbs"][0] == pytest.approx(0)
+    assert found["mixture"] == pytest.approx([1, ari(*labelings[:2]), 1])
+    assert found["imbalance"][0] == pytest.approx(0)
 
 
 def test_shared_neighbours_are_weighted_by_their_jaccard_index():

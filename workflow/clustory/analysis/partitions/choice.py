@@ -53,7 +53,7 @@ def choose(
         scores: Its principal components, observations by components.
         space: The setting of that name.
         verdict: Unless the user set k, no recommended cluster straddles two of its groups.
-        found: Partitions of all observations, which are reported. They compete at a set k.
+        found: Partitions of all observations, which are reported. Only k-means competes at any k.
         fixed: The names of those among them whose k the user set.
         ks: The numbers of clusters that the user set for every method.
         threads: The result does not depend on it.

@@ -7,33 +7,28 @@ import numpy as np
 
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.partitions.nesting import divide_within, join_whole
-from clustory.analysis.partitions.recommend import Candidates, is_degenerate
+from clustory.analysis.partitions.recommend import Candidates
 from clustory.analysis.partitions.scores import agreements
 from clustory.limits import MAX_NESTED_LEVELS
 from clustory.records.base import Floats, Ints
 
 BAND_WIDTH = 0.3  # of log k
 # The differences in score at which a weight falls by a factor of e.
-WITHIN_BANDS, BETWEEN_BANDS = 0.3, 1.0
-# A level keeps this share of the silhouette, which slicing or joining plain groups does not.
-MIN_SILHOUETTE_SHARE = 0.75
-MIN_GAIN = 0.005  # in the weighted mean agreement
+WITHIN_BANDS, BETWEEN_BANDS = 0.6, 1.0
+MIN_GAIN = 0.002  # in the weighted mean of the squared agreement
 
 
 def choose_levels(candidates: Candidates, winner: int) -> list[Ints]:
     """Levels of the sample's rows that nest with the candidate `winner`, the most useful first."""
-    labelings = [each.labels for each in candidates.partitions]
-    silhouette = candidates.scores.measures["silhouette"]
-    usable = candidates.own & [not is_degenerate(labels) for labels in labelings]
-    usable &= silhouette >= MIN_SILHOUETTE_SHARE * silhouette[winner]
+    usable = candidates.own & (candidates.ks > 1)
     if not usable.any():
         return []
     weights = band_weights(candidates.ks[usable], candidates.scores.total[usable])
     # Equal candidates pool their weights.
-    kept = np.array([*compress(labelings, usable)])
+    kept = np.array([each.labels for each in compress(candidates.partitions, usable)])
     _, first, same_as = np.unique([labels.tobytes() for labels in kept], True, True)
     pooled = np.asarray(np.bincount(same_as, weights), float)
-    return grow_levels(labelings[winner], [*kept[first]], pooled)
+    return grow_levels(candidates.partitions[winner].labels, [*kept[first]], pooled)
 
 
 def band_weights(ks: Ints, scores: Floats) -> Floats:
@@ -50,7 +45,8 @@ def grow_levels(start: Ints, candidates: Sequence[Ints], weights: Floats) -> lis
     """Levels that nest with `start` and each other, in the order in which they were added.
 
     Each is the candidate that, once fitted between the levels so far, most raises the weighted
-    mean over all candidates of their best agreement with any level.
+    mean over all candidates of their best agreement with any level. That is squared, so that
+    coming close to a few counts for more than resembling many.
     """
     levels, covered = [start], agreements([start], candidates)[0]
     fitted, agreement = list(candidates), np.zeros((len(candidates), len(candidates)))
@@ -60,7 +56,7 @@ def grow_levels(start: Ints, candidates: Sequence[Ints], weights: Floats) -> lis
         for position in stale.tolist():
             fitted[position] = _fit_between(candidates[position], levels)
         agreement[stale] = agreements([fitted[position] for position in stale], candidates)
-        gains = np.maximum(agreement - covered, 0) @ weights
+        gains = np.maximum(agreement.clip(0) ** 2 - covered.clip(0) ** 2, 0) @ weights
         best = int(gains.round(9).argmax())
         if gains[best] < MIN_GAIN:
             break

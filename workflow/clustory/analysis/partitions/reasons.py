@@ -8,12 +8,9 @@ from clustory.records.base import Flags
 
 WEAKNESSES = {
     "silhouette": "Its clusters are less compact",
-    "separation": "Its clusters are less compact",
     "cut": "It separates more near neighbours",
-    "detail": "Its number of clusters suits so many dimensions less",
-    "crumbs": "Its clusters are more unequal in size",
+    "imbalance": "Its clusters are more unequal in size",
     "slicing": "Its borders run where the observations are denser",
-    "consensus": "It agrees less with the other candidates",
     "mixture": "It agrees less with the best Gaussian mixture",
 }
 CAUTIONS = {

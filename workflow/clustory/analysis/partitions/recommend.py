@@ -1,27 +1,21 @@
 """The partitions that compete, and which of them to use."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from scipy.special import softmax
 
 from clustory.analysis.k_search import FEW_SLICES, clear_silhouette
-from clustory.analysis.numerics.labels import by_size, cross_table, sizes_of
+from clustory.analysis.numerics.labels import by_size, cross_table
 from clustory.analysis.partitions.nesting import divide_within
 from clustory.analysis.partitions.sample import Sample
 from clustory.analysis.partitions.scores import Scores, score
-from clustory.analysis.partitions.sweeps import sweep
+from clustory.analysis.partitions.sweeps import MIXTURE_KS, sweep
 from clustory.records.answers import DERIVED, Partition
 from clustory.records.base import Flags, Ints
 
-# Setting a few outliers apart earns a high silhouette without dividing anything.
-MAX_LARGEST_SHARE = 0.95
 VOTE_WIDTH = 0.5  # the difference in score at which a candidate's vote falls by a factor of e
-
-
-def is_degenerate(labels: Ints) -> bool:
-    """Whether a partition only sets a few observations apart, or none."""
-    return bool(sizes_of(labels).max() > min(MAX_LARGEST_SHARE * len(labels), len(labels) - 2))
 
 
 @dataclass(frozen=True)
@@ -30,7 +24,7 @@ class Candidates:
 
     partitions: list[Partition]  # with the labels of the sample's rows
     scores: Scores
-    own: Flags  # it was made here, and so depends neither on the seed nor on any order
+    own: Flags  # it competes even with no set k, as the cuts and the requested runs do not
     fixed: Flags  # it has a k that the user set
     straddles: Flags  # one of its clusters has rows on both sides of a gap
     only_outliers: Flags  # one of its clusters holds nothing but outliers
@@ -74,26 +68,28 @@ def gather_candidates(
     swept, by_bic = sweep(sample.inputs, ks, threads)
     swept = [replace(each, labels=sample.merge_copies(each.labels)) for each in swept]
     swept = [each for each in swept if 1 < each.k <= len(points) // 2 or each.k in ks]
+    sampled = [replace(each, labels=by_size(each.labels[sample.rows])) for each in given]
+    competes = [each.method in ("gaps", "kmeans") for each in given]
     divided = [
         replace(each, method=DERIVED, labels=within_gaps(each.labels))
-        for each in swept
+        for each in [*compress(sampled, competes), *swept]
         if straddles(each.labels)
     ]
-    sampled = [replace(each, labels=by_size(each.labels[sample.rows])) for each in given]
     partitions, made_here = sampled + swept + divided, len(swept + divided)
     labels = [each.labels for each in partitions]
-    own = np.array([each.method == "gaps" for each in given] + [True] * made_here)
+    own = np.array(competes + [True] * made_here)
     straddling = np.array([straddles(each) for each in labels])
-    voters = own & ~straddling & [not is_degenerate(each) for each in labels]
     places = {each.name: place for place, each in enumerate(sampled + swept)}
     mixtures = [places[name] for name in by_bic if name in places]
-    mixture = within_gaps(labels[mixtures[0]]) if mixtures else None
+    # A BIC that is best at the largest size tried has not found a number of groups.
+    has_best = mixtures and partitions[mixtures[0]].k < MIXTURE_KS[-1]
+    mixture = within_gaps(labels[mixtures[0]]) if has_best else None
     has_k = [each.name in fixed or each.k in ks for each in given]
     has_k += [each.k in ks for each in swept + divided]
     inlying = [len(np.unique(np.delete(each.labels, sample.outliers))) < each.k for each in given]
     return Candidates(
         partitions,
-        score(sample.inputs, labels, groups, voters, mixture, threads),
+        score(sample.inputs, labels, groups, mixture, threads),
         own,
         np.array(has_k),
         straddling,

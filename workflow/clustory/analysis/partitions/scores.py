@@ -12,23 +12,14 @@ from clustory.analysis.numerics.compiled import kernel
 from clustory.analysis.numerics.labels import centres_of, cross_table, sizes_of
 from clustory.analysis.numerics.silhouette import silhouettes
 from clustory.analysis.partitions.inputs import PartitionInputs
-from clustory.records.base import Flags, Floats, Ints
+from clustory.records.base import Floats, Ints
 
-WEIGHTS = {
-    "silhouette": 3.0,
-    "separation": 5.0,
-    "cut": -4.5,
-    "detail": 0.8,
-    "crumbs": -2.3,
-    "slicing": -8.0,
-    "consensus": 1.3,
-    "mixture": 2.1,
-}
+WEIGHTS = {"silhouette": 6.5, "cut": -2.0, "imbalance": -2.8, "mixture": 2.3, "slicing": -9.0}
 COMPARED_ROWS = 2000
-NEUTRAL_DIMENSIONS = 15  # in more, detail is a merit, and in fewer a fault
 # Rows are flat if so few components hold so much of their variance.
-FLAT_DIMENSIONS, FLAT_SHARE = 3, 0.98
-WINDOW, MAX_BORDER_DENSITY = 0.15, 1.2  # of the way between two centres; of the density at one
+FLAT_DIMENSIONS, FLAT_SHARE = 3, 0.996
+WINDOW = 0.15  # of the way between two centres
+VALLEY, SLICE = 0.45, 0.85  # the density at a border, over that at the centre
 
 
 @dataclass(frozen=True)
@@ -53,7 +44,6 @@ def score(
     inputs: PartitionInputs,
     labelings: list[Ints],
     groups: Ints,
-    voters: Flags,
     best_mixture: Ints | None,
     threads: int = 1,
 ) -> Scores:
@@ -63,8 +53,7 @@ def score(
         inputs: The sample.
         labelings: The partitions.
         groups: Those that gaps separate; all 1 if there is no gap.
-        voters: Flags the labelings with which every one's agreement is averaged.
-        best_mixture: The labels of the mixture with the best BIC, if any was fitted.
+        best_mixture: The labels of the mixture with the best BIC, if there is one.
         threads: The result does not depend on it.
     """
     # Many candidates are the same, and are measured once.
@@ -82,21 +71,18 @@ def score(
     mixture = [] if best_mixture is None else [best_mixture[:COMPARED_ROWS]]
     measures = {
         "silhouette": silhouette,
-        "separation": silhouette * np.abs(silhouette),
         "cut": np.array([edges.data @ (x[edges.row] != x[edges.col]) for x in distinct])
         / len(views),
-        "detail": entropy * np.log(inputs.points.shape[1] / NEUTRAL_DIMENSIONS),
-        "crumbs": np.log([labels.max() for labels in distinct]) - entropy,
-        "slicing": np.array([_border_density(flat, x, groups) if is_flat else 0 for x in distinct]),
+        "imbalance": np.log([labels.max() for labels in distinct]) - entropy,
+        "slicing": np.array([_sliced_share(flat, x, groups) if is_flat else 0 for x in distinct]),
         "mixture": agreements(mixture, heads).sum(axis=0),
     }
     agreement = agreements(heads, heads)[np.ix_(same_as, same_as)]
-    measures = {name: values[same_as] for name, values in measures.items()}
-    return Scores(measures | {"consensus": agreement @ voters / max(1, voters.sum())}, agreement)
+    return Scores({name: values[same_as] for name, values in measures.items()}, agreement)
 
 
-def _border_density(points: Floats, labels: Ints, groups: Ints) -> float:
-    """The density halfway to the nearest cluster of the same group, over that at the centre.
+def _sliced_share(points: Floats, labels: Ints, groups: Ints) -> float:
+    """The share of rows whose cluster does not thin out towards the nearest of the same group.
 
     In a line or a plane every border is short, so the graph cannot tell slices from groups.
     """
@@ -109,8 +95,8 @@ def _border_density(points: Floats, labels: Ints, groups: Ints) -> float:
     centre, border = (
         np.bincount(labels - 1, np.exp(-(((along - at) / WINDOW) ** 2) / 2)) for at in (0, 0.5)
     )
-    ratios = np.minimum(2 * border / (centre + 1e-9), MAX_BORDER_DENSITY) * np.isfinite(lengths)
-    return float(ratios[labels - 1].mean())
+    sliced = np.interp(2 * border / (centre + 1e-9), [VALLEY, SLICE], [0, 1]) * np.isfinite(lengths)
+    return float(sliced[labels - 1].mean())
 
 
 def agreements(some: Sequence[Ints], others: Sequence[Ints]) -> Floats:

@@ -110,17 +110,18 @@ def _describe_choice(methods: Methods, results: View) -> None:
     space = space_of(results, found.components or results.prepared.points.shape[1])
     methods.say(
         f"We compared {total} partitions ({joined(counts)}) in {space}. Each was scored by the"
-        " share of a nearest-neighbour graph that it cuts, the entropy of its cluster sizes, its"
-        " silhouette and its agreement with the others. Leiden also ran on partly whitened data."
+        " share of a nearest-neighbour graph that it cuts, the balance of its cluster sizes, its"
+        " silhouette, its agreement with the mixture of best BIC and, in up to three dimensions,"
+        " the density at its borders. Leiden also ran on partly whitened data."
     )
     if results.verdict.groups is not None and not found.fixed:
         methods.say("Each with a cluster across a gap competed once more, divided at the gaps.")
     if found.fixed:
         which = "had a number of clusters that we had set"
     elif results.verdict.verdict in ("distinct groups", "overlapping groups"):
-        which = "had no cluster across a gap, and took no k from the search"
+        which = "had no cluster across a gap, and were not only for comparison"
     else:
-        which = "had few or clearly compact clusters, and took no k from the search"
+        which = "had few or clearly compact clusters, and were not only for comparison"
     if recommendation.eligible > 1:
         methods.say(
             f"Of the {recommendation.eligible} that {which}, we took the one that agreed best with"
