@@ -57,8 +57,9 @@ def test_any_level_is_described_with_kmeans_and_the_cut_at_its_k(table, whole):
 def test_a_child_is_taken_from_any_level(whole):
     part = clustory.analyse(parent=whole, subset={"level_1": 2})
     assert list(part.table("quality").id) == list(levels_of(whole).query("level_1 == 2").index)
+    few = clustory.analyse(pd.DataFrame({"x": [0.1, 0.2, 5.1, 5.3], "y": [1.5, 1.1, 7.2, 7.4]}))
     with pytest.raises(UserError, match="parent has only level_1"):
-        clustory.analyse(parent=whole, subset={"level_6": 1})
+        clustory.analyse(parent=few, subset={"level_6": 1})
 
 
 def test_edits_follow_the_next_level_and_reach_the_model_and_the_children(table, whole):
