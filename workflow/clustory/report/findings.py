@@ -130,7 +130,11 @@ def _users_choice(results: View) -> str:
 
 
 def _levels(results: View) -> str:
-    ks = [f"{each.k:,}" for each in results.clusterings.other_levels.values()]
+    found = results.clusterings
+    ks = [
+        f"{each.k:,}" + f" ({name})" * (name in found.main_levels)
+        for name, each in found.other_levels.items()
+    ]
     if not ks or results.verdict.verdict not in ("distinct groups", "overlapping groups"):
         return ""
     return f"There {'are also levels' if len(ks) > 1 else 'is also a level'} with {joined(ks)}."
