@@ -1,4 +1,4 @@
-"""Take what `use` names in place of the recommendation."""
+"""Take what `use` names in place of the recommendation, and `split` and `merge` its clusters."""
 
 from clustory.pipeline.stages import partitions
 from clustory.runner.job import job
@@ -6,11 +6,18 @@ from clustory.runner.store import load, save
 
 with job() as snakemake:
     params = snakemake.params
-    selected = load(snakemake.input.candidates)
+    prepared, pca = load(snakemake.input.prepared), load(snakemake.input.pca)
+    trees, candidates = load(snakemake.input.trees), load(snakemake.input.candidates)
+    how = params.sizes, params.space, params.seed, snakemake.threads
+    # k-means and the cuts get the recommended k, which `use` can name, and then the described k.
+    selected = partitions.match_k(prepared, pca, trees, candidates, *how)
     if params.use:
         table, annotations = load(snakemake.input.table), load(snakemake.input.annotations)
-        prepared, pca = load(snakemake.input.prepared), load(snakemake.input.pca)
-        selected = partitions.selected(
+        selected = partitions.use(
             table, prepared, pca, annotations, selected, params.use, params.space
         )
-    save(selected, snakemake.output.selected)
+    if params.split or params.merge:
+        selected = partitions.edit(
+            prepared, pca, selected, params.split, params.merge, params.space
+        )
+    save(partitions.match_k(prepared, pca, trees, selected, *how), snakemake.output.selected)

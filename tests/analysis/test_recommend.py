@@ -14,7 +14,9 @@ from clustory.analysis.partitions.choice import choose
 from clustory.analysis.partitions.constructors import from_kmeans
 from clustory.analysis.partitions.graph import edges_per_row
 from clustory.analysis.partitions.inputs import PartitionInputs
-from clustory.analysis.partitions.scores import score
+from clustory.analysis.partitions.nesting import divide_within
+from clustory.analysis.partitions.recommend import gather_candidates
+from clustory.analysis.partitions.scores import agreements, score
 from clustory.analysis.pca import principal_components
 from clustory.analysis.prepare import prepare
 from clustory.records.verdict import Verdict
@@ -40,7 +42,10 @@ def blobs(positions, size=100):
 def test_gaps_win_where_the_best_score_cuts_through_rings():
     points, rings = make_circles(600, noise=0.04, factor=0.4, random_state=0)
     found = chosen(points, 9, rings)
-    assert found.selected.name == "gaps_k2" and "cuts through" in found.recommendation.reason
+    assert (
+        found.selected.name == "gaps_k2"
+        and "separate these 2 groups" in found.recommendation.reason
+    )
 
 
 def test_a_fixed_k_is_respected_and_the_gaps_are_mentioned():
@@ -64,11 +69,17 @@ def test_touching_groups_that_the_gaps_missed_are_parted():
     assert ari(labels, chosen(points, 3, labels == 2).selected.labels) > 0.95
 
 
-def test_a_gap_within_a_plain_group_is_not_followed():
+def test_no_cluster_straddles_a_gap_however_poorly_it_scores():
     points, labels = blobs([0, 12, 24])
-    found = chosen(points, 3, np.where((labels == 0) & (points[:, 1] > 0.3), 3, labels))
+    groups = (labels == 0) & (points[:, 1] > 0.3)
+    assert ari(labels + 3 * groups, chosen(points, 3, groups).selected.labels) == 1
+
+
+def test_kmeans_lends_its_name_to_the_same_clusters():
+    points, labels = blobs([0, 12, 24])
+    found = chosen(points, 3, labels)
     assert found.selected.name == "kmeans_k3"
-    assert [each.method[:6] for each in found.partitions] == ["kmeans", "gaps", "leiden", "mixtur"]
+    assert [each.method for each in found.partitions][:3] == ["kmeans", "gaps", "leiden"]
     assert list(found.recommendation.runners_up.values())[:2] == ["It gives the same clusters."] * 2
     assert found.selected.silhouette == pytest.approx(silhouette_score(points, labels))
 
@@ -107,11 +118,10 @@ def test_random_answers_get_few_slices():
     assert found.selected.k <= 6 and "slices of one population" in found.recommendation.reason
 
 
-def test_plain_groups_have_no_other_level():
-    points = np.random.default_rng(0).normal(size=(150, 4)) + 8 * np.eye(4)[np.arange(150) % 3]
-    found = chosen(points, 3)
-    assert (found.coarse, found.fine) == (None, None)
-    assert found.levels == {"coarse": found.selected, "fine": found.selected}
+def test_plain_groups_are_not_split_whatever_the_other_levels():
+    truth = np.arange(150) % 3
+    found = chosen(np.random.default_rng(0).normal(size=(150, 4)) + 8 * np.eye(4)[truth], 3)
+    assert ari(truth, found.selected.labels) == 1
 
 
 def test_nested_groups_give_both_levels():
@@ -160,10 +170,10 @@ def test_digits_are_found_better_than_by_kmeans_told_k():
 def test_the_scores_match_scikit_learn():
     points, labels = blobs([0, 3, 6], size=40)
     labelings = [by_size(labels), by_size(points[:, 1] > 0), by_size(labels)]
-    found = score(PartitionInputs(points), labelings, np.array([True, True, False]))
-    assert found.silhouette == pytest.approx([silhouette_score(points, x) for x in labelings])
-    assert found.consensus == pytest.approx([(1 + ari(*labelings[:2])) / 2] * 3)
-    assert found.size_entropy[0] == pytest.approx(np.log(3))
+    found = score(PartitionInputs(points), labelings, np.ones(120, int), labelings[0]).measures
+    assert found["silhouette"] == pytest.approx([silhouette_score(points, x) for x in labelings])
+    assert found["mixture"] == pytest.approx([1, ari(*labelings[:2]), 1])
+    assert found["imbalance"][0] == pytest.approx(0)
 
 
 def test_shared_neighbours_are_weighted_by_their_jaccard_index():
@@ -188,3 +198,40 @@ def test_the_mixture_separates_groups_of_unlike_spread():
     points, labels = blobs([0, 0], size=200)
     points[labels == 1] *= 20
     assert ari(labels, algorithms.mixture(PartitionInputs(points), 2)) > 0.8
+
+
+def test_agreements_match_scikit_learn():
+    rng = np.random.default_rng(0)
+    labelings = [by_size(rng.integers(k, size=50)) for k in (1, 2, 3, 20)]
+    expected = [[ari(a, b) for b in labelings] for a in labelings[:3]]
+    np.testing.assert_allclose(agreements(labelings[:3], labelings), expected, atol=1e-12)
+
+
+def test_a_crumb_joins_the_nearest_piece_of_its_own_group():
+    groups, labels = np.repeat([1, 2], [12, 8]), np.repeat([1, 2, 3], [7, 4, 9])
+    pieces = divide_within(groups, labels, np.arange(20.0)[:, None])
+    assert ari(pieces, np.repeat([1, 2, 3], [7, 5, 8])) == 1
+
+
+def test_a_rare_group_is_a_cluster_though_a_random_sample_would_miss_it(monkeypatch):
+    monkeypatch.setattr(sample, "SAMPLED_ROWS", 200)
+    points, labels = blobs([0, 14], size=1000)
+    points[:4], labels[:4] = points[:4] + 30, 2
+    assert ari(labels, chosen(points, 2, labels).selected.labels) == 1
+
+
+@pytest.mark.parametrize("conditions, replicates", [(7, 3), (19, 4)])
+def test_tight_conditions_are_clusters_without_a_verdict(conditions, replicates):
+    rng, truth = np.random.default_rng(1), np.repeat(np.arange(conditions), replicates)
+    points = rng.normal(size=(conditions, 120))[truth] + rng.normal(0, 0.3, (len(truth), 120))
+    assert ari(truth, chosen(points, 2, verdict="no clear gaps").selected.labels) == 1
+
+
+def test_no_order_of_rows_or_columns_changes_a_candidate_of_tied_values():
+    rng = np.random.default_rng(0)
+    points, rows = (rng.random((120, 12)) < 0.3) * 1.0, rng.permutation(120)
+    first, second = (
+        gather_candidates(sample.draw_sample(each), np.ones(120, int), [], [], [])
+        for each in (points, points[rows, ::-1])
+    )
+    np.testing.assert_equal([*map(vars, first.partitions)], [*map(vars, second.partitions)])

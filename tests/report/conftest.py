@@ -104,8 +104,9 @@ def assessment_of(matrix, labels, annotations, variables):
         "clusterings": answers.Clusterings(
             [kmeans, tree], advice, [], candidates={"kmeans": 1, "tree": 1}
         ),
+        "borders": [verdict.Border(a, a + 1, "gap", 0.01, 0.1) for a in range(1, k)],
         "stability": assessment.Stability(
-            {"kmeans": 20, "single": 20},
+            20,
             {"kmeans": np.ones(k), "single": np.ones(k)},
             np.ones(rows),
             [],

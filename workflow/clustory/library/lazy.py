@@ -47,7 +47,7 @@ from clustory.records.structure import (
     Tree,
     VariableTree,
 )
-from clustory.records.verdict import Verdict
+from clustory.records.verdict import Border, Verdict
 from clustory.settings import Reading
 
 log = logging.getLogger("clustory")
@@ -212,11 +212,17 @@ class Analysis:
 
     @stage
     def selected(self) -> Clusterings:
-        """Take what `use` names."""
-        if not (use := self.settings.use):
-            return self.candidates
-        found = self.annotations, self.candidates
-        return partitions.selected(self.table, self.prepared, self.pca, *found, use, self.space)
+        """Apply `use`, `split` and `merge`."""
+        own, prepared, pca = self.settings, self.prepared, self.pca
+        how = self.plan.sizes, self.space, self.seed, self.threads
+        found = partitions.match_k(prepared, pca, self.trees, self.candidates, *how)
+        if own.use:
+            found = partitions.use(
+                self.table, prepared, pca, self.annotations, found, own.use, self.space
+            )
+        if own.split or own.merge:
+            found = partitions.edit(prepared, pca, found, own.split, own.merge, self.space)
+        return partitions.match_k(prepared, pca, self.trees, found, *how)
 
     @stage
     def clusterings(self) -> Clusterings:
@@ -245,6 +251,11 @@ class Analysis:
         return assessment.judgement(self.prepared, self.pca, *found, self.space, self.threads)
 
     @stage
+    def borders(self) -> list[Border]:
+        """Test the clusters' borders."""
+        return assessment.borders(self.prepared, self.pca, self.verdict, self.selected, self.seed)
+
+    @stage
     def stability(self) -> Stability:
         """Measure the clusters' stability."""
         return assessment.stability(
@@ -267,13 +278,14 @@ class Analysis:
     def associations(self) -> Associations:
         """Test the annotations against the clusters."""
         return assessment.associations(
-            self.prepared, self.pca, self.annotations, self.clusterings, self.seed
+            self.table, self.prepared, self.pca, self.annotations, self.clusterings, self.seed
         )
 
     @stage
     def permanova(self) -> list[Permanova]:
         """Test the annotations against the distances."""
-        return assessment.permanova(self.prepared, self.pca, self.annotations, self.seed)
+        found = self.annotations, self.associations
+        return assessment.permanova(self.prepared, self.pca, *found, self.seed)
 
     @stage
     def quality_links(self) -> QualityLinks:

@@ -15,10 +15,10 @@ from clustory.settings.base import Section
 from clustory.settings.distance_table import DISTANCES
 from clustory.settings.methods import PARTITIONS, option_suffix, variants
 from clustory.settings.preparing import Preparing
-from clustory.settings.subsetting import LEVELS
+from clustory.settings.subsetting import LEVEL_NAMES, LEVELS
 
-_METHODS = "|".join(["kmeans", "gaps", *get_args(Linkage), *PARTITIONS])
-FOUND_PARTITION = re.compile(rf"coarse|fine|({_METHODS})_[khr]\d[\d.e+-]*", re.IGNORECASE)
+_METHODS = "|".join(["kmeans", "gaps", "consensus", *get_args(Linkage), *PARTITIONS])
+FOUND_PARTITION = re.compile(rf"coarse|fine|level_\d|({_METHODS})_[khr]\d[\d.e+-]*", re.IGNORECASE)
 
 NOT_ASKED_FOR = "not asked for"  # in place of a map, tree or partition that the settings lack
 
@@ -66,17 +66,11 @@ class Sizes:
 
 @dataclass(frozen=True)
 class Resampling:
-    """What it takes to make each partition again from a resample."""
+    """How many resamples are drawn, and in which space."""
 
     count: int | None  # None follows the number of rows
     space: str | int
-    distance: Distance
     seed: int
-
-    @property
-    def of_trees(self) -> tuple[str | int, float | None, bool]:
-        """The trees' space, their metric's power, and whether they are given the distances."""
-        return self.distance.space, self.distance.p, self.distance.metric is None
 
 
 @dataclass(frozen=True)
@@ -193,7 +187,7 @@ class Plan:
     @property
     def judges_labels(self) -> bool:
         """Whether `use` may name an annotation. Only the data can tell one from a partition."""
-        return bool(self.dataset.use) and self.dataset.use not in ("coarse", "fine")
+        return bool(self.dataset.use) and self.dataset.use not in LEVEL_NAMES
 
     @property
     def used_labels(self) -> list[str]:
@@ -273,7 +267,7 @@ class Plan:
     def resampling(self) -> Resampling:
         """How the resamples are clustered."""
         dataset = self.dataset
-        return Resampling(dataset.resamples, dataset.space, self.tree_distance, self.seed)
+        return Resampling(dataset.resamples, dataset.space, self.seed)
 
     @property
     def modules_wanted(self) -> int | None:

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clustory.analysis.assessment.annotation_tests import derived_sentence
 from clustory.errors import listed
 from clustory.figures.number_formats import p_equals, percent, score
 from clustory.figures.view import View
 from clustory.records.associations import LEVEL
 from clustory.records.verdict import Verdict
 from clustory.report import distance_sentences
+from clustory.report.borders import border_sentences
 from clustory.report.clusters import (
     CLOSE_EFFECT,
     MAX_NUMBERS_LISTED,
@@ -18,7 +20,6 @@ from clustory.report.clusters import (
     links_to_clusters,
     name_clusters,
 )
-from clustory.report.gaps import against_gaps
 from clustory.report.methods.on_the_data import transformation
 from clustory.report.notes import all_notes
 from clustory.report.own_labels import found_by_clustering, judgement_sentences
@@ -31,6 +32,7 @@ HEADLINES = {
     "no clear gaps": "No clear gaps divide these data",
     "too few observations": "Too few observations to tell whether there are groups",
 }
+IN_SETS = "These data lie in tight sets, with no sign of larger groups"
 COMEBACKS = {
     "stable": ("comes back reliably{}", "come back reliably{}"),
     "doubtful": ("comes back only in part{}", "come back only in part{}"),
@@ -62,7 +64,7 @@ def findings(results: View, clusters: list[Cluster]) -> Findings:
     found, own_labels = results.verdict, results.clusterings.annotation
     comebacks = found_by_clustering(clusters) if own_labels else trust(clusters, found.verdict)
     return Findings(
-        headline=HEADLINES[found.verdict],
+        headline=IN_SETS if _only_sets(found) else HEADLINES[found.verdict],
         verdict=_verdict(found),
         clusters=" ".join(filter(None, [_clusters(results, clusters), _levels(results)])),
         labels=judgement_sentences(results, clusters),
@@ -74,6 +76,10 @@ def findings(results: View, clusters: list[Cluster]) -> Findings:
         data=_data(results),
         warnings=_warnings(results),
     )
+
+
+def _only_sets(verdict: Verdict) -> bool:
+    return verdict.verdict == "no clear gaps" and verdict.tight_sets > 0
 
 
 def _warnings(results: View) -> list[str]:
@@ -99,10 +105,12 @@ def _clusters(results: View, clusters: list[Cluster]) -> str:
         return _users_choice(results)
     if chosen.k == 1:
         return f"The recommended partition ({chosen.title}) leaves all observations together."
+    if _only_sets(verdict):
+        return f"The recommended division has {chosen.k:,} clusters ({chosen.title})."
     if verdict.verdict == "no clear gaps":
         return f"Divided anyway, they make these {chosen.k:,} slices ({chosen.title})."
     sentence = f"The recommended division has {chosen.k:,} clusters ({chosen.title})."
-    return f"{sentence} {against_gaps(results, clusters)}".strip()
+    return f"{sentence} {border_sentences(results.borders, clusters)}".strip()
 
 
 def _users_choice(results: View) -> str:
@@ -113,6 +121,8 @@ def _users_choice(results: View) -> str:
         labels = counted(chosen.k - bool(found.unlabelled), "label")
         return f"These are your own {labels} of “{found.annotation}” (`use`). Without them, {own}."
     noun = "slice" if results.verdict.verdict == "no clear gaps" else "cluster"
+    if found.edits:
+        return f"You made {counted(chosen.k, noun)} with `split` or `merge`. {found.edits}"
     sentence = f"You chose {counted(chosen.k, noun)} ({chosen.title}) with `use`."
     if chosen is found.recommended:
         return f"{sentence} The workflow would have taken the same."
@@ -120,11 +130,14 @@ def _users_choice(results: View) -> str:
 
 
 def _levels(results: View) -> str:
-    found = results.clusterings.other_levels
-    others = [f"a {name} level with {each.k:,}" for name, each in found.items()]
-    if not others or results.verdict.verdict not in ("distinct groups", "overlapping groups"):
+    found = results.clusterings
+    ks = [
+        f"{each.k:,}" + f" ({name})" * (name in found.main_levels)
+        for name, each in found.other_levels.items()
+    ]
+    if not ks or results.verdict.verdict not in ("distinct groups", "overlapping groups"):
         return ""
-    return f"There is also {joined(others)}."
+    return f"There {'are also levels' if len(ks) > 1 else 'is also a level'} with {joined(ks)}."
 
 
 def _subject(some: list[Cluster], total: int) -> str:
@@ -197,11 +210,8 @@ def _annotations(results: View) -> str:
         if best.effect >= CLOSE_EFFECT:
             doubt = f"chance can't be ruled out (adjusted {p_equals(best.p_adjusted)})"
             return f"The {groups} match {name} {strength}, but {doubt}."
-        subject = (
-            f"{name} shows no"
-            if len(links) == 1
-            else f"No {'other ' * (groups == 'labels')}annotation shows a"
-        )
+        which = "other " * (groups == "labels") + "tested " * bool(results.associations.derived)
+        subject = f"{name} shows no" if len(links) == 1 else f"No {which}annotation shows a"
         return f"{subject} link to the {groups} beyond chance."
     how = "only weakly" if best.effect < NOTABLE_EFFECT else "partly"
     sentence = f"The {groups} follow {name} {'closely' if best.effect >= CLOSE_EFFECT else how}"
@@ -223,8 +233,10 @@ def _annotations(results: View) -> str:
 
 def _beyond_clusters(results: View) -> list[str]:
     """Who picks a distance expects its PERMANOVA. Other runs have it further down."""
-    with_shares = results.pca.of_distances and results.permanova
+    with_shares = results.pca.of_distances and any(np.isfinite(x.p) for x in results.permanova)
+    derived = results.associations.derived
     return [
+        derived_sentence(derived) if derived else "",
         distance_sentences.drivers(results),
         distance_sentences.shares(results) if with_shares else "",
     ]

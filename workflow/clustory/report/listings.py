@@ -29,10 +29,30 @@ def partitions(results: View) -> list[Row]:
         reasons = {title: "", **own, **found.recommendation.runners_up}
         reasons[title] = f"Your choice. {reasons[title]}".strip()
     by_title: dict[str, Partition] = {each.title: each for each in results.partitions}
+    reasons |= {title: "For comparison." for title in by_title if title not in reasons}
     return [
         {"partition": each, "jaccard": known_mean(results.jaccard_of(each)), "why": why}
         for title, why in reasons.items()
         if (each := by_title.get(title))
+    ]
+
+
+def levels(results: View) -> list[Row]:
+    """The nested levels, each with what else it is."""
+    found = results.clusterings
+    roles = {
+        "described here": found.selected,
+        "the workflow's own choice": found.recommended,
+        "`coarse`": found.coarse,
+        "`fine`": found.fine,
+    }
+    return [
+        {
+            "name": name,
+            "partition": each,
+            "roles": [r for r, p in roles.items() if p and p.name == each.name],
+        }
+        for name, each in found.nested.items()
     ]
 
 

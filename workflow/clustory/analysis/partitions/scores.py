@@ -1,41 +1,38 @@
 """One score for partitions of any method. docs/clusters.md says how its weights were set."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.spatial.distance import cdist
 from scipy.special import entr
 
-from clustory.analysis.numerics.labels import cross_table, sizes_of
+from clustory.analysis.numerics.compiled import kernel
+from clustory.analysis.numerics.labels import centres_of, cross_table, sizes_of
 from clustory.analysis.numerics.silhouette import silhouettes
-from clustory.analysis.partitions.communities import modularity
 from clustory.analysis.partitions.inputs import PartitionInputs
-from clustory.records.base import Flags, Floats, Ints
+from clustory.records.base import Floats, Ints
 
-ENTROPY_WEIGHT, SILHOUETTE_WEIGHT, CONSENSUS_WEIGHT = 0.12, 0.7, 0.7
-SILHOUETTE_ROWS = 2000
+WEIGHTS = {"silhouette": 6.5, "cut": -2.0, "imbalance": -2.8, "mixture": 2.3, "slicing": -9.0}
+COMPARED_ROWS = 2000
+# Rows are flat if so few components hold so much of their variance.
+FLAT_DIMENSIONS, FLAT_SHARE = 3, 0.996
+WINDOW = 0.15  # of the way between two centres
+VALLEY, SLICE = 0.45, 0.85  # the density at a border, over that at the centre
 
 
 @dataclass(frozen=True)
 class Scores:
     """Each partition's measures."""
 
-    cut: Floats  # the share of the neighbour graphs' weight that runs between clusters
-    size_entropy: Floats  # the entropy of the clusters' sizes: log(k) for k equal ones
-    silhouette: Floats  # -1 for a single cluster
-    consensus: Floats  # the mean adjusted Rand index with the members of the consensus
-    isolated: Flags  # every row has its two nearest neighbours in its own cluster
+    measures: dict[str, Floats]  # under the keys of WEIGHTS
     agreement: Floats  # the adjusted Rand index of each pair of partitions
 
     @property
     def parts(self) -> dict[str, Floats]:
         """What each measure adds to the score."""
-        return {
-            "cut": 1 - self.cut,
-            "size_entropy": ENTROPY_WEIGHT * self.size_entropy,
-            "silhouette": SILHOUETTE_WEIGHT * self.silhouette,
-            "consensus": CONSENSUS_WEIGHT * self.consensus,
-        }
+        return {name: weight * self.measures[name] for name, weight in WEIGHTS.items()}
 
     @property
     def total(self) -> Floats:
@@ -44,41 +41,89 @@ class Scores:
 
 
 def score(
-    inputs: PartitionInputs, labelings: list[Ints], consensus_members: Flags, threads: int = 1
+    inputs: PartitionInputs,
+    labelings: list[Ints],
+    groups: Ints,
+    best_mixture: Ints | None,
+    threads: int = 1,
 ) -> Scores:
-    """Score labelings (from 1) of a sample, whose rows are in random order.
+    """Score labelings of a sample, whose rows are in random order. All labels are from 1.
 
-    `consensus_members` flags the labelings with which every one's agreement is averaged.
+    Args:
+        inputs: The sample.
+        labelings: The partitions.
+        groups: Those that gaps separate; all 1 if there is no gap.
+        best_mixture: The labels of the mixture with the best BIC, if there is one.
+        threads: The result does not depend on it.
     """
     # Many candidates are the same, and are measured once.
     _, first, same_as = np.unique([labels.tobytes() for labels in labelings], True, True)
     distinct = [labelings[position] for position in first]
-    graphs = [each for each in (inputs.fuzzy_graph, inputs.shared_graph) if each.nnz]
-    graph = sum(each / each.sum() for each in graphs)
-    cut = np.array([1 - modularity(graph, labels, resolution=0) for labels in distinct])
-    size_entropy = np.array([entr(sizes_of(labels) / len(labels)).sum() for labels in distinct])
-    some = slice(SILHOUETTE_ROWS)
-    widths = silhouettes(inputs.points[some], [labels[some] for labels in distinct], threads)
+    heads = [labels[:COMPARED_ROWS] for labels in distinct]
+    widths = silhouettes(inputs.points[:COMPARED_ROWS], heads, threads)
     silhouette = np.nan_to_num([width.mean() for width in widths], nan=-1)
-    agreement = _agreements(distinct)[np.ix_(same_as, same_as)]
-    consensus = agreement[:, consensus_members].sum(axis=1) / max(1, int(consensus_members.sum()))
-    closest = inputs.neighbours.indices[:, :2]
-    isolated = np.array([(labels[closest] == labels[:, None]).all() for labels in labelings])
-    return Scores(
-        cut[same_as], size_entropy[same_as], silhouette[same_as], consensus, isolated, agreement
+    entropy = np.array([entr(sizes_of(labels) / len(labels)).sum() for labels in distinct])
+    views = inputs, inputs.half_whitened, inputs.locally_whitened
+    edges = coo_array(sum(view.fuzzy_graph / view.fuzzy_graph.sum() for view in views))
+    variances = inputs.components.var(axis=0)
+    is_flat = variances[:FLAT_DIMENSIONS].sum() >= FLAT_SHARE * variances.sum()
+    flat = inputs.components[:, :FLAT_DIMENSIONS]
+    mixture = [] if best_mixture is None else [best_mixture[:COMPARED_ROWS]]
+    measures = {
+        "silhouette": silhouette,
+        "cut": np.array([edges.data @ (x[edges.row] != x[edges.col]) for x in distinct])
+        / len(views),
+        "imbalance": np.log([labels.max() for labels in distinct]) - entropy,
+        "slicing": np.array([_sliced_share(flat, x, groups) if is_flat else 0 for x in distinct]),
+        "mixture": agreements(mixture, heads).sum(axis=0),
+    }
+    agreement = agreements(heads, heads)[np.ix_(same_as, same_as)]
+    return Scores({name: values[same_as] for name, values in measures.items()}, agreement)
+
+
+def _sliced_share(points: Floats, labels: Ints, groups: Ints) -> float:
+    """The share of rows whose cluster does not thin out towards the nearest of the same group.
+
+    In a line or a plane every border is short, so the graph cannot tell slices from groups.
+    """
+    centres, homes = centres_of(points, labels), cross_table(labels, groups).argmax(axis=1)
+    apart = cdist(centres, centres, "sqeuclidean")
+    apart[(homes[:, None] != homes) | (apart == 0)] = np.inf
+    lengths = apart.min(axis=1)
+    axes = (centres[apart.argmin(axis=1)] - centres) / lengths[:, None]
+    along = np.einsum("ij,ij->i", points - centres[labels - 1], axes[labels - 1])
+    centre, border = (
+        np.bincount(labels - 1, np.exp(-(((along - at) / WINDOW) ** 2) / 2)) for at in (0, 0.5)
     )
+    sliced = np.interp(2 * border / (centre + 1e-9), [VALLEY, SLICE], [0, 1]) * np.isfinite(lengths)
+    return float(sliced[labels - 1].mean())
 
 
-def _agreements(labelings: list[Ints]) -> Floats:
-    """Each pair's adjusted Rand index. scikit-learn's would take some 50 times as long."""
+def agreements(some: Sequence[Ints], others: Sequence[Ints]) -> Floats:
+    """Some by others: each pair's adjusted Rand index, for labelings numbered from 1.
 
-    def pairs(sizes: Ints | int) -> float:
-        return float(np.sum(sizes * (sizes - 1.0)) / 2)
+    scikit-learn's would take hundreds of times as long.
+    """
+    rows = len(others[0])
+    a, b = (np.array(each, np.uint32).reshape(-1, rows) for each in (some, others))
+    one = np.ones((1, rows), np.uint32)
+    own, theirs = _shared_pairs(a, one), _shared_pairs(one, b)
+    expected = own * theirs / (rows * (rows - 1) / 2)
+    room = (own + theirs) / 2 - expected
+    return np.divide(_shared_pairs(a, b) - expected, room, np.ones(room.shape), where=room > 0)
 
-    own, everything = [pairs(np.bincount(each)) for each in labelings], pairs(len(labelings[0]))
-    found = np.eye(len(labelings))
-    for a, b in combinations(range(len(labelings)), 2):
-        expected = own[a] * own[b] / everything
-        excess = pairs(cross_table(labelings[a], labelings[b])) - expected
-        found[a, b] = found[b, a] = excess / ((own[a] + own[b]) / 2 - expected or 1)
+
+@kernel
+def _shared_pairs(some: Ints, others: Ints) -> Floats:
+    """Some by others: how many pairs of rows both labelings put together."""
+    found = np.zeros((len(some), len(others)))
+    widths = [labels.max() + 1 for labels in others]
+    for i, a in enumerate(some):
+        height = a.max() + 1
+        for j, b in enumerate(others):
+            counts, pairs = np.zeros((height, widths[j]), np.int32), 0
+            for row in range(len(a)):
+                pairs += counts[a[row], b[row]]
+                counts[a[row], b[row]] += 1
+            found[i, j] = pairs
     return found

@@ -1,26 +1,30 @@
 """How far to trust the clusters, what they mean, and what places new rows in them."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from clustory.analysis.assessment import permanova as permanovas
 from clustory.analysis.assessment.annotation_tests import associate
-from clustory.analysis.assessment.bootstrap import (
-    assess_stability,
-    default_resamples,
-    run_resamples,
-    spaces_of,
-)
 from clustory.analysis.assessment.confounding import confounding, removed_share, testable_after
+from clustory.analysis.assessment.derived import find_derived
 from clustory.analysis.assessment.description import describe
 from clustory.analysis.assessment.label_checks import judge_labels
 from clustory.analysis.assessment.marker_values import MarkerValues
 from clustory.analysis.assessment.placement import fit_model
 from clustory.analysis.assessment.rules import find_rules
+from clustory.analysis.assessment.stability import (
+    assess_stability,
+    default_resamples,
+    draw_pool,
+    run_resamples,
+)
 from clustory.analysis.coordinates import leading_axes
 from clustory.analysis.prepare import prepare
 from clustory.analysis.space import analysed_points, search_points
+from clustory.analysis.verdict.borders import find_borders
+from clustory.analysis.verdict.tested_matrix import tested_space
 from clustory.pipeline.plan import Resampling, Shard
 from clustory.reading.missing_codes import codes_for_missing
 from clustory.reading.template import template_of
@@ -33,6 +37,7 @@ from clustory.records.model import Model
 from clustory.records.prepared import Prepared
 from clustory.records.quality import Quality
 from clustory.records.structure import Neighbours, Pca
+from clustory.records.verdict import Border, Verdict
 from clustory.settings import Reading
 from clustory.settings.preparing import Preparing
 
@@ -41,9 +46,9 @@ def resamples(
     prepared: Prepared, pca: Pca, selected: Clusterings, how: Resampling, shard: Shard, threads: int
 ) -> list[Resample]:
     """One shard's share of the resamples of `stability`."""
-    spaces = spaces_of(prepared, pca.scores, how.space, *how.of_trees)
+    pool = draw_pool(prepared, pca, selected, how.space, how.seed)
     numbers = shard.share_of(how.count or default_resamples(len(prepared.ids)))
-    return run_resamples(spaces, selected, numbers, how.seed, threads)
+    return run_resamples(pool, selected, numbers, how.seed, threads)
 
 
 def stability(
@@ -55,10 +60,18 @@ def stability(
     shards: Sequence[list[Resample]] = (),
 ) -> Stability:
     """How reliably each cluster comes back. The resamples that `shards` hold are not run again."""
-    spaces = spaces_of(prepared, pca.scores, how.space, *how.of_trees)
+    pool = draw_pool(prepared, pca, selected, how.space, how.seed)
     count = how.count or default_resamples(len(prepared.ids))
     done = [resample for shard in shards for resample in shard]
-    return assess_stability(spaces, selected, count, how.seed, threads, done)
+    return assess_stability(pool, selected, count, how.seed, threads, done)
+
+
+def borders(
+    prepared: Prepared, pca: Pca, verdict: Verdict, selected: Clusterings, seed: int
+) -> list[Border]:
+    """What lies between each two neighbouring clusters of the selected partition."""
+    space = partial(tested_space, prepared, pca.scores)
+    return find_borders(verdict, selected.selected.labels, pca.scores, space, seed)
 
 
 def judgement(
@@ -105,17 +118,25 @@ def rules(
 
 
 def associations(
-    prepared: Prepared, pca: Pca, annotations: Annotations, named: Clusterings, seed: int
+    table: Table,
+    prepared: Prepared,
+    pca: Pca,
+    annotations: Annotations,
+    named: Clusterings,
+    seed: int,
 ) -> Associations:
     """The annotations' tests against the partitions and the leading components."""
     tested = testable_after(annotations.columns, prepared.removed)
-    return associate(named.partitions, named.selected.name, pca.scores, tested, seed, pca.axis)
+    how = seed, pca.axis, prepared.removed, find_derived(table, prepared, tested)
+    return associate(named.partitions, named.selected.name, pca.scores, tested, *how)
 
 
-def permanova(prepared: Prepared, pca: Pca, annotations: Annotations, seed: int) -> list[Permanova]:
+def permanova(
+    prepared: Prepared, pca: Pca, annotations: Annotations, associations: Associations, seed: int
+) -> list[Permanova]:
     """The annotations' tests against the distances."""
     tested = testable_after(annotations.columns, prepared.removed)
-    return permanovas.permanova(prepared, pca, tested, seed)
+    return permanovas.permanova(prepared, pca, tested, seed, associations.derived)
 
 
 def removal(

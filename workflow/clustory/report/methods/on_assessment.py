@@ -1,5 +1,6 @@
 """The methods' sentences on how the clusters were tested, described and drawn."""
 
+from clustory.analysis.assessment.annotation_tests import allows_for
 from clustory.figures.view import View
 from clustory.report import distance_sentences
 from clustory.report.methods.paragraphs import (
@@ -36,30 +37,30 @@ def describe_assessment(methods: Methods, results: View) -> None:
 
 
 def _describe_stability(methods: Methods, results: View) -> None:
-    counts = results.stability.resamples
-    resamples = counted(counts[results.selected.name], "bootstrap resample")
-    if results.clusterings.annotation:
-        assert results.judgement
-        limit = "up to " * (len(set(counts.values())) > 1)
+    noun = "label" if results.clusterings.annotation else "cluster"
+    if results.judgement:
         methods.say(
             f"We judged the labels by those of up to {results.judgement.neighbours} nearest"
-            " neighbours each. A label's stability is its mean Jaccard similarity to the clusters"
-            f" of whichever method finds it best, over {limit}{resamples}"
-            f" {methods.cite(STABILITY)}."
+            " neighbours each."
         )
-    elif results.selected.k > 1:
+    if results.selected.k > 1:
         methods.say(
-            f"Each cluster's stability is its mean Jaccard similarity over {resamples}"
-            f" {methods.cite(STABILITY)}."
+            f"Each {noun}'s stability is its mean Jaccard similarity over"
+            f" {counted(results.stability.resamples, 'bootstrap resample')}"
+            f" {methods.cite(STABILITY)} to the better of two matches: a branch of an"
+            " average-linkage tree on locally scaled affinities, or the left-out observations that"
+            f" linear discriminants assign to it when every {noun}'s spread is doubled."
         )
 
 
 def _describe_annotations(methods: Methods, results: View) -> None:
     noun = results.pca.noun
+    is_partial = allows_for(results.prepared.removed, len(results.prepared.ids))
+    how = "with the removal held constant" if is_partial else "by permutation where counts were low"
     if measures := ", ".join(sorted({each.measure for each in results.associations.tests})):
         methods.say(
             f"Annotations were tested against the partitions and leading {noun}s ({measures}),"
-            f" by permutation where counts were low. For each partition or {noun}, p was adjusted"
+            f" {how}. For each partition or {noun}, p was adjusted"
             f" for the false discovery rate {methods.cite(FALSE_DISCOVERIES)}, over the annotations"
             " whose test could reach significance."
         )
