@@ -74,32 +74,38 @@ def choose(
     for position, labels in zip(made, extended, strict=False):
         shown[position] = replace(candidates.partitions[position], labels=labels)
     # A reported partition with the same clusters lends them its name, and k-means its centres.
-    alike = [p for p in shown if np.array_equal(candidates.partitions[p].labels, labelings[0])]
     alike = [
-        p for p in alike if shown[p].k == (shown[winner].k if winner in shown else chosen.max())
+        each
+        for position, each in shown.items()
+        if np.array_equal(candidates.partitions[position].labels, labelings[0])
+        and (position == winner or not candidates.only_outliers[position])
     ]
-    chosen = shown[alike[0]].labels if alike else chosen
+    chosen = alike[0].labels if alike else chosen
     if not candidates.fixed.any():
         chosen = by_size(divide_within(groups, chosen, points))
-    winner = next((p for p in alike if np.array_equal(shown[p].labels, chosen)), winner)
-    shown.setdefault(winner, derived("consensus", "Consensus", chosen))
+    best = _equal_among(alike, derived("consensus", "Consensus", chosen))
+    reported = [*{each.name: each for each in [*shown.values(), best]}.values()]
 
-    levels = _name_levels(nest_again(chosen, extended[len(made) :], points), chosen, shown)
+    levels = _name_levels(nest_again(chosen, extended[len(made) :], points), best.k, reported)
     analysed = analysed_points(prepared.points, scores, space)
-    measured = with_silhouettes([*shown.values(), *levels], analysed, threads)
-    partitions, levels = measured[: len(shown)], measured[len(shown) :]
-    coarse = next((each for each in levels if each.k < chosen.max()), None)
-    fine = next((each for each in levels if each.k > chosen.max()), None)
+    measured = with_silhouettes(reported + levels, analysed, threads)
+    partitions, levels = measured[: len(reported)], measured[len(reported) :]
+    coarse = next((each for each in levels if each.k < best.k), None)
+    fine = next((each for each in levels if each.k > best.k), None)
     methods = Counter(each.method for each in candidates.partitions if each.method != DERIVED)
     return Clusterings(
         partitions=partitions,
-        recommendation=explain(candidates, allowed, winner, shown, verdict.verdict),
+        recommendation=explain(candidates, allowed, winner, best, shown, verdict.verdict),
         notes=dominance_warnings(prepared) + _notes(sample, prepared.ids),
         coarse=coarse,
         fine=fine,
         further_levels=[each for each in levels if each is not coarse and each is not fine],
         candidates=dict(methods),
-        fixed=[each.name for position, each in shown.items() if candidates.fixed[position]],
+        fixed=[
+            each.name
+            for position, each in [*shown.items(), (winner, best)]
+            if candidates.fixed[position]
+        ],
         components=None if points is prepared.points else points.shape[1],
     )
 
@@ -123,13 +129,18 @@ def _worth_reporting(
     return [position for position in leidens + mixtures if partitions[position].method not in asked]
 
 
-def _name_levels(levels: list[Ints], chosen: Ints, shown: dict[int, Partition]) -> list[Partition]:
+def _equal_among(partitions: list[Partition], own: Partition) -> Partition:
+    """The first with the same labels as `own`, or else `own`."""
+    return next((each for each in partitions if np.array_equal(each.labels, own.labels)), own)
+
+
+def _name_levels(levels: list[Ints], chosen_k: int, reported: list[Partition]) -> list[Partition]:
     """Each as the reported partition that it equals, or else under its number."""
-    ks, named = sorted(labels.max() for labels in [chosen, *levels]), []
+    ks, named = sorted([chosen_k, *(int(labels.max()) for labels in levels)]), []
     for labels in levels:
-        number = ks.index(labels.max()) + 1
+        number = ks.index(int(labels.max())) + 1
         own = replace(derived("level", f"Level {number}", labels), name=f"level_{number}")
-        named.append(next((p for p in shown.values() if np.array_equal(p.labels, labels)), own))
+        named.append(_equal_among(reported, own))
     return named
 
 

@@ -23,21 +23,35 @@ CAUTIONS = {
 
 
 def explain(
-    candidates: Candidates, allowed: Flags, winner: int, shown: dict[int, Partition], verdict: str
+    candidates: Candidates,
+    allowed: Flags,
+    winner: int,
+    best: Partition,
+    shown: dict[int, Partition],
+    verdict: str,
 ) -> Recommendation:
-    """`shown` holds the partitions that are reported, `winner` among them, by their positions."""
-    others = np.isin(np.arange(len(allowed)), [*shown.keys() - {winner}])
+    """`best` is the candidate `winner` on all rows. `shown` holds those reported, by position."""
+    others = np.isin(np.arange(len(allowed)), [p for p, each in shown.items() if each is not best])
     behind = candidates.rank(others & allowed) + candidates.rank(others & ~allowed)
     return Recommendation(
-        shown[winner].name,
-        _why_chosen(candidates, allowed, winner, shown) + CAUTIONS.get(verdict, ""),
-        {shown[each].title: _why_behind(candidates, allowed, winner, each) for each in behind},
+        best.name,
+        _why_chosen(candidates, allowed, best, shown) + CAUTIONS.get(verdict, ""),
+        {
+            shown[each].title: _why_behind(
+                candidates,
+                allowed,
+                winner,
+                each,
+                not np.array_equal(shown[each].labels, best.labels),
+            )
+            for each in behind
+        },
         int(allowed.sum()),
     )
 
 
 def _why_chosen(
-    candidates: Candidates, allowed: Flags, winner: int, shown: dict[int, Partition]
+    candidates: Candidates, allowed: Flags, best: Partition, shown: dict[int, Partition]
 ) -> str:
     sentences = ["It has the number of clusters that you set."] * bool(candidates.fixed.any())
     if allowed.sum() == 1:
@@ -48,19 +62,23 @@ def _why_chosen(
             " those that keep near neighbours together in compact clusters."
         )
     for gaps in (each for each in shown.values() if each.method == "gaps"):
-        if gaps is shown[winner]:
+        if gaps is best:
             sentences.append(f"Gaps in the data separate these {gaps.k} groups.")
-        elif candidates.fixed.any() and not np.array_equal(gaps.labels, shown[winner].labels):
+        elif candidates.fixed.any() and not np.array_equal(gaps.labels, best.labels):
             sentences.append(f"Consider also the {gaps.k} groups that gaps separate.")
     return " ".join(sentences)
 
 
-def _why_behind(candidates: Candidates, allowed: Flags, winner: int, other: int) -> str:
+def _why_behind(
+    candidates: Candidates, allowed: Flags, winner: int, other: int, differs: bool
+) -> str:
     scores, ks = candidates.scores, candidates.ks
     if candidates.only_outliers[other] and not candidates.only_outliers[winner]:
         return "It makes a cluster of observations that merely lie far from all others."
     if np.array_equal(candidates.partitions[other].labels, candidates.partitions[winner].labels):
-        return "It gives the same clusters."
+        return (
+            "It gives the same clusters" + ", but for rows that were not compared" * differs + "."
+        )
     if candidates.fixed.any() and not candidates.fixed[other]:
         return "Its number of clusters is not one that you set for this method."
     if ks[other] == 1:
