@@ -42,6 +42,7 @@ SWITCHES = [
     Switch("The tight sets", "candidates", patch.object(sweeps, "tight_sets", lambda _: [])),
     Switch("Voting", "candidates", patch.object(recommend, "VOTE_WIDTH", 1e-6)),
     Switch("Few slices", "candidates", patch.object(recommend, "FEW_SLICES", np.inf)),
+    Switch("The mixtures' bonus", "candidates", patch.object(levels, "MIXTURE_BONUS", 0)),
     Switch("The levels' bands", "candidates", patch.object(levels, "BAND_WIDTH", np.inf)),
 ]
 

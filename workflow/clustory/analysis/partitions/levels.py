@@ -15,6 +15,7 @@ from clustory.records.base import Floats, Ints
 BAND_WIDTH = 0.3  # of log k
 # The differences in score at which a weight falls by a factor of e.
 WITHIN_BANDS, BETWEEN_BANDS = 0.6, 1.0
+MIXTURE_BONUS = 0.7  # Leiden's many candidates would otherwise outweigh the few mixtures
 MIN_GAIN = 0.002  # in the weighted mean of the squared agreement
 
 
@@ -23,7 +24,8 @@ def choose_levels(candidates: Candidates, winner: int) -> list[Ints]:
     usable = candidates.own & (candidates.ks > 1)
     if not usable.any():
         return []
-    weights = band_weights(candidates.ks[usable], candidates.scores.total[usable])
+    scores = candidates.scores.total + MIXTURE_BONUS * candidates.by("mixture")
+    weights = band_weights(candidates.ks[usable], scores[usable])
     # Equal candidates pool their weights.
     kept = np.array([each.labels for each in compress(candidates.partitions, usable)])
     _, first, same_as = np.unique([labels.tobytes() for labels in kept], True, True)
