@@ -20,7 +20,7 @@ MAX_OVERLAP_ROWS = 600
 # Of the fine and the coarse graph. These did best on real tables with known classes.
 FINE_COMPONENTS, OVERLAP_COMPONENTS = 6, 10
 # More are drawn only while the table's t lies in this range, where they could change the verdict.
-SIMULATIONS, UNSURE = (4, 12, 36), (0, 8)
+SIMULATIONS, UNSURE = (3, 12, 36), (0, 8)
 # Allowances for misfit of the null, set on the calibration's families: for answers, in
 # modularity and in the log of the separation.
 MODULARITY_MARGIN, ANSWER_MARGINS = 0.005, (0.015, 0.05)

@@ -16,7 +16,8 @@ from clustory.analysis.verdict.valleys import MIN_GROUP_SIZE, Valley
 from clustory.records.base import Floats, Ints
 
 MAX_SPLIT_ROWS = 200  # with more, a valley shows as well
-SIMULATIONS = 4000  # so that even a pair's p can come well under 0.05
+# Enough that even a pair's p can come well under 0.05. The first few settle most tables.
+SIMULATIONS = (100, 4000)
 PAIRED_KS, MAX_PAIRED_ROWS = (3, 4, 5, 6, 8, 12), 12  # the conditions of a small experiment
 PAIR_SHARE = 0.05  # of the chance of a false alarm, for each pair
 # Rows may lie on an arch if two components hold PLANAR_SHARE of the variance, or if a parabola
@@ -47,12 +48,12 @@ def separations(ordered: Floats) -> tuple[Floats, Ints]:
 
 
 @cache
-def _null_separations(count: int, arched: bool) -> Floats:
+def _null_separations(count: int, arched: bool, draws: int) -> Floats:
     """Separations in a flat population, or in a flat half circle projected on any line."""
     rng = np.random.default_rng(count)
-    values = rng.random((SIMULATIONS, count))
+    values = rng.random((draws, count))
     if arched:
-        values = np.cos(np.pi * (values + rng.random((SIMULATIONS, 1))))
+        values = np.cos(np.pi * (values + rng.random((draws, 1))))
     return separations(np.sort(values, axis=1))[0]
 
 
@@ -73,8 +74,11 @@ def split_rows(rows: Ints, positions: Floats, arched: bool, share: float = 1) ->
     """The best split of these rows at these positions. Its p is divided by `share`."""
     rows, ordered = rows[positions.argsort()], np.sort(positions)
     (separation,), (left,) = separations(ordered[None])
-    as_good = np.count_nonzero(_null_separations(len(ordered), arched) >= separation)
-    p = (as_good + 1) / (SIMULATIONS + 1) / share * (ARCH_PENALTY if arched else 1)
+    for draws in SIMULATIONS:
+        as_good = np.count_nonzero(_null_separations(len(ordered), arched, draws) >= separation)
+        if as_good > draws / 5:
+            break
+    p = (as_good + 1) / (draws + 1) / share * (ARCH_PENALTY if arched else 1)
     cut = float(ordered[left - 1 : left + 1].mean())
     return Valley(float(p), rows, ordered, cut, rows[:left], rows[left:])
 
