@@ -77,4 +77,4 @@ def switch_each_off(tables: Iterable[Labelled], seed: int = 0) -> None:
     claims = found.groupby(["Without", "kind"], sort=False).grade.agg(
         lambda each: f"{sum(each == 'distinct groups')} / {each.str.endswith(' groups').sum()}"
     )
-    show_frame(claims.unstack(sort=False).reset_index())
+    show_frame(claims.unstack().loc[list(GUARDS)].reset_index())
