@@ -149,7 +149,7 @@ def test_two_groups_are_found_and_the_evidence_shows_their_valley(rng):
     evidence = verdict.evidence
     assert evidence.ends[0] < evidence.valley < evidence.ends[1]
     left, right, valley = (
-        (abs(evidence.positions - place) < 0.7).sum() for place in [*evidence.ends, evidence.valley]
+        (abs(evidence.positions - place) < 0.2).sum() for place in [*evidence.ends, evidence.valley]
     )
     assert valley < min(left, right) / 3
 
