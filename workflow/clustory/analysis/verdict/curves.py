@@ -15,6 +15,7 @@ CURVE_COMPONENTS, MAX_CURVE_ROWS = 4, 1000
 KNOT_COUNTS, MIN_ROWS_PER_KNOT = (6, 9, 14, 20, 30), 2
 # Any cloud is fitted better by more knots, so its scatter is multiplied by this power of them.
 KNOT_PENALTY = 0.15
+MIN_IN_CHAIN = 0.85
 FULL_BEND = 0.25  # the share of a line's scatter that the path must save
 MIN_SMOOTHNESS = 0.35  # times the share of the scatter that the path leaves: a thick one needs more
 # A row and its neighbours are in line if one axis holds this share of their variance. Along a line
@@ -82,4 +83,7 @@ def shape_of(scores: Floats) -> Shape:
     cosines = (steps[1:] * steps[:-1]).sum(axis=1) / (lengths[1:] * lengths[:-1])
     smoothness = cosines.mean() - lengths.std() / lengths.mean()
     is_smooth = smoothness > MIN_SMOOTHNESS * least / np.sqrt(variances.sum())
-    return Shape(min((1 - least / off_line) / FULL_BEND, 1), bool(is_smooth))
+    # Too few rows make no smooth path, but on a curve nearly all lie in one chain of the tree.
+    chain = dijkstra(tree, directed=False, indices=end, unweighted=True).max() + 1
+    is_chain = count >= 4 * NEIGHBOURS and chain > MIN_IN_CHAIN * count
+    return Shape(min((1 - least / off_line) / FULL_BEND, 1), bool(is_smooth or is_chain))
