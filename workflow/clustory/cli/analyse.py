@@ -21,7 +21,7 @@ from clustory.reading.problems import naming_the_file
 from clustory.settings.loader import load_settings, parse_assignments
 
 MAX_SMALL_VALUES = 200_000
-FIRST_LATE_STAGE = "associations"  # from which scipy.stats and scikit-learn are needed
+FIRST_LATE_STAGE = "associations"  # from which scipy.stats is needed
 
 log = logging.getLogger("clustory")
 

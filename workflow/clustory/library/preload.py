@@ -9,7 +9,7 @@ from clustory.library.lazy import STAGES, Analysis
 from clustory.pipeline.plan import Plan
 from clustory.settings.loader import settings_for_one
 
-PRESENTATION = ["scipy.stats", "sklearn.metrics", "matplotlib.figure", "seaborn"]
+PRESENTATION = ["scipy.stats", "matplotlib.figure", "seaborn"]
 
 
 def rehearse() -> Iterator[object]:

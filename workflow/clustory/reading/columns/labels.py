@@ -135,7 +135,7 @@ def _reasons(column: Column, frame: Frame, texts: list[Column], in_block: bool) 
         yield "a calendar year"
     if _never_collides(column, high - low + 1):
         yield NUMBERING
-    if digits >= 4 and _is_serial(column, digits):
+    if digits >= 4 and _is_serial(column, digits) and not _share_an_offset(column, frame):
         yield "a serial number"
     if digits >= MIN_LONG_DIGITS and _is_long_number(column, frame):
         yield "a long number of one length"
@@ -172,6 +172,12 @@ def _is_serial(column: Column, digits: int) -> bool:
     # Measurements thin out towards the ends of their range.
     recurs = len(column.levels) * 2 <= len(numbers) and (column.levels % 10 > 0).mean() > 0.5
     return bool(digits > 4 and (is_dense or recurs) and numbers.std() > span / 4)
+
+
+def _share_an_offset(column: Column, frame: Frame) -> bool:
+    """Whether all the numbers start from nearly one large value, which then labels nothing."""
+    lows = [np.fmin.reduce(c.numbers[:HEAD]) for c in frame.columns[:HEAD] if c.count]
+    return len(lows) > 1 and bool(np.ptp(lows) < column.levels[0] / 100)
 
 
 def _is_long_number(column: Column, frame: Frame) -> bool:
