@@ -1,11 +1,12 @@
 """Numbers, ids and the role of each column."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
 from clustory.errors import UserError
-from clustory.reading.tables import read_new_rows
+from clustory.reading.tables import read_new_rows, read_table
 from clustory.reading.template import template_of
 from clustory.settings import Reading
 
@@ -188,3 +189,8 @@ def test_a_new_row_without_values_keeps_its_place(read, save):
     like = template_of(read("id,x,y\na,1,2.5\nb,4,1\n"), Reading(path="old"))
     new = read_new_rows(Reading(path=save("id,x,y\nfull,1,2\nempty,,\n")), like)
     assert new.ids == ["full", "empty"] and np.isnan(new.values[1]).all()
+
+
+def test_columns_that_share_a_large_offset_are_measured():
+    table = pd.DataFrame({"a": np.arange(60) % 6, "b": np.arange(60) % 5}) + 5e8
+    assert read_table(Reading(path="table"), table).variables == ["a", "b"]

@@ -53,4 +53,6 @@ def _end_with_the_parent() -> None:
 
 
 def _call(position: int) -> Any:
-    return _calls[position]()
+    result = _calls[position]()
+    gc.collect()  # so that the next call reuses this one's memory
+    return result

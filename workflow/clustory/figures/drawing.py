@@ -1,6 +1,7 @@
 """From a figure's name to its files."""
 
 import io
+import zlib
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from functools import cache, partial
@@ -10,6 +11,7 @@ from typing import Any
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from clustory.figures.catalogue import FIGURES
 from clustory.figures.layout import MARGIN, explain_empty_figure, grow
@@ -22,7 +24,6 @@ from clustory.forks import in_forks
 
 # Without dates, so that the same figure gives the same bytes.
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {
-    "png": {"pil_kwargs": {"compress_level": 2}},
     "pdf": {"metadata": {"CreationDate": None}},
     "svg": {"metadata": {"Date": None}},
 }
@@ -98,4 +99,16 @@ def save(figure: Figure, paths: list[Path]) -> None:
     for path in paths:
         kind = path.suffix.removeprefix(".")
         with atomic_write(path) as file, small_fonts(figure) if kind == "pdf" else nullcontext():
-            figure.savefig(file, format=kind, **SAVE_OPTIONS[kind])
+            if kind == "png":
+                _save_png(figure, file)
+            else:
+                figure.savefig(file, format=kind, **SAVE_OPTIONS[kind])
+
+
+def _save_png(figure: Figure, file: Path) -> None:
+    """With no alpha channel, and run-length coded, which for flat colour is quicker and smaller."""
+    pixels = io.BytesIO()
+    figure.savefig(pixels, format="rgba")
+    size = figure.canvas.get_width_height()
+    image = Image.frombytes("RGB", size, pixels.getbuffer(), "raw", "RGBX")
+    image.save(file, "png", compress_level=1, compress_type=zlib.Z_RLE, dpi=(DPI, DPI))
