@@ -100,7 +100,8 @@ def test_robust_scaling_leaves_a_long_tail_its_weight():
 
 
 def test_a_table_that_auto_does_not_scale_is_checked_too():
-    table = np.exp(noise(*[0.01] * 60, 3) + np.linspace(0, 12, 61))
+    shared = noise(1) * np.r_[[0.01] * 60, 3]  # so that the loud variable is no other unit
+    table = np.exp(shared + noise(*[0.01] * 61)[::-1] + np.linspace(0, 12, 61))
     assert prepare(as_table(table), transform="log2").preparation.scale == "center"
     assert warned(table, transform="log2") == [60]
 

@@ -1,6 +1,7 @@
 """The `clustory` command."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -74,7 +75,11 @@ def _dispatch(arguments: argparse.Namespace, others: list[str]) -> None:
     """Each command imports only what it needs. `others` are the words after an option."""
     if arguments.command == "analyse":
         os.environ.update(ONE_LIBRARY_THREAD)  # before NumPy reads it
+        gc.disable()  # importing leaves no garbage
         from clustory.cli.analyse import analyse_file
+
+        gc.freeze()
+        gc.enable()
 
         settings = arguments.settings + others
         status = analyse_file(arguments.file, settings, arguments.cores, arguments.verbose)

@@ -19,7 +19,6 @@ from clustory.pipeline.outputs import figure_paths, table_names
 from clustory.pipeline.tables import Columns
 from clustory.report.page import report_page
 from clustory.report.summary import as_text
-from clustory.report.templating import compile_templates
 from clustory.report.workbook import workbook_of
 
 log = logging.getLogger("clustory")
@@ -94,4 +93,3 @@ def _write_tables(a: Analysis, folder: Path, name: str) -> None:
     write_file(folder / "model.clustory", model_bytes(a.model))
     own_rows = labelled_sheet(a.view, a.plan.reading, a.plan.source, a.plan.sample_sheet)
     write_file(folder / "results.xlsx", workbook_of(name, a.view, own_rows))
-    compile_templates()  # while the figures are still being drawn

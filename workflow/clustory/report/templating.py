@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from clustory.figures import number_formats
@@ -35,6 +35,7 @@ def environment() -> Environment:
     """Our templates and filters. It keeps each template once that is compiled."""
     jinja = Environment(
         loader=FileSystemLoader(TEMPLATES),
+        bytecode_cache=FileSystemBytecodeCache(),  # compiling takes longer than filling
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -56,9 +57,3 @@ def environment() -> Environment:
         "ink": lambda colour: ink_on(rgb([colour])[0]),
     }
     return jinja
-
-
-def compile_templates() -> None:
-    """Do now what the first page would wait for."""
-    for name in environment().list_templates(extensions=["html"]):
-        environment().get_template(name)

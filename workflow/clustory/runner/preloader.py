@@ -109,7 +109,6 @@ def _load_steps() -> Iterator[object]:
     yield (preload := importlib.import_module("clustory.library.preload"))
     yield from preload.rehearse()
     yield from preload.load_presentation()
-    yield importlib.import_module("clustory.report.templating").compile_templates()
 
 
 def _serve(listener: socket.socket) -> None:
