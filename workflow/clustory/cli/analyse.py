@@ -2,12 +2,15 @@
 
 import logging
 import sys
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from clustory.analysis.arguments import check_whole
 from clustory.cli.terminal import INTERRUPTED, Progress, say
-from clustory.errors import ERROR_PREFIX, explain
+from clustory.errors import ERROR_PREFIX, UserError, explain
 from clustory.forks import in_forks
 from clustory.library.lazy import Analysis, claiming, compute_all
 from clustory.library.preload import load_presentation
@@ -18,9 +21,10 @@ from clustory.pipeline.folder import Folder
 from clustory.pipeline.plan import Plan
 from clustory.reading.formats import format_of
 from clustory.reading.problems import naming_the_file
+from clustory.reading.sources import files_in
 from clustory.settings.loader import load_settings, parse_assignments
 
-MAX_SMALL_VALUES = 200_000
+MAX_SMALL_BYTES = 200_000
 FIRST_LATE_STAGE = "associations"  # from which scipy.stats is needed
 
 log = logging.getLogger("clustory")
@@ -72,14 +76,19 @@ def analyse_file(file: str, assignments: list[str], cores: int | None, verbose: 
 
 def _compute_and_write(analysis: Analysis, folder: Path) -> None:
     """A small table is clustered as quickly as the later libraries load, so both go on at once."""
-    threads = analysis.threads
-    compute_all(analysis, before="prepared")
-    is_small = threads > 1 and analysis.table.values.size <= MAX_SMALL_VALUES
-    analysis.threads = 1 if is_small else threads
-    cluster = partial(compute_all, analysis, before=FIRST_LATE_STAGE)
-    with in_forks([cluster], processes=int(is_small)) as records:
-        list(load_presentation())
-    vars(analysis).update(records[0])
+    size = sum(file.stat().st_size for file in files_in(analysis.plan.source.path))
+    if analysis.threads > 1 and size <= MAX_SMALL_BYTES:
+        with in_forks([partial(_cluster, replace(analysis, threads=1))], processes=1) as records:
+            list(load_presentation())
+        vars(analysis).update(records[0])
+    compute_all(analysis)
     from clustory.library.publishing import write_all
 
-    write_all(analysis, folder, analysis.plan.name, processes=threads)
+    write_all(analysis, folder, analysis.plan.name, processes=analysis.threads)
+
+
+def _cluster(analysis: Analysis) -> dict[str, Any]:
+    """A refusal is left for the parent to meet again, as not every error can be handed over."""
+    with suppress(UserError):
+        return compute_all(analysis, before=FIRST_LATE_STAGE)
+    return {}

@@ -22,6 +22,7 @@ from clustory.figures.view import View
 from clustory.files import atomic_write
 from clustory.forks import in_forks
 
+PNG_DPI = 160  # for the screen; the PDF and SVG are for print
 # Without dates, so that the same figure gives the same bytes.
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "pdf": {"metadata": {"CreationDate": None}},
@@ -107,8 +108,8 @@ def save(figure: Figure, paths: list[Path]) -> None:
 
 def _save_png(figure: Figure, file: Path) -> None:
     """With no alpha channel, and run-length coded, which for flat colour is quicker and smaller."""
-    pixels = io.BytesIO()
-    figure.savefig(pixels, format="rgba")
-    size = figure.canvas.get_width_height()
-    image = Image.frombytes("RGB", size, pixels.getbuffer(), "raw", "RGBX")
-    image.save(file, "png", compress_level=1, compress_type=zlib.Z_RLE, dpi=(DPI, DPI))
+    canvas = FigureCanvasAgg(figure)
+    figure.savefig(io.BytesIO(), format="rgba", dpi=PNG_DPI)
+    pixels = canvas.buffer_rgba()
+    image = Image.frombytes("RGB", (pixels.shape[1], pixels.shape[0]), pixels, "raw", "RGBX")
+    image.save(file, "png", compress_level=1, compress_type=zlib.Z_RLE, dpi=(PNG_DPI, PNG_DPI))

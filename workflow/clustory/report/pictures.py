@@ -14,7 +14,7 @@ from clustory.figures.view import View
 
 MAX_PICTURE_BYTES = 3_600_000  # for all of a page's figures together
 LIGHT_BYTES = 150_000  # a PNG this small is flat colour, which JPEG would only make larger
-CSS_PIXELS_PER_PIXEL = 0.6
+CSS_PIXELS_PER_PIXEL = 0.75
 
 
 @dataclass(frozen=True)
