@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score as ari
 
 import clustory
@@ -79,6 +80,9 @@ def test_a_cluster_that_no_level_divides_is_split_afresh(table, whole):
     name, before = list(levels_of(whole).items())[-1]
     after = clustory.analyse(table, use=name, split=[1]).labels
     assert after[before == 1].nunique() == 2 and ari(before[before > 1], after[before > 1]) == 1
+    scores = whole.table("pca_scores").set_index("id")[before == 1]
+    lloyd = KMeans(2, init=scores.groupby(after).mean().to_numpy()).fit(scores)
+    assert ari(lloyd.labels_, after[before == 1]) == 1
 
 
 @pytest.mark.parametrize(

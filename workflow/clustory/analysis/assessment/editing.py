@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustory.analysis.kmeans import quick_kmeans
 from clustory.analysis.numerics.labels import by_size, cross_table
 from clustory.analysis.partitions.constructors import derived, with_silhouettes
 from clustory.analysis.partitions.nesting import divide_within
-from clustory.analysis.partitions.sample import draw_sample, extend
 from clustory.errors import UserError
-from clustory.records.answers import Clusterings
+from clustory.records.answers import Clusterings, Partition
 from clustory.records.base import Floats, Ints
 from clustory.wording import joined
+
+MAX_LLOYD_STEPS = 10
 
 
 def edit_clusters(
@@ -30,11 +30,14 @@ def edit_clusters(
     """
     _check_edits(found, split, merge)
     before = found.selected
-    labels, ways = before.labels.copy(), []
+    labels = before.labels.copy()
+    ((parts, ways),) = divide_clusters(found, [before], points)
     for cluster in split:
-        pieces, way = _divide(found, cluster, points)
-        labels[before.labels == cluster] = labels.max() + pieces
-        ways.append(way)
+        rows = before.labels == cluster
+        if cluster not in ways:
+            why = "it has only one member" if rows.sum() == 1 else "its members are all the same"
+            raise UserError(f"`split` names cluster {cluster}, which cannot be divided: {why}.")
+        labels[rows] = labels.max() + parts[rows]
     for clusters in merge:
         labels[np.isin(before.labels, clusters)] = clusters[0]
     labels = by_size(labels)
@@ -42,8 +45,8 @@ def edit_clusters(
         joined([str(n + 1) for n in row.nonzero()[0]]) for row in cross_table(before.labels, labels)
     ]
     edits = [
-        f"cluster {cluster} was split into the present {now[cluster - 1]}, {way}"
-        for cluster, way in zip(split, ways, strict=True)
+        f"cluster {cluster} was split into the present {now[cluster - 1]}, {ways[cluster]}"
+        for cluster in split
     ] + [
         f"clusters {joined([*map(str, clusters)])} were merged into the present"
         f" {now[clusters[0] - 1]}"
@@ -58,21 +61,57 @@ def edit_clusters(
     )
 
 
-def _divide(found: Clusterings, cluster: int, points: Floats) -> tuple[Ints, str]:
-    """The pieces of one cluster's rows, and how they were found."""
-    before = found.selected
-    rows = before.labels == cluster
-    for name, level in found.nested.items():
-        if level.k > before.k:
-            pieces = by_size(divide_within(before.labels, level.labels, points)[rows])
-            if pieces.max() > 1:
-                return pieces, f"as in {name}"
-    if np.ptp(points[rows], axis=0).max() <= 1e-9 * np.ptp(points, axis=0).max():
-        why = "it has only one member" if rows.sum() == 1 else "its members are all the same"
-        raise UserError(f"`split` names cluster {cluster}, which cannot be divided: {why}.")
-    sample = draw_sample(points[rows])
-    halves = quick_kmeans(sample.inputs.points, 2, seed=0)[0]
-    return extend(sample, points[rows], [halves])[0], "by k-means"
+def divide_clusters(
+    found: Clusterings, partitions: list[Partition], points: Floats
+) -> list[tuple[Ints, dict[int, str]]]:
+    """What `split` makes of every cluster of each partition. The page offers the same parts.
+
+    Returns:
+        For each partition: a number from 1 for each row, which tells apart the parts of its
+        cluster, and how each cluster that can be divided was.
+    """
+    least_spread = 1e-9 * np.ptp(points, axis=0).max()
+    halves: dict[bytes, Ints] = {}  # by the rows, since levels share clusters
+
+    def by_kmeans(rows: Ints) -> Ints:
+        if (key := rows.tobytes()) not in halves:
+            halves[key] = _bisect(np.ascontiguousarray(points[rows], float), least_spread)
+        return halves[key]
+
+    divisions: list[tuple[Ints, dict[int, str]]] = []
+    for before in partitions:
+        finer = {
+            f"as in {name}": divide_within(before.labels, level.labels, points)
+            for name, level in found.nested.items()
+            if level.k > before.k
+        }
+        parts, ways = np.ones(len(points), np.int32), {}
+        for cluster in range(1, before.k + 1):
+            rows = np.flatnonzero(before.labels == cluster)
+            way = next((way for way, labels in finer.items() if np.ptp(labels[rows])), None)
+            parts[rows] = finer[way][rows] if way else by_kmeans(rows)
+            if np.ptp(parts[rows]):
+                ways[cluster] = way or "by k-means"
+        divisions.append((parts, ways))
+    return divisions
+
+
+def _bisect(points: Floats, least_spread: float) -> Ints:
+    """1 or 2 for each row, by k-means from the two sides of the first principal component.
+
+    All are 1 if no column spreads further than `least_spread`.
+    """
+    if np.ptp(points, axis=0).max() <= least_spread:
+        return np.ones(len(points), np.int32)
+    offsets = points - points.mean(axis=0)
+    side = offsets @ np.linalg.eigh(offsets.T @ offsets)[1][:, -1] > 0
+    for _ in range(MAX_LLOYD_STEPS):
+        total, count = side @ offsets, np.count_nonzero(side)
+        one, other = total / count, -total / (len(side) - count)
+        side, earlier = offsets @ (one - other) > (one @ one - other @ other) / 2, side
+        if np.array_equal(side, earlier):
+            break
+    return side.astype(np.int32) + 1
 
 
 def _check_edits(found: Clusterings, split: list[int], merge: list[list[int]]) -> None:
