@@ -39,7 +39,7 @@ def test_without_javascript_and_in_print_the_map_is_a_picture(visit, report):
     for page in printed, plain:
         page.emulate_media(media="print")
         assert page.is_visible("#static-map img") and page.is_hidden("#explorer")
-        assert page.locator("figure img:visible").count() == page.locator("figure").count() > 15
+        assert page.locator("figure img:visible").count() == page.locator("figure").count() > 10
     assert "Cohen's d" in printed_text(plain)
 
 
@@ -63,7 +63,7 @@ def test_a_table_of_many_levels_fits_the_printed_page(visit, saved, made_up, lev
     assert page.evaluate("document.documentElement.scrollWidth") == 672
     # Columns can get other widths on paper than in a window.
     printed = (
-        printed_text(page, "-layout").partition("Counts by kind")[2].partition("groups at all")[0]
+        printed_text(page, "-layout").partition("Counts by kind")[2].partition("its restarts")[0]
     )
     counts = [cell for cell in texts(page, "#table-counts-1 td.number") if cell != "·"]
     assert printed.split().count("10") >= counts.count("10") == 24

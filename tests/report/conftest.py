@@ -8,7 +8,7 @@ from PIL import Image
 from browser.chromium import chromium, visit
 from clustory.analysis.numerics.labels import by_size, centres_of, sizes_of
 from clustory.analysis.prepare.quality_metrics import measure_quality
-from clustory.figures.catalogue import FIGURES
+from clustory.figures.catalogue import FIGURES, ON_REQUEST
 from clustory.figures.view import View
 from clustory.records import answers, assessment, associations, data, prepared, structure, verdict
 from clustory.records.provenance import Provenance, Relatives
@@ -173,7 +173,7 @@ def page_of(tmp_path_factory):
     def blanks(size):
         folder = tmp_path_factory.mktemp("figures")
         Image.new("1", size, "white").save(folder / "blank", "png")
-        for name in FIGURES:
+        for name in FIGURES.keys() - ON_REQUEST:
             shutil.copy(folder / "blank", folder / f"{name}.png")
         return folder
 

@@ -39,7 +39,7 @@ def add_figure(tmp_path, monkeypatch):
 
 
 def test_it_is_saved_and_reaches_the_page_with_its_caption(add_figure, blobs, tmp_path):
-    add_figure("Cluster shapes")
+    add_figure("Clusters")
     points, _ = blobs(24, 3, 2, apart=8)
     clustory.analyse(points, k=2, embeddings=[]).save(tmp_path / "out")
     assert (tmp_path / "out/figures/sizes.pdf").exists()

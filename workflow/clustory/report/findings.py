@@ -58,6 +58,20 @@ class Findings:
     data: str  # what was read, dropped, filled in or transformed
     warnings: list[str]
 
+    @property
+    def topics(self) -> dict[str, str]:
+        """What follows the verdict, by its heading, in the order of the page and the terminal."""
+        every = {
+            "Clusters": self.clusters,
+            "Your labels": self.labels,
+            "Trust": self.trust,
+            "Annotations": self.annotations,
+            "Basis": self.basis,
+            "New rows": self.assigned,
+            "Data": self.data,
+        }
+        return {topic: text for topic, text in every.items() if text}
+
 
 def findings(results: View, clusters: list[Cluster]) -> Findings:
     """The sentences of the first screen."""

@@ -2,7 +2,7 @@
 
 from clustory.figures.view import View
 from clustory.report.clusters import describe_clusters
-from clustory.report.findings import findings
+from clustory.report.findings import Findings, findings
 from clustory.report.templating import render
 from clustory.wording import counted, printable
 
@@ -11,33 +11,22 @@ CLUSTERS_LISTED = 6
 
 def as_text(results: View) -> str:
     """A sentence or two on each line."""
-    headline, lines, clusters, warnings = _parts(results)
-    every = [f"{headline}.", *lines[:2], *(f"  {each}" for each in clusters), *lines[2:]]
-    every += [f"Warning: {each}" for each in warnings]
-    return "".join(printable(line) + "\n" for line in every)
+    found, listed = _parts(results)
+    lines = [f"{found.headline}.", found.verdict]
+    for topic, text in found.topics.items():
+        lines += [text, *(f"  {each}" for each in listed if topic == "Clusters")]
+    lines += [f"Warning: {each}" for each in found.warnings]
+    return "".join(printable(line) + "\n" for line in lines)
 
 
 def as_html(results: View) -> str:
     """The same, as a fragment of a page."""
-    headline, lines, clusters, warnings = _parts(results)
-    return render(
-        "summary.html", headline=headline, lines=lines, clusters=clusters, warnings=warnings
-    )
+    found, listed = _parts(results)
+    return render("summary.html", findings=found, clusters=listed)
 
 
-def _parts(results: View) -> tuple[str, list[str], list[str], list[str]]:
+def _parts(results: View) -> tuple[Findings, list[str]]:
     clusters = describe_clusters(results)
-    found = findings(results, clusters)
-    lines = [
-        found.verdict,
-        found.clusters,
-        found.labels,
-        found.basis,
-        found.trust,
-        found.annotations,
-        found.assigned,
-        found.data,
-    ]
     listed = [
         f"{each.heading}: {counted(each.size, 'observation')}"
         + (f", {each.markers}" if each.markers else "")
@@ -46,4 +35,4 @@ def _parts(results: View) -> tuple[str, list[str], list[str], list[str]]:
     ]
     if len(clusters) > CLUSTERS_LISTED:
         listed.append(f"and {counted(len(clusters) - CLUSTERS_LISTED, 'more cluster')}")
-    return found.headline, list(filter(None, lines)), listed, found.warnings
+    return findings(results, clusters), listed
