@@ -269,5 +269,7 @@ rule named:
         **resources_for("named"),
     params:
         names=setting("names"),
+        split=setting("split"),
+        merge=setting("merge"),
     script:
         "../../scripts/named.py"

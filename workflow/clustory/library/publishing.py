@@ -15,6 +15,7 @@ from clustory.pipeline.documents import provenance_json, verdict_json
 from clustory.pipeline.label_tables import label_summary, mislabelled
 from clustory.pipeline.labelled import Labelled, labelled_sheet, labelled_table
 from clustory.pipeline.model_file import model_bytes
+from clustory.pipeline.numbering import hold_settings, hold_subset
 from clustory.pipeline.outputs import figure_paths, table_names
 from clustory.pipeline.tables import Columns
 from clustory.report.page import report_page
@@ -75,6 +76,10 @@ def table_of(a: Analysis, name: str) -> Columns | Labelled:
 def write_all(a: Analysis, folder: Path, name: str, processes: int = 1) -> None:
     """Compute and write everything. So many `processes` draw the figures."""
     compute_all(a)
+    if a.parent and a.plan.selection and a.plan.selection.levels:
+        hold_subset(folder, a.parent.prepared, a.parent.selected, a.plan.selection)
+    own = a.settings
+    hold_settings(folder, a.prepared, a.selected, own.split, own.merge, own.names)
     steps = len(STAGES) + 1
     log.info("%d of %d steps: Write the files", steps, steps, extra={"is_step": True})
     figures = [folder / path for path in figure_paths(a.plan, figure_names(a))]

@@ -34,7 +34,7 @@ class Folder:
         if self._about() is None:
             return {"format_1": {"output": made}} if (made := format_1.outputs(self.path)) else {}
         files = (file for file in self.path.glob("made_from/*.json") if file.stem != "folder")
-        found = {file.stem: _read(file) for file in files}
+        found = {file.stem: read_note(file) for file in files}
         return {job: t if "output" in t else {"output": list(t)} for job, t in found.items()}
 
     def note(self, job: str, trace: Trace) -> None:
@@ -119,7 +119,7 @@ class Folder:
 
     def _about(self) -> dict[str, Any] | None:
         file = self.path / "made_from/folder.json"
-        return _read(file) if file.exists() else None
+        return read_note(file) if file.exists() else None
 
     def _set_aside(self, path: str) -> None:
         file, aside = self.path / path, self.path / "outdated" / path
@@ -183,7 +183,8 @@ def _contents(source: Source) -> list[str]:
     return ["".join(map(checksum, files))] if files else []
 
 
-def _read(file: Path) -> dict[str, Any]:
+def read_note(file: Path) -> dict[str, Any]:
+    """One of the files in made_from/."""
     try:
         return dict(json.loads(file.read_text(encoding="utf-8")))
     except (TypeError, ValueError):

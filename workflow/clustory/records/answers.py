@@ -75,6 +75,7 @@ class Clusterings:
     components: int | None = None  # in how many principal components; None for all variables
     used: str | None = None  # the name of the partition that `use`, `split` or `merge` give
     edits: str = ""  # what `split` and `merge` did, as a sentence
+    edited_from: str | None = None  # the name of the partition that they did it to
     # For each described cluster, its level of the annotation that `use` names.
     annotation_levels: list[str] = field(default_factory=list)
     unlabelled: int | None = None  # the last cluster's number, if it holds those with no level
@@ -89,6 +90,11 @@ class Clusterings:
     def recommended(self) -> Partition:
         """The workflow's own recommendation, whatever `use` says."""
         return self._called(self.recommendation.partition)
+
+    @property
+    def unedited(self) -> Partition:
+        """The partition whose numbers `split` and `merge` take."""
+        return self._called(self.edited_from) if self.edited_from else self.selected
 
     @property
     def comparable(self) -> list[Partition]:

@@ -57,6 +57,7 @@ def edit_clusters(
         found,
         partitions=[*found.partitions, *with_silhouettes([edited], analysed)],
         used=edited.name,
+        edited_from=before.name,
         edits=f"Of {before.k:,} clusters ({before.title}), {'; '.join(edits)}.",
     )
 
