@@ -9,6 +9,8 @@ from clustory.runner.store import load, save
 with job() as snakemake:
     prepared, pca = load(snakemake.input.prepared), load(snakemake.input.pca)
     verdict, selected = load(snakemake.input.verdict), load(snakemake.input.selected)
-    borders = assessment.borders(prepared, pca, verdict, selected, snakemake.params.seed)
+    by_level = assessment.borders(prepared, pca, verdict, selected, snakemake.params.seed)
+    save(by_level, snakemake.output.level_borders)
+    borders = by_level.by_partition[selected.selected.name]
     save(borders, snakemake.output.borders)
     write_csv(snakemake.output.borders_csv, tables.borders(borders))

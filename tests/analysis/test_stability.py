@@ -108,3 +108,16 @@ def test_the_order_of_rows_and_columns_changes_nothing(pool, monkeypatch):
     order = np.random.default_rng(0).permutation(160)
     first, second = assess(values, groups), assess(values[order, ::-1], groups[order])
     np.testing.assert_equal((first[0], first[1][order]), second)
+
+
+def test_the_consensus_is_sharp_only_where_a_level_has_groups():
+    values, groups = apart([60, 40], 5, 12)
+    sliced = np.where((groups == 0) & (values[:, 3] > 0), 3, groups + 1)
+    fine = Partition("f", "derived", "", {}, sliced, np.nan)
+    found = assess_stability(*pooled(values, groups, fine=fine), 30, 0)
+    rows = found.paired_rows
+    np.testing.assert_allclose(found.consensus["p"], groups[rows, None] == groups[rows], atol=0.1)
+    first, second, third = (sliced[rows] == cluster for cluster in (1, 2, 3))
+    consensus = found.consensus["f"]
+    assert consensus[np.ix_(first, third)].mean() > 0.1 > consensus[np.ix_(first, second)].max()
+    assert found.jaccard["f"][1] > 0.95 > 0.75 > found.jaccard["f"][[0, 2]].max()

@@ -104,12 +104,15 @@ def assessment_of(matrix, labels, annotations, variables):
         "clusterings": answers.Clusterings(
             [kmeans, tree], advice, [], candidates={"kmeans": 1, "tree": 1}
         ),
+        "level_borders": verdict.LevelBorders({}),
         "borders": [verdict.Border(a, a + 1, "gap", 0.01, 0.1) for a in range(1, k)],
         "stability": assessment.Stability(
             20,
             {"kmeans": np.ones(k), "single": np.ones(k)},
             np.ones(rows),
             [],
+            np.arange(min(rows, 5)),
+            {"kmeans": np.eye(min(rows, 5))},
         ),
         "agreement": associations.Agreements(
             [associations.Agreement("kmeans", "single", 0.5, 0.0)], []

@@ -63,6 +63,7 @@ rule borders:
         verdict=work("verdict"),
         selected=work("selected"),
     output:
+        level_borders=record("level_borders"),
         borders=record("borders"),
         borders_csv=table("borders"),
     log:

@@ -24,6 +24,7 @@ RECORDS = dict(
     permanova=work("permanova"),
     quality_links=work("quality_links"),
     agreement=work("agreement"),
+    level_borders=work("level_borders"),
     borders=work("borders"),
     stability=work("stability"),
     description=work("description"),

@@ -56,7 +56,7 @@ def colour_partitions(
     """Each partition's colours, by its name.
 
     A cluster that is mostly the same as a recommended one takes its colour, and says so in its name
-    if their numbers differ. Every other cluster gets a new colour.
+    if their numbers differ. Every other set of members gets a new colour.
 
     Args:
         partitions: The recommended one first.
@@ -73,9 +73,15 @@ def colour_partitions(
     }
     # Some of the first colours resemble those of levels, and these clusters often have no legend.
     spare = colours_except(schemes()[0], [*taken, *known, *CLUSTER_START])
+    by_members: dict[float, str] = {}  # by the sum of a random number for each member
+    random = np.random.default_rng(0).random(len(recommended.labels))
     for partition in others:
         pairs = matches(partition.labels, recommended.labels)
-        colours = [known[pairs[n]] if n in pairs else next(spare) for n in range(partition.k)]
+        codes = partition.labels - 1
+        colours = [
+            known[pairs[n]] if n in pairs else by_members.setdefault(key, next(spare))
+            for n, key in enumerate(np.bincount(codes, random))
+        ]
         alike = {n: names[match] for n, match in pairs.items() if names[match] != str(n + 1)}
         shown = [
             f"{n + 1} (≈ {'cluster ' * alike[n].isdecimal()}{alike[n]})"
@@ -83,7 +89,7 @@ def colour_partitions(
             else f"{n + 1}"
             for n in range(partition.k)
         ]
-        coloured[partition.name] = Categories(partition.title, partition.labels - 1, shown, colours)
+        coloured[partition.name] = Categories(partition.title, codes, shown, colours)
     return coloured
 
 

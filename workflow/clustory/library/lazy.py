@@ -47,7 +47,7 @@ from clustory.records.structure import (
     Tree,
     VariableTree,
 )
-from clustory.records.verdict import Border, Verdict
+from clustory.records.verdict import Border, LevelBorders, Verdict
 from clustory.settings import Reading
 
 log = logging.getLogger("clustory")
@@ -251,9 +251,14 @@ class Analysis:
         return assessment.judgement(self.prepared, self.pca, *found, self.space, self.threads)
 
     @stage
-    def borders(self) -> list[Border]:
-        """Test the clusters' borders."""
+    def level_borders(self) -> LevelBorders:
+        """Test the borders at each level."""
         return assessment.borders(self.prepared, self.pca, self.verdict, self.selected, self.seed)
+
+    @stage
+    def borders(self) -> list[Border]:
+        """Take the borders of the described clusters."""
+        return self.level_borders.by_partition[self.selected.selected.name]
 
     @stage
     def stability(self) -> Stability:

@@ -33,7 +33,7 @@ def hold_settings(
     names: dict[str, str],
 ) -> None:
     """Stop if `split`, `merge` or `names` would go to other members than in this folder before."""
-    edits = [("split", (each,)) for each in split]
+    edits: list[Claim] = [("split", (each,)) for each in split]
     edits += [("merge", tuple(sorted(each))) for each in merge]
 
     def as_edits(claims: list[Claim]) -> dict[str, Any]:
@@ -42,7 +42,9 @@ def hold_settings(
         return ({"split": splits} if split else {}) | ({"merge": merges} if merge else {})
 
     _hold(folder, "edits", edits, as_edits, prepared, found.unedited.labels)
-    named = [(name, (int(key),)) for key, name in names.items() if _is_number(key, found)]
+    named: list[Claim] = [
+        (name, (int(key),)) for key, name in names.items() if _is_number(key, found)
+    ]
     others: dict[Any, str] = {k: name for k, name in names.items() if not _is_number(k, found)}
 
     def as_names(claims: list[Claim]) -> dict[str, Any]:
@@ -57,7 +59,9 @@ def hold_subset(
     """Stop if `subset` would keep other members of the parent's clusters than it did before."""
     for level in selection.levels:
         values = selection.wanted[level]
-        claims = [(level, (int(each),)) for each in values if _is_number(each, parent, level)]
+        claims: list[Claim] = [
+            (level, (int(each),)) for each in values if _is_number(each, parent, level)
+        ]
         others = [each for each in values if not _is_number(each, parent, level)]
 
         def as_subset(claims: list[Claim], level: str = level, rest: Any = others) -> Any:

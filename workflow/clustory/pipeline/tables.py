@@ -177,10 +177,11 @@ def borders(found: list[Border]) -> Columns:
 
 
 def stability(chosen: Clusterings, stability: Stability) -> Columns:
-    """How reliably each cluster of each partition comes back."""
-    partitions = chosen.partitions
+    """How reliably each cluster of each partition and level comes back."""
+    by_name = {partition.name: partition for partition in chosen.partitions} | chosen.nested
+    partitions = by_name.values()
     return {
-        "partition": [partition.name for partition in partitions for _ in range(partition.k)],
+        "partition": [name for name, partition in by_name.items() for _ in range(partition.k)],
         "cluster": np.concatenate([np.arange(partition.k) + 1 for partition in partitions]),
         "size": np.concatenate([sizes_of(partition.labels) for partition in partitions]),
         "jaccard": np.concatenate([stability.jaccard[partition.name] for partition in partitions]),

@@ -166,5 +166,9 @@ class Clusterings:
             return levels
         return levels | {str(place + 1): place for place in range(self.selected.k)}
 
+    def with_levels(self, partitions: list[Partition]) -> list[Partition]:
+        """These partitions, and then each level that is not among them."""
+        return list({each.name: each for each in [*partitions, *self.nested.values()]}.values())
+
     def _called(self, name: str) -> Partition:
         return next(each for each in self.partitions if each.name == name)

@@ -14,6 +14,9 @@ class Resample:
     # By pooled row, whether it is in its selected cluster's match, and whether that counts.
     kept: Flags
     judged: Flags
+    # Of the rows of the consensus: which were drawn, and for each level in whose match, or 0.
+    is_drawn: Flags
+    matches: dict[str, Ints]
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class Stability:
     jaccard: dict[str, Floats]  # for each partition, by cluster; NaN if no two members were drawn
     confidence: Floats  # each observation's, in the selected partition
     notes: list[Note]
+    paired_rows: Ints  # some members of each selected cluster
+    consensus: dict[str, Floats]  # for it and each level, how often two of them were together
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from clustory.records.prepared import Prepared
 from clustory.records.provenance import Provenance
 from clustory.records.quality import Quality, QualityLinks
 from clustory.records.structure import KMeansFit, Map, Modules, OwnMaps, Pca, Tree, VariableTree
-from clustory.records.verdict import Border, Verdict
+from clustory.records.verdict import Border, LevelBorders, Verdict
 
 
 class Records:
@@ -31,6 +31,7 @@ class Records:
     verdict: Verdict
     clusterings: Clusterings
     judgement: Judgement | None
+    level_borders: LevelBorders
     borders: list[Border]
     stability: Stability
     agreement: Agreements

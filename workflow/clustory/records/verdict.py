@@ -44,3 +44,10 @@ class Border:
     evidence: Literal["gap", "overlap", "none"]
     p: float  # of the gap, or else of overlapping groups; 1 where nothing could be tested
     density: float  # the rows where they meet, as a share of those at the sparser one's centre
+
+
+@dataclass(frozen=True)
+class LevelBorders:
+    """The borders of the selected partition and, if there are groups, of each level."""
+
+    by_partition: dict[str, list[Border]]

@@ -15,6 +15,7 @@ from clustory.analysis.hierarchy import tree_from_distances
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.pairwise import of_subset, pairwise
 from clustory.analysis.numerics.parallel import in_threads
+from clustory.analysis.partitions.sample import stratified_rows
 from clustory.analysis.space import candidate_points
 from clustory.records.answers import Clusterings
 from clustory.records.assessment import Resample, Stability
@@ -31,6 +32,7 @@ MAX_STEPPED_VALUES, COUNTED_ROWS = 7, 300
 STRETCH = 2
 RIDGE = 1e-3  # of the variance in each direction
 STAND_INS = 5
+PAIRED_ROWS, MIN_PAIRED_MEMBERS = 150, 3  # of the consensus matrices
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def draw_pool(
     rows = shuffled[: RANDOM_ROWS + MAX_ADDED_ROWS]
     if len(rows) < len(shuffled):
         turn = np.full(len(shuffled), MIN_MEMBERS)  # how many of its cluster come before a row
-        for partition in clusterings.partitions:
+        for partition in clusterings.with_levels(clusterings.partitions):
             labels = partition.labels[shuffled]
             few = np.bincount(labels[:RANDOM_ROWS], minlength=partition.k + 1) < MIN_MEMBERS
             for cluster in np.flatnonzero(few)[:MAX_ADDED_ROWS]:
@@ -82,7 +84,9 @@ def run_resamples(
         return []
     count, selected = len(pool.rows), clusterings.selected.name
     dissimilarities = _local_dissimilarities(pool.points[pool.rows], threads)
-    labels = {each.name: each.labels[pool.rows] for each in clusterings.partitions}
+    partitions = clusterings.with_levels(clusterings.partitions)
+    labels = {each.name: each.labels[pool.rows] for each in partitions}
+    paired, levels = _paired_rows(pool, clusterings), _level_names(clusterings)
     # Rows without a label count neither for a label nor against it.
     labels[selected] = np.where(labels[selected] == clusterings.unlabelled, 0, labels[selected])
     tested = {name: _tested_clusters(each) for name, each in labels.items()}
@@ -91,8 +95,8 @@ def run_resamples(
         drawn = np.unique(np.random.default_rng([seed, number]).integers(count, size=count))
         drawn = drawn if len(drawn) > 1 else np.arange(count)
         tree = tree_from_distances(of_subset(dissimilarities, count, drawn), "average", "affinity")
-        is_drawn, jaccard = np.bincount(drawn, minlength=count) > 0, {}
-        for partition in clusterings.partitions:
+        is_drawn, jaccard, matches = np.bincount(drawn, minlength=count) > 0, {}, {}
+        for partition in partitions:
             name = partition.name
             members, counts = labels[name][:, None] == tested[name], labels[name] > 0
             found = np.zeros((2, *members.shape), bool)
@@ -104,12 +108,27 @@ def run_resamples(
             either = (judges & (found | members)).sum(axis=1) * is_sought
             jaccard[name] = np.full((2, partition.k), np.nan)
             jaccard[name][:, tested[name] - 1] = _ratio((judges & found & members).sum(1), either)
+            if name in levels:
+                # Branches can nest, and a row then counts for the smallest.
+                room = found[:, paired] * (count + 1 - found.sum(axis=1, keepdims=True))
+                matches[name] = np.pad(room, ((0, 0), (0, 0), (1, 0))).argmax(axis=2)
             if name == selected:
                 tried = members[:, is_sought].any(axis=1)
                 kept = (found & members).any(axis=2), np.array([tried & is_drawn, tried])
-        return Resample(number, jaccard, *kept)
+        return Resample(number, jaccard, *kept, is_drawn[paired], matches)
 
     return in_threads(run, numbers, threads, "resamples")
+
+
+def _level_names(clusterings: Clusterings) -> list[str]:
+    return [each.name for each in clusterings.with_levels([clusterings.selected])]
+
+
+def _paired_rows(pool: Pool, clusterings: Clusterings) -> Ints:
+    """The places in the pool of some members of each selected cluster."""
+    labels = clusterings.selected.labels[pool.rows]
+    members = [np.flatnonzero(labels == each) for each in np.unique(labels)[:PAIRED_ROWS]]
+    return np.concatenate(stratified_rows(members, PAIRED_ROWS, MIN_PAIRED_MEMBERS))
 
 
 def _tested_clusters(labels: Ints) -> Ints:
@@ -192,7 +211,27 @@ def assess_stability(
     text = f"Stability was measured on {len(pool.rows):,} observations, with some of each cluster."
     notes = [Note("approximated", text)] * (len(pool.rows) < len(labels))
     best = {name: np.fmax(*by_ways) for name, by_ways in jaccard.items()}
-    return Stability(count, best, confidence, notes)
+    rows, consensus = pool.rows[_paired_rows(pool, clusterings)], {}
+    for level in clusterings.with_levels([clusterings.selected]):
+        ways = np.nan_to_num(jaccard[level.name]).argmax(axis=0)[level.labels[rows] - 1]
+        consensus[level.name] = _consensus(resamples, level.name, ways)
+    return Stability(count, best, confidence, notes, rows, consensus)
+
+
+def _consensus(resamples: list[Resample], name: str, ways: Ints) -> Floats:
+    """How often each two rows were in one match (Monti et al. 2003), each by its cluster's way.
+
+    A tree judges the pairs that it holds, and borders the pairs that they were not fitted to.
+    """
+    is_drawn = np.array([resample.is_drawn for resample in resamples])
+    both = is_drawn[:, :, None] & is_drawn[:, None]
+    shares = []
+    for way, judged in enumerate([both, ~both]):
+        matches = np.array([resample.matches[name][way] for resample in resamples], np.int16)
+        together = (matches[:, :, None] == matches[:, None]) & (matches[:, None] > 0) & judged
+        shares.append(_ratio(together.sum(axis=0), judged.sum(axis=0)))
+    by_row = np.choose(ways[:, None], shares)
+    return np.asarray(np.where(np.eye(len(ways)), 1, (by_row + by_row.T) / 2), np.float32)
 
 
 def _ratio(part: Floats, whole: Ints) -> Floats:

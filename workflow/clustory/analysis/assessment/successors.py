@@ -48,7 +48,8 @@ def successors(earlier: Members, prepared: Prepared, labels: Ints) -> dict[int, 
 
     def cross(rows: Ints) -> Floats:
         shared = np.zeros((max(earlier.labels) + 1, labels.max() + 1))
-        np.add.at(shared, (earlier.labels, labels[rows]), (rows >= 0) * np.array(earlier.weights))
+        cells = np.array(earlier.labels), labels[rows]
+        np.add.at(shared, cells, (rows >= 0) * np.array(earlier.weights))
         return shared
 
     shared = max(map(cross, matchings), key=lambda table: table.max(axis=1).sum())

@@ -92,7 +92,7 @@ class _Part:
 
     matrix: Floats
     one_hot: Flags
-    labels: Ints
+    rows: Ints
     tested: Tested
 
     @cached_property
@@ -111,9 +111,9 @@ class _Part:
     def overlap_p(self) -> float:
         return joint_p(overlap_tests(self.matrix, self.one_hot, self.tested)) or 1.0
 
-    def gap_p(self, a: int, b: int) -> float:
+    def gap_p(self, labels: Ints, a: int, b: int) -> float:
         """Of a gap that has most of each cluster on its own side."""
-        labels = self.labels[self.tested.rows]
+        labels = labels[self.rows[self.tested.rows]]
         first, second = labels == a, labels == b
         if min(first.sum(), second.sum()) < MIN_GROUP_SIZE or self.shape.is_curve:
             return 1.0
@@ -135,6 +135,7 @@ def find_borders(
     points: Floats,
     space: Callable[[], tuple[Floats, Floats, Flags]],
     seed: int,
+    parts: dict[frozenset[int], _Part] | None = None,
 ) -> list[Border]:
     """The border of each two neighbouring clusters. With two or more, each is in some border.
 
@@ -144,6 +145,7 @@ def find_borders(
         points: Observations by the components in which neighbours are sought.
         space: Gives the matrix, scores and one-hot flags that the verdict was tested in.
         seed: As for the verdict.
+        parts: An empty dict, through which calls on one verdict share their slowest work.
     """
     if labels.max() == 1:
         return []
@@ -155,7 +157,7 @@ def find_borders(
         for a, b in _neighbours(sample, labels[some])
     ]
     if verdict.groups is not None:
-        return _among_gaps(borders, verdict, labels, space, seed)
+        return _among_gaps(borders, verdict, labels, space, seed, {} if parts is None else parts)
     # The thinnest border stands for the verdict, if that saw groups overlap and no border dips.
     dip = max(min(border.density for border in borders), np.nextafter(1, 0))
     p = 1.0 if verdict.overlap_p is None else verdict.overlap_p
@@ -172,6 +174,7 @@ def _among_gaps(
     labels: Ints,
     space: Callable[[], tuple[Floats, Floats, Flags]],
     seed: int,
+    parts: dict[frozenset[int], _Part],
 ) -> list[Border]:
     """Clusters in different groups have the verdict's gap. Those in one are tested within it."""
     groups, group_ps, space = verdict.groups, verdict.group_ps, cache(space)
@@ -179,13 +182,12 @@ def _among_gaps(
     shares = cross_table(labels, groups) / sizes_of(labels)[:, None]
     sets = not 0 < verdict.tight_sets < MIN_ROWS_TO_DENY
 
-    @cache
     def part(homes: frozenset[int]) -> _Part:
         matrix, scores, one_hot = space()
         rows = np.flatnonzero(np.isin(groups - 1, list(homes)))
         rows = rows[ordered_sample(scores[rows, :TESTED_COMPONENTS], seed)]
         tested = tested_rows(matrix[rows], scores[rows], one_hot, seed, 1, sets)
-        return _Part(matrix[rows], one_hot, labels[rows], tested)
+        return _Part(matrix[rows], one_hot, rows, tested)
 
     def test(border: Border) -> Border:
         pair = shares[[border.a - 1, border.b - 1]]
@@ -194,8 +196,9 @@ def _among_gaps(
             return replace(border, evidence="gap", p=float(group_ps[first, second]))
         if border.density >= 1:
             return border
-        within = part(frozenset([first, second]))
-        if (p := within.gap_p(border.a, border.b)) <= LEVEL:
+        homes = frozenset([first, second])
+        within = parts[homes] = parts.get(homes) or part(homes)
+        if (p := within.gap_p(labels, border.a, border.b)) <= LEVEL:
             return replace(border, evidence="gap", p=p)
         return _with_overlap(border, within.overlap_p) if first == second else border
 

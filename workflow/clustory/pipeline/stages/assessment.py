@@ -1,7 +1,7 @@
 """How far to trust the clusters, what they mean, and what places new rows in them."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -30,14 +30,14 @@ from clustory.reading.missing_codes import codes_for_missing
 from clustory.reading.template import template_of
 from clustory.records.answers import Clusterings
 from clustory.records.assessment import Description, Resample, Rules, Stability
-from clustory.records.associations import Associations, Permanova, Removal
+from clustory.records.associations import LEVEL, Associations, Permanova, Removal
 from clustory.records.data import Annotations, Table
 from clustory.records.labels import Judgement
 from clustory.records.model import Model
 from clustory.records.prepared import Prepared
 from clustory.records.quality import Quality
 from clustory.records.structure import Neighbours, Pca
-from clustory.records.verdict import Border, Verdict
+from clustory.records.verdict import LevelBorders, Verdict
 from clustory.settings import Reading
 from clustory.settings.preparing import Preparing
 
@@ -68,10 +68,14 @@ def stability(
 
 def borders(
     prepared: Prepared, pca: Pca, verdict: Verdict, selected: Clusterings, seed: int
-) -> list[Border]:
-    """What lies between each two neighbouring clusters of the selected partition."""
-    space = partial(tested_space, prepared, pca.scores)
-    return find_borders(verdict, selected.selected.labels, pca.scores, space, seed)
+) -> LevelBorders:
+    """What lies between neighbouring clusters, of the selected partition and of each level."""
+    space = cache(partial(tested_space, prepared, pca.scores))
+    find = partial(find_borders, verdict, points=pca.scores, space=space, seed=seed, parts={})
+    partitions = [selected.selected]
+    if verdict.p is not None and verdict.p <= LEVEL:  # or else no level has a border to show
+        partitions = selected.with_levels(partitions)
+    return LevelBorders({each.name: find(each.labels) for each in partitions})
 
 
 def judgement(
