@@ -94,7 +94,7 @@ FIGURES = {entry.name: entry for entry in [
           on_page_if=lambda view: view.selected.k > 1),
     Entry("markers", "profile_grids", "Marker dot plot", "Cluster profiles", shows_variables=True,
           on_page_if=lambda view: view.selected.k > 1 and view.description.profiles.are_counts),
-    Entry("levels", "level_trees", "The tree of levels", "Cluster stability",
+    Entry("levels", "level_trees", "The tree of levels", "Levels",
           on_page_if=lambda view: view.clusterings.other_levels),
     Entry("consensus", "level_trees", "Consensus matrices", "Cluster stability"),
     Entry("stability", "cluster_bars", "Stability and confidence", "Cluster stability"),

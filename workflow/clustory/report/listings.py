@@ -50,6 +50,7 @@ def levels(results: View) -> list[Row]:
         {
             "name": name,
             "partition": each,
+            "jaccard": known_mean(results.jaccard_of(each)),
             "roles": [r for r, p in roles.items() if p and p.name == each.name],
         }
         for name, each in found.nested.items()
