@@ -3,14 +3,17 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 from scipy import sparse, stats
 
 import clustory
 from clustory.analysis.assessment import marker_values
 from clustory.analysis.assessment.marker_values import MarkerValues
-from clustory.analysis.assessment.markers import profile_clusters
+from clustory.analysis.assessment.markers import profile_clusters, specificity
 from clustory.analysis.prepare import prepare
+from clustory.figures.view import View
 from clustory.records.data import Table
+from clustory.settings.figures import Figures
 
 QUICK = {"embeddings": [], "resamples": 2}
 
@@ -40,9 +43,8 @@ def test_every_measure_matches_its_definition(store, seed, monkeypatch):
     found = profiled(store(values), labels, top_variables=3, missing="median")
     for cluster, variable in np.ndindex(4, 12):
         a, b = (values[(labels == cluster + 1) == side, variable] for side in (True, False))
-        auc = 0.5 + np.nansum(np.sign(a[:, None] - b)) / (2 * len(a) * len(b))
         a, b = a[~np.isnan(a)], b[~np.isnan(b)]
-        expected = {"auc": auc}
+        expected = {"auc": 0.5 + np.sign(a[:, None] - b).mean() / 2, "known": len(a)}
         for name, measure in [("mean", np.mean), ("median", np.median)]:
             expected |= {name: measure(a), f"{name}_elsewhere": measure(b)}
         expected |= {"detected": (a != 0).mean(), "detected_elsewhere": (b != 0).mean()}
@@ -51,8 +53,62 @@ def test_every_measure_matches_its_definition(store, seed, monkeypatch):
             expected["cohens_d"] = t * np.sqrt(1 / len(a) + 1 / len(b))
         got = {name: getattr(found, name)[cluster, variable] for name in expected}
         assert got == pytest.approx(expected)
-    strength = np.take_along_axis(np.abs(found.auc - 0.5), found.markers, 1)
-    assert (np.diff(strength) < 1e-9).all()
+    assert (np.diff(np.take_along_axis(found.specificity, found.markers, 1)) <= 0).all()
+
+
+def sparse_counts():
+    """v0 is abundant and always a little higher in cluster 1, and v1 is found only there."""
+    rng, labels = np.random.default_rng(0), np.arange(300) % 3 + 1
+    rates = np.full((300, 80), 0.5)
+    rates[:, 0], rates[:, 1] = np.where(labels == 1, 300, 200), labels == 1
+    return rng.poisson(rates).astype(float), labels
+
+
+def test_a_specific_marker_comes_before_an_abundant_one():
+    found = profiled(*sparse_counts())
+    assert found.auc[0, 0] > found.auc[0, 1] and found.leading(0, 3) == [1]
+
+
+def test_the_ranking_of_merged_clusters_follows_from_their_sums():
+    counts, labels = sparse_counts()
+    members = labels[:, None] == [1, 2, 3]
+    sums = [
+        each.T @ members for each in (np.ones_like(counts), counts, stats.rankdata(counts, axis=0))
+    ]
+    merged = specificity(*(each @ [[1, 0], [1, 0], [0, 1]] for each in sums), unit=1)
+    assert pytest.approx(profiled(counts, np.maximum(labels - 1, 1)).specificity) == merged.T
+
+
+def test_gaps_neither_hide_a_marker_nor_make_one():
+    rng, labels = np.random.default_rng(0), np.arange(200) % 2 + 1
+    values = rng.normal(size=(200, 3)) + np.outer(labels, [1, 2.5, 9])
+    values[80:, 1], values[3:, 2] = np.nan, np.nan
+    assert list(profiled(values, labels, missing="median").markers[0]) == [1, 0, 2]
+
+
+def test_text_table_and_figures_share_their_markers_and_draw_mine():
+    table = pd.DataFrame(sparse_counts()[0]).add_prefix("g").assign(kind=list("abc") * 100)
+    table = table.assign(age=np.linspace(20, 70, 300), absent=0)
+    settings = {"use": "kind", "annotations": "age", "transform": "log1p", **QUICK}
+    found = clustory.analyse(table, **settings)
+    assert found.table("profiles").variable[0] == "g1" and "high g1" in str(found)
+    for figure in ("markers", "profiles", "heatmap_kmeans", "heatmap_tree"):
+        assert "g1" in {text.get_text() for text in found.figure(figure).findobj(Text)}, figure
+
+    def drawn(figure, *names):
+        found._analysis.view = View(
+            found._analysis.view._fetch, Figures(markers={"variables": names})
+        )
+        return found.figure(figure)
+
+    (ax, _) = drawn("markers", "G1", "absent", "age").axes
+    assert [each.get_text() for each in ax.get_xticklabels()] == ["g1", "absent", "age"]
+    areas = ax.collections[1].get_sizes()
+    assert areas[:3] / areas[2] == pytest.approx([(table.g1[::3] > 0).mean(), 0, 1])
+    with pytest.raises(clustory.UserError, match="Did you mean 'absent'"):
+        drawn("markers", "absnet")
+    with pytest.raises(clustory.UserError, match="not read as an amount"):
+        drawn("markers", "kind")
 
 
 @pytest.mark.parametrize("store", [np.array, sparse.csr_array])
@@ -71,6 +127,7 @@ def test_depth_cannot_make_a_mean_contradict_its_rank(store):
     assert found.auc[0, 0] > 0.99 and found.mean[0, 0] > found.mean_elsewhere[0, 0]
     t = stats.ttest_ind(np.log1p(scaled[first]), np.log1p(scaled[~first])).statistic
     assert found.cohens_d[0] == pytest.approx(t * np.sqrt(1 / 40 + 1 / 39))
+    assert found.d_heading.startswith("Cohen's d of log(1 + x)")
 
 
 def test_standardised_rows_are_marked_by_their_shape_not_their_level():

@@ -85,6 +85,10 @@ def _has_quality_measures(view: "View") -> bool:
     return bool(found.comparable or found.doubts or found.missing_share.any())
 
 
+def _has_dot_plot(view: "View") -> bool:
+    return bool(view.own_markers) or (view.selected.k > 1 and view.description.profiles.are_counts)
+
+
 # fmt: off
 FIGURES = {entry.name: entry for entry in [
     Entry("overview", "map_panels", "The main map", "Findings"),
@@ -93,7 +97,9 @@ FIGURES = {entry.name: entry for entry in [
     Entry("profiles", "profile_grids", "Cluster profiles", "Cluster profiles", shows_variables=True,
           on_page_if=lambda view: view.selected.k > 1),
     Entry("markers", "profile_grids", "Marker dot plot", "Cluster profiles", shows_variables=True,
-          on_page_if=lambda view: view.selected.k > 1 and view.description.profiles.are_counts),
+          on_page_if=_has_dot_plot),
+    Entry("marker_maps", "profile_grids", "Your variables on the map", "Cluster profiles",
+          shows_variables=True, drawn_if=lambda dataset: dataset.figures.markers.variables),
     Entry("levels", "level_trees", "The tree of levels", "Levels",
           on_page_if=lambda view: view.clusterings.other_levels),
     Entry("consensus", "level_trees", "Consensus matrices", "Cluster stability"),

@@ -15,7 +15,7 @@ from clustory.figures.number_formats import with_share
 from clustory.figures.palette import GREY, Categories, Colouring, schemes
 from clustory.records.answers import Partition
 from clustory.records.associations import LEVEL
-from clustory.records.base import Floats
+from clustory.records.base import Floats, Ints
 from clustory.records.data import Annotation
 from clustory.records.dataset import Records
 from clustory.records.structure import Map, Tree
@@ -116,10 +116,33 @@ class View(Records):
         """A footnote for a figure that has room for only so many clusters, or an empty one."""
         return f"The {shown} largest of {self.selected.k:,} clusters." * (shown < self.selected.k)
 
-    def markers(self, most: int) -> list[int]:
-        """Each cluster's most telling variable, then each one's second, and so on up to `most`."""
-        by_rank = self.description.profiles.markers[:, :most].T.ravel()
-        return list(dict.fromkeys(by_rank.tolist()))[:most]
+    def markers(self, most: int, among: Ints | None = None) -> list[int]:
+        """Each cluster's first marker, then each one's second, and so on up to `most`."""
+        ranked = self.description.profiles.markers
+        if among is not None:
+            ranked = ranked[np.isin(ranked, among)].reshape(len(ranked), -1)
+        return list(dict.fromkeys(ranked[:, :most].T.ravel().tolist()))[:most]
+
+    def by_highest_cluster(self, markers: list[int]) -> list[int]:
+        """These markers in the order of the clusters in which they are highest."""
+        auc = self.description.profiles.auc
+        return sorted(markers, key=lambda each: auc[:, each].argmax())
+
+    @cached_property
+    def own_markers(self) -> dict[str, int | None]:
+        """`markers.variables`, with their places in the profiles. Annotations have none."""
+        variables = self.description.profiles.variables
+        known = variables + [each.name for each in self.annotations.columns if not each.levels]
+        unread = {r.name.casefold(): r for r in self.table.roles if r.role != "measurement"}
+        places = []
+        for name in self.settings.markers.variables or []:
+            if (role := unread.get(name.casefold())) and role.name not in known:
+                raise UserError(
+                    f"figures.markers.variables names '{name}', which was not read as an amount"
+                    f" ({role.role}: {role.reason}). Remove it from the list, or change its role."
+                )
+            places.append(position_of(name, known, "markers.variables", "variable"))
+        return {known[place]: place if place < len(variables) else None for place in places}
 
     @property
     def marker_units(self) -> str:

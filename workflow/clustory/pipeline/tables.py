@@ -220,7 +220,7 @@ def leading_profiles(
     markers = found.markers[:, :most]
     measures = ["mean", "auc", "mean_elsewhere", "cohens_d", "median", "median_elsewhere"]
     measures += ["detected", "detected_elsewhere"] * found.are_counts
-    measures += ["mean_as_read"] * (found.scale != "original")
+    measures += ["mean_as_read"] * (found.scale != "original") + ["specificity", "known"]
     return {
         **cluster_columns(clusterings, np.repeat(np.arange(len(markers)) + 1, markers.shape[1])),
         "variable": [found.variables[column] for column in markers.ravel().tolist()],

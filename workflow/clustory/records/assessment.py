@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from clustory.records.base import Flags, Floats, Ints, Note
 
+MIN_TELLING = 1 / 3  # the specificity of an AUC of about 0.7, with a fourfold change among counts
+
 
 @dataclass(frozen=True)
 class Resample:
@@ -38,8 +40,10 @@ class Profiles:
     variables: list[str]  # the table's, then the levels of the categorical ones that were analysed
     one_hot: Flags  # which of them are such levels
     scale: str  # of all but `mean_as_read`: original, median total or standardised
-    are_counts: bool  # amounts that are often zero, or that were scaled to one total
+    transform: str  # what `cohens_d` alone is measured on, as in "log2(x)"; empty if on `scale`
+    unit: float  # the smallest amount above zero, if `are_counts`; else 0
     skewed: Flags  # the variables for which a median says more than a mean
+    known: Ints  # how many members have a value. Every measure is of those alone
     mean: Floats
     mean_elsewhere: Floats
     mean_as_read: Floats
@@ -48,8 +52,33 @@ class Profiles:
     detected: Floats  # the share of the known values that are not zero
     detected_elsewhere: Floats
     auc: Floats  # 0.5 is no difference, 1 always higher, 0 always lower
-    cohens_d: Floats  # under the analysis's transform
-    markers: Ints  # each cluster's variables, from the most to the least telling
+    cohens_d: Floats
+    specificity: Floats
+    markers: Ints  # each cluster's variables by decreasing specificity, and then by the size of d
+
+    @property
+    def are_counts(self) -> bool:
+        """Whether the values are amounts that are often zero, or that were scaled to one total."""
+        return self.unit > 0
+
+    @property
+    def d_heading(self) -> str:
+        """The name of `cohens_d`, with its scale where that is not the means'."""
+        return "Cohen's d" + f" of {self.transform}" * bool(self.transform)
+
+    def leading(self, cluster: int, most: int) -> list[int]:
+        """The markers that stand out. A category gives one level, and rather one that members have.
+
+        `cluster` counts from 0.
+        """
+        found: dict[int | str, int] = {}
+        auc = self.auc[cluster]
+        for each in self.markers[cluster, : 4 * most].tolist():
+            key = self.variables[each].partition("=")[0] if self.one_hot[each] else each
+            is_better = key not in found or auc[found[key]] < 0.5 < auc[each]
+            if is_better and self.specificity[cluster, each] >= MIN_TELLING:
+                found[key] = each
+        return list(found.values())[:most]
 
 
 @dataclass(frozen=True)

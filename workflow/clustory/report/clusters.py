@@ -7,14 +7,12 @@ import numpy as np
 from clustory.analysis.numerics.labels import cross_table
 from clustory.figures.number_formats import percent
 from clustory.figures.view import SHAKY, STABLE, View
-from clustory.records.assessment import Profiles
 from clustory.records.associations import Association
 from clustory.wording import joined
 
 MAX_MARKERS = 3
 MAX_NUMBERS_LISTED = 12
 LONGEST_NAME = 45
-TELLING_AUC = 0.7
 NOTABLE_EFFECT, CLOSE_EFFECT = 0.3, 0.7
 MAJORITY, COMMON = 0.5, 0.2
 
@@ -115,29 +113,15 @@ def _short(name: str) -> str:
     return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 16]}…{name[-15:]}"
 
 
-def _one_level_each(profiles: Profiles, cluster: int) -> list[int]:
-    """The leading markers. A category gives one level, and rather one that the members have."""
-    found: dict[int | str, int] = {}
-    for each in profiles.markers[cluster, : 4 * MAX_MARKERS].tolist():
-        key = profiles.variables[each].partition("=")[0] if profiles.one_hot[each] else each
-        auc = profiles.auc[cluster]
-        if key not in found or (auc[found[key]] < 0.5 and auc[each] >= TELLING_AUC):
-            found[key] = each
-    return list(found.values())
-
-
 def _markers(results: View, cluster: int) -> str:
     profiles = results.description.profiles
     if not profiles.variables:
         return ""
     by_direction: dict[str, list[str]] = {}
-    for variable in _one_level_each(profiles, cluster)[:MAX_MARKERS]:
-        auc = profiles.auc[cluster, variable]
-        if max(auc, 1 - auc) >= TELLING_AUC:
-            words = ("less often", "more often") if profiles.one_hot[variable] else ("low", "high")
-            by_direction.setdefault(words[bool(auc > 0.5)], []).append(
-                _short(profiles.variables[variable])
-            )
+    for variable in profiles.leading(cluster, MAX_MARKERS):
+        words = ("less often", "more often") if profiles.one_hot[variable] else ("low", "high")
+        direction = words[bool(profiles.auc[cluster, variable] > 0.5)]
+        by_direction.setdefault(direction, []).append(_short(profiles.variables[variable]))
     phrases = [f"{direction} {joined(names)}" for direction, names in by_direction.items()]
     return "; ".join(phrases) or "no single variable stands out"
 

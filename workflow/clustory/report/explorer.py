@@ -14,9 +14,9 @@ from clustory.figures.palette import ALERT, GREY, SEQUENTIAL, Categories, Colour
 from clustory.figures.view import View, level_title
 from clustory.pipeline.csv_files import NEEDS_APOSTROPHE
 from clustory.records.answers import Partition
+from clustory.records.assessment import MIN_TELLING
 from clustory.records.base import Floats, Ints
 from clustory.records.data import Annotation
-from clustory.report.clusters import TELLING_AUC
 
 MIN_MAP_POINTS, MAX_MAP_POINTS = 1000, 50_000
 MAX_MAP_BYTES = 4_000_000
@@ -33,6 +33,8 @@ def explorer_data(results: View) -> dict[str, Any]:
     variables = results.markers(
         int(np.clip(MAX_MAP_VALUES // len(ids), MIN_MAP_VARIABLES, MAX_MAP_VARIABLES))
     )
+    own = [place for place in results.own_markers.values() if place is not None]
+    variables = list(dict.fromkeys(own + variables))
     rows = _rows_to_show(results, len(variables))
     others = [a for a in results.ranked_annotations if a.name != results.clusterings.annotation]
     annotations = zip(others, results.annotation_colours(others), strict=True)
@@ -58,7 +60,7 @@ def explorer_data(results: View) -> dict[str, Any]:
             for level, each in sorted(_levels(results).items(), key=lambda pair: pair[1].k)
         ],
         "missingColour": GREY,
-        "tellingAuc": TELLING_AUC,
+        "tellingAuc": (1 + MIN_TELLING) / 2,
         "needsApostrophe": NEEDS_APOSTROPHE.pattern,
         "colourings": {
             "Partitions": _partitions(results, rows),

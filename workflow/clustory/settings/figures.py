@@ -45,6 +45,13 @@ class Heatmap(Section):
     """The strips above the heatmap: `cluster`, levels such as `fine`, partitions or annotations."""
 
 
+class Markers(Section):
+    """The choices for the figures `markers` and `marker_maps`."""
+
+    variables: Annotated[Names, Field(min_length=1, max_length=60)] | None = None
+    """Draw these in the dot plot and on the map: up to 60 variables, analysed or not."""
+
+
 class Figures(Section):
     """How the figures look. Changing one of these only redraws them."""
 
@@ -56,3 +63,4 @@ class Figures(Section):
     """Your own colours for levels and clusters, as in `{treated: "#d55e00", cluster 2: teal}`."""
     pca_scores: PcaScores = Field(default_factory=PcaScores)
     heatmap: Heatmap = Field(default_factory=Heatmap)
+    markers: Markers = Field(default_factory=Markers)

@@ -40,6 +40,13 @@ class Entries:
     as_read: Floats
     missing: tuple[Ints, Ints]  # the column and row of each missing value
 
+    def within(self, rows: Flags) -> "Entries":
+        """Those of the flagged rows."""
+        kept, (columns, lacking) = np.flatnonzero(rows[self.row]), self.missing
+        missing = columns[rows[lacking]], lacking[rows[lacking]]
+        values = self.row[kept], self.value[kept], self.as_read[kept]
+        return Entries(self.variables, np.searchsorted(kept, self.starts), *values, missing)
+
 
 @dataclass(frozen=True)
 class MarkerValues:
@@ -65,6 +72,16 @@ class MarkerValues:
         if by_row and not matrices.is_sparse(self.table.values):
             return "standardised"
         return "median total" if len(self.prepared.totals) else "original"
+
+    @property
+    def transform(self) -> str:
+        """What `transform_entries` makes of the values, as a phrase. Empty if it leaves them."""
+        spec = TRANSFORMS[self.prepared.preparation.transform]
+        if self.scale == "standardised" or not (spec.whole_rows or spec.function):
+            return ""
+        applies = self._transform_by_variable[0][: self.measured]
+        phrase = TRANSFORMS["log1p"].description if spec.whole_rows else spec.description
+        return phrase + ("" if applies.all() else ", in the variables that were so analysed")
 
     def values(self, variables: Ints, rows: Ints) -> Floats:
         """A few variables in these prepared rows, with NaN where a value is missing."""

@@ -7,13 +7,42 @@ import numpy as np
 
 from clustory.analysis.assessment.marker_values import Entries, MarkerValues
 from clustory.analysis.assessment.rank_sums import RankSums, rank_sums
-from clustory.analysis.numerics.labels import sizes_of
 from clustory.analysis.numerics.parallel import in_threads
 from clustory.records.assessment import Profiles
 from clustory.records.base import Floats, Ints
 
 MIN_SKEWNESS = 1.0
 MIN_ZEROS_OF_COUNTS, MIN_VARIABLES_OF_COUNTS = 0.3, 20
+MAX_FOLD = 32  # beyond it, a variable is as good as absent elsewhere
+PRIOR_COUNTS = 4  # added to both sides of a fold change, so that a few stray reads make none
+WEIGHT_OF_ABSENCE = 0.2
+
+
+def specificity(known: Floats, total: Floats, rank_sum: Floats, unit: float) -> Floats:
+    """The one ranking of markers: how specific each variable is to each cluster, from 0 up.
+
+    It is the AUC's distance from 0.5, discounted by its standard error so that a few known values
+    make no marker. Among counts that would favour abundant variables that are a little higher
+    everywhere, so it is weighted by the log fold change, and an absence counts for less.
+
+    Each array is variables by clusters. To merge two clusters, add their columns.
+
+    Args:
+        known: How many of the cluster's values are not missing.
+        total: Their sum.
+        rank_sum: The sum of their ranks among all known values, with mean ranks for ties.
+        unit: Among counts, the table's smallest value above zero. Otherwise 0.
+    """
+    others = _elsewhere(known)
+    error = np.sqrt((known + others + 1) / (12 * known * others))
+    score = np.abs(2 * _auc(known, rank_sum) - 1) * (1 - 2 * error)
+    if unit:
+        here, elsewhere = total / known, _elsewhere(total) / others
+        high, low = np.maximum(here, elsewhere), np.minimum(here, elsewhere)
+        prior = PRIOR_COUNTS * unit * (1 / known + 1 / others)
+        fold = (high * (1 + 1 / MAX_FOLD) + prior) / (low + high / MAX_FOLD + prior)
+        score *= np.log2(fold) / 2 * np.where(here > elsewhere, 1, WEIGHT_OF_ABSENCE)
+    return np.nan_to_num(score)
 
 
 def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Profiles:
@@ -21,14 +50,16 @@ def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Pr
 
     Args:
         values: The file's variables.
-        labels: One for each prepared row, from 1.
+        labels: One for each prepared row, from 1. A row with 0 is left out.
         threads: The result does not depend on it.
     """
-    sizes, clusters = sizes_of(labels), (labels - 1).astype(np.uint32)
+    sizes, clusters = np.bincount(labels)[1:], (labels - 1).astype(np.uint32)
+    is_compared = labels > 0
 
     def measure(entries: Entries) -> dict[str, np.ndarray]:
+        entries = entries if sizes.sum() == len(labels) else entries.within(is_compared)
         sums = rank_sums(entries, values.transform_entries(entries), clusters, sizes)
-        return _measures(sums, sizes)
+        return _measures(sums) | {"least": entries.value.min(initial=np.inf, keepdims=True)}
 
     def describe(variables: slice) -> list[dict[str, np.ndarray]]:
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -37,26 +68,27 @@ def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Pr
     pieces = in_threads(describe, values.pieces() or [slice(0, 0)], threads, "profiles")
     parts = [part for piece in pieces for part in piece]
     found = {name: np.concatenate([part[name] for part in parts]).T for name in parts[0]}
-    strength = np.abs(found["auc"] - 0.5).round(12)
     one_hot = np.arange(len(values.names)) >= values.measured
-    has_negatives, skewed = found.pop("has_negatives"), found.pop("skewed")
+    least, skewed = float(found.pop("least").min()), found.pop("skewed")
     mostly_zero = values.measured >= MIN_VARIABLES_OF_COUNTS and (
-        sizes @ np.nan_to_num(found["detected"][:, ~one_hot]).mean(axis=1) / len(labels)
+        sizes @ np.nan_to_num(found["detected"][:, ~one_hot]).mean(axis=1) / sizes.sum()
         <= 1 - MIN_ZEROS_OF_COUNTS
     )
-    are_counts = not has_negatives.any() and bool(mostly_zero or values.scale == "median total")
-    # Few observations leave many variables with the same AUC. Among counts, d would then put
-    # first a single read in every member, which has no spread.
-    size = np.nan_to_num(np.abs(found["cohens_d"]), nan=np.inf)
-    if are_counts:
-        size = np.nan_to_num(np.abs(np.log1p(found["mean"]) - np.log1p(found["mean_elsewhere"])))
+    unit = least if 0 < least < np.inf and (mostly_zero or values.scale == "median total") else 0.0
+    sums = found["known"].T, found.pop("total").T, found.pop("rank_sum").T
+    with np.errstate(divide="ignore", invalid="ignore"):
+        score = specificity(*sums, unit).T.round(12)
+    # Few observations leave many variables with the same AUC. A d of NaN has no spread at all.
+    size = np.where(score > 0, np.nan_to_num(np.abs(found["cohens_d"]), nan=np.inf), 0)
     return Profiles(
         variables=values.names,
         one_hot=one_hot,
         scale=values.scale,
-        are_counts=are_counts,
+        transform=values.transform,
+        unit=unit,
         skewed=skewed & ~one_hot & (not mostly_zero),
-        markers=np.lexsort((-np.where(strength > 0, size, 0), -strength), axis=1),
+        specificity=score,
+        markers=np.lexsort((-size, -score), axis=1),
         **found,
     )
 
@@ -65,14 +97,20 @@ def _elsewhere(by_cluster: Floats) -> Floats:
     return np.asarray(by_cluster.sum(axis=1, keepdims=True) - by_cluster)
 
 
-def _measures(found: RankSums, sizes: Ints) -> dict[str, np.ndarray]:
+def _auc(known: Floats, rank_sum: Floats) -> Floats:
+    """Over the pairs of a member and another row that both have a value; 0.5 if there is none."""
+    wins, pairs = rank_sum - known * (known + 1) / 2, known * _elsewhere(known)
+    return np.where(pairs > 0, wins / pairs, 0.5)
+
+
+def _measures(found: RankSums) -> dict[str, np.ndarray]:
     known, others = found.known, _elsewhere(found.known)
-    # A pair with a missing value counts as a tie, so that a few known values make no marker.
-    wins = found.rank_sum - known * (known + 1) / 2
-    has_negatives = found.negative.any(axis=1)
     # Where most values are zero, a median would say nothing.
     is_varied = (2 * found.nonzero.sum(axis=1) > known.sum(axis=1)) & (found.distinct > 3)
     return {
+        "known": known.astype(np.int64),
+        "total": found.total,
+        "rank_sum": found.rank_sum,
         "mean": found.total / known,
         "mean_elsewhere": _elsewhere(found.total) / others,
         "mean_as_read": found.total_as_read / known,
@@ -80,10 +118,9 @@ def _measures(found: RankSums, sizes: Ints) -> dict[str, np.ndarray]:
         "median_elsewhere": np.where(others > 0, found.median_elsewhere, np.nan),
         "detected": found.nonzero / known,
         "detected_elsewhere": _elsewhere(found.nonzero) / others,
-        "auc": 0.5 + (wins - known * others / 2) / (sizes * (sizes.sum() - sizes)),
+        "auc": _auc(known, found.rank_sum),
         "cohens_d": _cohens_d(found),
-        "has_negatives": has_negatives,
-        "skewed": is_varied & (found.skewness > MIN_SKEWNESS) & ~has_negatives,
+        "skewed": is_varied & (found.skewness > MIN_SKEWNESS) & ~found.negative.any(axis=1),
     }
 
 

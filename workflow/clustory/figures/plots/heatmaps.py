@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from clustory.analysis.prepare import original_values
@@ -13,16 +14,25 @@ from clustory.figures.branches import top_branches
 from clustory.figures.cells import draw_cells
 from clustory.figures.fitting_text import widest
 from clustory.figures.keys import add_colour_bar, add_key
-from clustory.figures.layout import add_footnote, add_heading, is_narrow, panels, usable_width
+from clustory.figures.layout import (
+    add_footnote,
+    add_heading,
+    is_narrow,
+    panels,
+    size_of,
+    usable_width,
+)
 from clustory.figures.number_formats import number
 from clustory.figures.palette import INK, MUTED, WHITE, Categories, Colouring, ramp_for
+from clustory.figures.style import SMALL
 from clustory.figures.tracks import TRACK_HEIGHT, IdLabels, draw_tracks, name_rows, row_names
 from clustory.figures.view import View, position_of
 from clustory.records.base import Floats, Ints
 from clustory.records.structure import Tree
 
 MAX_HEATMAP_ROWS = 250
-MAX_NAMED_VARIABLES = 64
+MAX_NAMED_VARIABLES, MAX_POINTED_OUT = 64, 30
+LEADER = 0.25  # the inches between a row and its name, where only some are named
 MAX_PRINTED_VALUES = 80
 MAX_PARTITION_TRACKS, MAX_ANNOTATION_TRACKS = 10, 10
 UNITS = {
@@ -85,7 +95,7 @@ def heatmap_kmeans(figure: Figure, view: View) -> None:
     """The prepared matrix by described cluster, and within each by fine and k-means cluster.
 
     The observations sorted by their cluster. A variable that keeps one colour across a cluster is
-    part of what defines it.
+    part of what defines it. Of many variables, the leading markers are shown.
 
     The clusters were made from these values, so some contrast between them is certain, and is no
     proof that they are real.
@@ -147,28 +157,60 @@ def _chosen_variables(view: View, names: list[str]) -> Ints:
     return np.array([position_of(name, known, "heatmap.variables", "variable") for name in names])
 
 
+def _rows(view: View, heatmap: Heatmap) -> tuple[Ints, Ints, bool]:
+    """The prepared variables in the order shown, the places of those named, and if by their tree.
+
+    Where there is no room to name all, the markers are named, or shown alone beside the clusters.
+    """
+    clustered, chosen = view.variable_tree, view.settings.heatmap.variables
+    if heatmap.sorted_variables and chosen:
+        return _chosen_variables(view, chosen), np.arange(len(chosen)), False
+    by_tree = heatmap.sorted_variables
+    variables = clustered.variables[clustered.tree.order] if by_tree else clustered.variables
+    if len(variables) <= MAX_NAMED_VARIABLES:
+        return variables, np.arange(len(variables)), by_tree
+    if not by_tree or view.selected.k < 2:
+        return variables, variables[:0], by_tree
+    prepared, measured = view.prepared, len(view.table.variables)
+    in_profiles = np.r_[prepared.columns, measured + np.arange(prepared.one_hot.sum())]
+    if heatmap.tree:
+        markers = view.markers(MAX_POINTED_OUT, among=in_profiles[variables])
+        return variables, np.flatnonzero(np.isin(in_profiles[variables], markers)), True
+    most = int(np.clip(5 * view.selected.k, MAX_POINTED_OUT, MAX_NAMED_VARIABLES))
+    markers = view.by_highest_cluster(view.markers(most, among=in_profiles))
+    variables = np.array([np.argmax(in_profiles == each) for each in markers])
+    return variables, np.arange(len(variables)), False
+
+
+def _point_out(ax: Axes, names: list[str], depths: Floats) -> None:
+    """Names spread evenly down the right, each with a line to its row. Depths run from 0 to 1."""
+    ends, reach = (np.arange(len(names)) + 0.5) / len(names), 1 + LEADER / size_of(ax)[0]
+    lines = [[(1, 1 - depth), (reach, 1 - end)] for depth, end in zip(depths, ends, strict=True)]
+    leaders = LineCollection(lines, colors=MUTED, lw=0.4, transform=ax.transAxes, clip_on=False)
+    ax.add_collection(leaders, autolim=False)
+    ax.set_yticks(ends * ax.get_ylim()[0], names, size=SMALL)
+    ax.tick_params(axis="y", pad=72 * LEADER + 1)
+
+
 def _draw(figure: Figure, view: View, heatmap: Heatmap) -> None:
     prepared, clustered, tracks = view.prepared, view.variable_tree, heatmap.tracks
-    chosen = view.settings.heatmap.variables if heatmap.sorted_variables else None
-    by_tree = heatmap.sorted_variables and not chosen
-    variables = clustered.variables[clustered.tree.order] if by_tree else clustered.variables
-    variables = _chosen_variables(view, chosen) if chosen else variables
+    variables, named, by_tree = _rows(view, heatmap)
     values, remarks = _cells(view, heatmap, variables)
     scale, count = prepared.preparation.scale, len(heatmap.observations)
     ramp = ramp_for(values, centred=not heatmap.original_units and scale != "none")
 
-    named = chosen or len(variables) <= MAX_NAMED_VARIABLES
-    names = row_names(figure, [prepared.variables[each] for each in variables] if named else [])
+    all_named = len(named) == len(variables)
+    names = row_names(figure, [prepared.variables[each] for each in variables[named]])
     track_names = row_names(figure, [track.title for track in tracks.shown])
     side_tree = bool(heatmap.tree and by_tree and len(variables) > 1)
     left = (0.35 if is_narrow(figure) else 0.65) if side_tree else 0.17
-    right = widest(names + track_names) + 0.06
+    right = widest(names + track_names) + (0.06 if all_named or not names else 0.06 + LEADER)
     width = min(usable_width(figure) - left - right, max(0.6 * count, 2))
     ids = IdLabels.fit(prepared.ids, heatmap.observations, width)
     rows = {
         "tree": 0.8 * bool(heatmap.tree),
         "tracks": TRACK_HEIGHT * len(tracks.shown),
-        "body": len(names) * float(np.clip(2.2 / len(names), 0.11, 0.32)) if named else 3.2,
+        "body": len(names) * float(np.clip(2.2 / len(names), 0.11, 0.32)) if all_named else 3.2,
     }
     rows = {part: height for part, height in rows.items() if height}
 
@@ -188,7 +230,7 @@ def _draw(figure: Figure, view: View, heatmap: Heatmap) -> None:
         few = count * len(variables) <= MAX_PRINTED_VALUES
         texts = [list(map(number, row)) for row in values.tolist()] if few else None
         draw_cells(body, values, ramp, texts, width / count)
-        name_rows(body, names)
+        name_rows(body, names if all_named else [])
         ids.draw(body)
         body.set_ylabel("" if side_tree or rows["body"] < 0.6 else "Variables")
         if tracks.shown:
@@ -196,6 +238,11 @@ def _draw(figure: Figure, view: View, heatmap: Heatmap) -> None:
         if heatmap.tree:
             _draw_tree(axes["tree"], heatmap.tree)
 
+    if names and not all_named:
+        _point_out(body, names, (named + 0.5) / len(variables))
+        remarks.append("The leading markers among them are named.")
+    elif heatmap.sorted_variables and not (by_tree or view.settings.heatmap.variables):
+        remarks.append("They are each cluster's leading markers among those.")
     if side_tree:
         share = (left - 0.03) / figure.get_figwidth()
         place = body.get_position()

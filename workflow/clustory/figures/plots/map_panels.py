@@ -43,7 +43,7 @@ def overview(figure: Figure, view: View) -> None:
     no groups.
     """
     shown = view.main_map
-    (ax,) = _add_maps(figure, view, [shown], [view.clusters], shape=0.8, across=1)
+    (ax,) = add_maps(figure, view, [shown], [view.clusters], shape=0.8, across=1)
     unnamed = ""
     if len(shown.points) <= MAX_NAMED_POINTS // 2:
         unnamed = name_points(ax, shown.points, view.prepared.ids)
@@ -63,7 +63,7 @@ def maps_by_cluster(figure: Figure, view: View) -> None:
     sizes mean little, and islands can appear in smooth data.
     """
     maps = view.shown_maps
-    axes = _add_maps(figure, view, maps, [view.clusters] * len(maps))
+    axes = add_maps(figure, view, maps, [view.clusters] * len(maps))
     for ax, shown in zip(axes, maps, strict=True):
         if len(shown.points) > MAX_NAMED_POINTS // 2:
             number_clusters(ax, shown.points, view.clusters)
@@ -93,7 +93,7 @@ def maps_by_annotation(figure: Figure, view: View) -> None:
         across = 2 if several and len(maps) > 1 and is_narrow(figure) else None
         if figure.axes:
             grow(figure, 0.1)
-        _add_maps(figure, view, maps, [colouring] * len(maps), shape, across=across)
+        add_maps(figure, view, maps, [colouring] * len(maps), shape, across=across)
         add_key(figure, colouring)
     if total > len(colourings):
         some = f"The {len(colourings)} of {total:,} annotations"
@@ -113,7 +113,7 @@ def maps_by_recall(figure: Figure, view: View) -> None:
     title = f"Share of each point's {maps[0].recall_neighbours} nearest neighbours kept"
     recalls: list[Colouring] = [Numbers(title, m.recall, Ramp(SEQUENTIAL, 0, 1)) for m in maps]
     titles = [f"{each.title}: {percent(float(np.nanmean(each.recall)))} kept" for each in maps]
-    _add_maps(figure, view, maps, recalls, titles=titles)
+    add_maps(figure, view, maps, recalls, titles=titles)
     add_key(figure, recalls[0])
 
 
@@ -126,7 +126,7 @@ def _maps_left_out(view: View) -> str:
     )
 
 
-def _add_maps(
+def add_maps(
     figure: Figure,
     view: View,
     maps: list[Map],

@@ -1,18 +1,25 @@
 """What sets each cluster apart."""
 
+from dataclasses import replace
+
 import numpy as np
 from matplotlib.figure import Figure
 
+from clustory.analysis.assessment.marker_values import MarkerValues
+from clustory.analysis.numerics.labels import sums_of
 from clustory.figures.cells import Side, add_grid
+from clustory.figures.keys import add_colour_bar
 from clustory.figures.layout import add_footnote, add_heading, explain_empty_figure, is_narrow
 from clustory.figures.number_formats import number
-from clustory.figures.palette import DIVERGING, STRENGTH, Ramp
+from clustory.figures.palette import DIVERGING, STRENGTH, Numbers, Ramp, ramp_for
+from clustory.figures.plots.map_panels import add_maps
 from clustory.figures.view import View
-from clustory.records.assessment import Profiles
+from clustory.records.base import Floats
 
 MAX_PROFILED_CLUSTERS = 60
 MAX_DOT_MARKERS, MAX_DOT_MARKERS_EACH = 44, 8
-MAX_FOLD = 32  # beyond it, a variable is as good as absent elsewhere
+MAX_MAPPED_VARIABLES = 12
+PALE_TO_DARK = ("#dbe7f3", *STRENGTH[2:])  # its palest still shows on white
 
 
 def profiles(figure: Figure, view: View) -> None:
@@ -30,17 +37,14 @@ def profiles(figure: Figure, view: View) -> None:
         explain_empty_figure(figure, "There is only one cluster.")
         return
     shown = min(len(clusters.names), MAX_PROFILED_CLUSTERS)
-    variables = np.array(view.markers(int(np.clip(2 * shown, 20, 50))))
-    auc = found.auc[:shown, variables].T
-    # Each variable goes beside the cluster in which it is highest, which makes a diagonal.
-    order = np.lexsort((-auc.max(axis=1), auc.argmax(axis=1)))
-    variables, ramp = variables[order], Ramp(DIVERGING, 0, 1)
+    variables = np.array(view.by_highest_cluster(view.markers(int(np.clip(2 * shown, 20, 50)))))
+    auc, ramp = found.auc[:shown, variables].T, Ramp(DIVERGING, 0, 1)
     averages = np.where(found.skewed, found.median, found.mean)
     rows = Side([found.variables[each] + " †" * bool(found.skewed[each]) for each in variables])
     columns = Side(clusters.names[:shown], clusters.title, clusters.colours[:shown])
     texts = [list(map(number, row)) for row in averages[:shown, variables].T]
     title = "Chance that a member is above a non-member (AUC)"
-    add_grid(figure, auc[order], ramp, title, rows, columns, texts)
+    add_grid(figure, auc, ramp, title, rows, columns, texts)
     remarks = [f"Variables are compared {view.marker_units}."]
     if found.skewed[variables].any():
         remarks.append("† Skewed, so its number is the median.")
@@ -50,49 +54,75 @@ def profiles(figure: Figure, view: View) -> None:
 
 
 def markers(figure: Figure, view: View) -> None:
-    """For counts, each cluster's most specific variables: how often detected, and how high.
+    """Each cluster's leading markers, or the user's variables: how often detected, and how high.
 
-    For each cluster, the variables that are most specific to it, out of all in the file. A large
-    dot means that most members have the variable, and a dark one that their mean is high.
+    A large dot means that most of the cluster's members have the variable (it is not zero), and a
+    dark one that their mean is high. Unless you chose the variables, they are the leading markers.
 
     Each variable has its own colour scale, so compare colours only between clusters. Deeper samples
     detect more, which makes their dots larger.
     """
     found, clusters = view.description.profiles, view.clusters
-    add_heading(figure, "The markers of each cluster")
     shown = min(len(clusters.names), MAX_PROFILED_CLUSTERS)
-    variables = (
-        _specific_markers(found, shown, MAX_DOT_MARKERS) if found.are_counts and shown > 1 else []
-    )
-    if not variables:
-        reason = "No variable is higher in one cluster than in the rest."
-        explain_empty_figure(figure, reason if found.are_counts else "This figure is for counts.")
+    add_heading(figure, "Your variables" if view.own_markers else "The markers of each cluster")
+    if view.own_markers:
+        names, values, labels = list(view.own_markers), _own_values(view), view.selected.labels
+        known, values = sums_of(1.0 * np.isfinite(values), labels), np.nan_to_num(values)
+        known[known == 0] = np.nan
+        means: Floats = sums_of(values, labels) / known
+        shares: Floats = sums_of(1.0 * (values != 0), labels) / known
+    elif found.are_counts and shown > 1:
+        most = int(np.clip(MAX_DOT_MARKERS, 3 * shown, MAX_DOT_MARKERS_EACH * shown))
+        variables = view.by_highest_cluster(view.markers(min(most, MAX_PROFILED_CLUSTERS)))
+        names = [found.variables[each] for each in variables]
+        means, shares = found.mean[:, variables], found.detected[:, variables]
+    else:
+        reason = "This figure is for counts, or the variables under figures.markers.variables."
+        explain_empty_figure(figure, reason if shown > 1 else "There is only one cluster.")
         return
-    means = np.nan_to_num(found.mean[:shown, variables].T)
-    relative = means / means.max(axis=1, keepdims=True)
-    shares = np.nan_to_num(found.detected[:shown, variables].T)
-    rows = Side([found.variables[each] for each in variables])
-    columns = Side(clusters.names[:shown], colours=clusters.colours[:shown])
-    if not is_narrow(figure):  # There is room for the variables to run across.
+    from_zero = found.are_counts and not (means < 0).any()
+    means = means[:shown] - (0 if from_zero else np.fmin.reduce(means[:shown]))
+    highest = np.fmax.reduce(means)
+    relative = np.nan_to_num(means / np.where(highest > 0, highest, 1))
+    shares = np.nan_to_num(shares[:shown])
+    rows, columns = Side(clusters.names[:shown], colours=clusters.colours[:shown]), Side(names)
+    if is_narrow(figure):  # There is no room for the variables to run across.
         relative, shares, rows, columns = relative.T, shares.T, columns, rows
-    title = "Mean, as a share of the highest cluster's"
+    title = f"Mean, from {'zero' if from_zero else 'the lowest'} to the highest cluster's"
     add_grid(figure, relative, Ramp(STRENGTH, 0, 1), title, rows, columns, dots=shares)
     units = f"Variables are compared {view.marker_units}."
     add_footnote(figure, units, view.clusters_left_out(shown))
 
 
-def _specific_markers(found: Profiles, clusters: int, most: int) -> list[int]:
-    """Cluster by cluster, the variables that are both higher in many members and much higher.
+def marker_maps(figure: Figure, view: View) -> None:
+    """The main map, coloured by each of the variables under `figures.markers.variables`.
 
-    The AUC alone would favour abundant variables that are a little higher everywhere.
+    Each map is coloured by one of the variables that you chose. Dark points have much of it.
+
+    Each map has its own scale, which its title gives, and the most extreme values lie beyond it.
     """
-    mean, elsewhere = found.mean[:clusters], found.mean_elsewhere[:clusters]
-    least = mean.min(where=mean > 0, initial=np.inf)  # about one count in a cluster
-    with np.errstate(divide="ignore", invalid="ignore"):
-        fold = np.log2(mean / np.maximum(elsewhere + least, mean / MAX_FOLD))
-    score = np.nan_to_num((found.auc[:clusters] - 0.5).clip(0) * fold.clip(0)) * ~found.one_hot
-    # Each variable belongs to the cluster that it marks best.
-    score *= np.arange(clusters)[:, None] == score.argmax(axis=0)
-    each = int(np.clip(most // clusters, 1, MAX_DOT_MARKERS_EACH))
-    best = np.argsort(-score, axis=1, kind="stable")[:, :each]
-    return [int(v) for own, row in zip(score, best, strict=True) for v in row if own[v] > 0]
+    names = list(view.own_markers)[:MAX_MAPPED_VARIABLES]
+    if not names:
+        explain_empty_figure(figure, "No variable is named under figures.markers.variables.")
+        return
+    titles, colourings = [], []
+    for name, values in zip(names, _own_values(view).T, strict=False):
+        ramp = replace(ramp_for(values), stops=PALE_TO_DARK)
+        titles.append(f"{name} ({number(ramp.low)} to {number(ramp.high)})")
+        colourings.append(Numbers(name, values, ramp))
+    add_maps(figure, view, [view.main_map] * len(names), [*colourings], titles=titles)
+    missing = any(np.isnan(each.values).any() for each in colourings)
+    add_colour_bar(figure, Ramp(PALE_TO_DARK, 0, 1), "Place in the variable's range", missing)
+    rest = f"The first {len(names)} of your {len(view.own_markers)} variables."
+    units = f"{view.main_map.title}. Variables are shown {view.marker_units}."
+    add_footnote(figure, units, rest * (len(names) < len(view.own_markers)))
+
+
+def _own_values(view: View) -> Floats:
+    """Observations by the variables that the user chose."""
+    places = {name: place for name, place in view.own_markers.items() if place is not None}
+    rows, wanted = np.arange(len(view.prepared.ids)), np.array(list(places.values()), int)
+    values = MarkerValues(view.table, view.prepared).values(wanted, rows)
+    columns = {each.name: each.values for each in view.annotations.columns}
+    columns |= dict(zip(places, values.T, strict=True))
+    return np.column_stack([columns[name] for name in view.own_markers])

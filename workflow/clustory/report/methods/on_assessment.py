@@ -19,12 +19,7 @@ def describe_assessment(methods: Methods, results: View) -> None:
     methods.say(
         f"Partitions were compared by the adjusted Rand index {methods.cite(ADJUSTED_RAND)}."
     )
-    if results.selected.k > 1 and (variables := results.description.profiles.variables):
-        methods.say(
-            f"Each {'label' if results.clusterings.annotation else 'cluster'} was compared with"
-            f" the rest in {counted(len(variables), 'variable')}, {results.marker_units}, by the"
-            " area under the ROC curve."
-        )
+    _describe_markers(methods, results)
     _describe_annotations(methods, results)
     methods.say(distance_sentences.permanova_method(results, methods.cite))
     if (count := results.modules.scores.shape[1]) > 1:
@@ -34,6 +29,18 @@ def describe_assessment(methods: Methods, results: View) -> None:
         )
     drawn = [f"{each.title} {methods.cite(each.citation)}" for each in results.drawn_maps]
     methods.say(f"The observations were mapped by {', and by '.join(drawn)}.")
+
+
+def _describe_markers(methods: Methods, results: View) -> None:
+    found = results.description.profiles
+    if results.selected.k > 1 and found.variables:
+        weight = " and weighted by the log fold change, increases above decreases"
+        methods.say(
+            f"Each {'label' if results.clusterings.annotation else 'cluster'} was compared with"
+            f" the rest in {counted(len(found.variables), 'variable')}, {results.marker_units} and"
+            " without missing values. Markers were ranked by the area under the ROC curve,"
+            f" discounted by its standard error{weight * found.are_counts}."
+        )
 
 
 def _describe_stability(methods: Methods, results: View) -> None:
