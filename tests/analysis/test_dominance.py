@@ -126,3 +126,11 @@ def test_a_categorical_variable_counts_as_one(distance):
     table = read_table(Reading(path="t", categorical=["plan"]), data)
     (note,) = warnings_on(prepare(table, distance=distance), plan + 1, "distinct groups")
     assert note.items == ["plan"]
+
+
+def test_an_outcome_that_the_clusters_follow_exactly_is_named_though_others_go_with_it():
+    churn = np.arange(200) % 2
+    table = np.c_[churn, noise(1, 1, 1) + 1.5 * churn[:, None]]
+    prepared = prepare(as_table(table), transform="none")
+    (note,) = warnings_on(prepared, churn + 1)
+    assert note.items == prepared.variables[:1] and "exactly" in note.text

@@ -175,7 +175,6 @@ def test_a_refusal_names_the_cause(values, settings, words):
         (table(counts()), "raw counts"),
         (table(normal(30, 3), ids=[f"ENSG{i:011}" for i in range(30)]), "look like genes"),
         (table(np.c_[normal(30, 2), np.arange(30) % 3]), "codes"),
-        (table(np.r_[normal(30, 2), [[-999, 0]]]), "missing_values: [-999]"),
         (table(np.corrcoef(normal(5, 20)).round(3)), "correlation"),
     ],
 )

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from scipy.stats import spearmanr
 import clustory
 from clustory.analysis.prepare.quality_metrics import measure_quality
 from clustory.records.data import Table
+from in_memory import as_table
 
 
 def quality_of(values):
@@ -112,3 +114,11 @@ def test_customers_and_pixels_have_no_depth():
         assert not quality_of(values).comparable and not quality_of(values).doubts
     taxa = [f"OTU_{number}" for number in range(12)]
     assert measure_quality(Table(["s"] * 60, taxa, customers, [], [], {}, [], [])).comparable
+
+
+def test_many_small_counts_are_no_assay_unless_their_names_say_so():
+    rng = np.random.default_rng(0)
+    purchases = as_table(rng.poisson(rng.lognormal(0, 1, 60) * rng.gamma(2, 1, (80, 1))) * 1.0)
+    assert not measure_quality(purchases).comparable
+    taxa = replace(purchases, variables=[f"OTU{number}" for number in range(60)])
+    assert measure_quality(taxa).comparable

@@ -114,11 +114,63 @@ def test_lone_words_are_names_beside_contact_details_or_under_such_a_heading(rea
     assert not read("who,x,mail\nC1,1.5,a@b.org\nC2,4,\nC3,2,\n").numbered
 
 
-def test_an_index_is_the_users_choice_but_for_contact_details():
-    def ids(index):
-        return read_table(Reading(path="t"), pd.DataFrame({"x": ROWS / 7}, index)).ids
+GIVEN = ["Anna", "Jürgen", "Fatima", "Qzab", "Piotr", "Qzoc"]
+SURNAMES = ["GARCÍA", "Qzib", "Lindqvist", "Kowalski", "O'Qzed", "Nguyen"]
+PLACES = ["Jordan", "Georgia", "Chad", "Washington", "Victoria", "Sierra Leone"]
 
-    assert ids(PEOPLE) == PEOPLE and ids(NEVER_IDS["e-mail"])[0] == "1"
+
+@pytest.mark.parametrize(
+    "names", [GIVEN, SURNAMES, ["王伟", "李娜", "张敏", "欧阳修", "김민준", "陈静"]]
+)
+def test_common_names_are_kept_out_under_any_heading(names):
+    assert not shown(table_with(names * 10))
+    assert read_table(Reading(path="t"), pd.DataFrame({"Feld": names, "x": ROWS[:6] / 7})).numbered
+
+
+def test_places_stay_and_so_do_counties_named_after_people():
+    assert shown(table_with(PLACES * 10)) and shown(table_with(SURNAMES * 10, "County"))
+
+
+def test_a_few_full_names_are_shown_only_if_large_alike_or_headed_as_things():
+    assert not shown(table_with(PEOPLE[:3] * 20)) and not shown(
+        table_with(["Ann Qz", "Ben Qy"] * 30)
+    )
+    assert shown(table_with(PEOPLE[:3] * 20, "Town"))
+    assert shown(table_with(["North Wing", "South Wing", "East Wing"] * 20))
+
+
+@pytest.mark.parametrize("detail", ["phone abroad", "birthdays", "e-mail"])
+def test_a_word_that_goes_with_one_persons_details_is_a_name(detail):
+    details = np.resize(list(dict.fromkeys(NEVER_SHOWN[detail]))[::3][:5], 60)
+    columns = {"a": WORDS[:5] * 12, "b": details, "c": [f"P{i % 5}" for i in ROWS]}
+    names = shown(*described_by(columns | {"d": WORDS[:4] * 15}))
+    assert "a" not in names and {"c", "d"} <= set(names)
+
+
+def test_lone_words_beside_a_sex_are_names():
+    frame = pd.DataFrame({"Feld": WORDS, "s": ["F", "M"] * 30, "x": ROWS / 7})
+    assert read_table(Reading(path="t"), frame).numbered
+
+
+def test_an_index_is_the_users_choice_but_for_people():
+    def ids(index, **settings):
+        return read_table(Reading(path="t", **settings), pd.DataFrame({"x": ROWS / 7}, index)).ids
+
+    phrases = [f"the {word} sample" for word in WORDS]
+    assert ids(phrases) == phrases and ids(PEOPLE, id="index") == PEOPLE
+    assert ids(PEOPLE)[0] == ids(NEVER_IDS["e-mail"])[0] == "1"
+
+
+def test_people_in_a_header_are_numbered_and_still_meet_their_sample_sheet():
+    values = np.random.default_rng(0).lognormal(5, 1, (30, 60))
+    data = pd.DataFrame(values, pd.Index([f"g{i}" for i in range(30)], name="gene"), PEOPLE)
+    sheet = pd.DataFrame({"who": [*PEOPLE[1:], "Qz Else"], "arm": ["b", "a"] * 30})
+    table = read_table(Reading(path="t"), data, Source("about", sheet))
+    found = gather_annotations(table, ROWS, Source("about", sheet))
+    assert table.ids[:2] == ["1", "2"] and table.annotations[0].levels == PEOPLE
+    assert found.columns[0].values[:3].tolist() == [-1, 1, 0]
+    assert "Qz" not in str([table.notes, table.roles, table.choices, found])
+    assert read_table(Reading(path="t", id="header"), data).ids == PEOPLE
 
 
 def test_only_groupings_and_amounts_are_shown():

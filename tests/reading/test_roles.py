@@ -54,6 +54,7 @@ IN_ROWS = {
     "a grid's metres": (THREE, block("XY", RNG.normal(5e5, 4e3, (N, 2)).round())),
     "a trait among lineages": (block(LINEAGES, TAXA), {"Lebensjahre": RNG.integers(20, 70, N)}),
     "age among genera": (block(GENERA, TAXA), {"Age": RNG.integers(20, 70, N)}),
+    "age among ten genera": (block(GENERA[:10], TAXA[:, :10]), {"AGE": TAXA[:, 11] % 50 + 20}),
     "acidity among genera": (block(GENERA, TAXA), {"Saeure": RNG.normal(7, 0.4, N).round(1)}),
     "a design before intensities": (
         block(COMPOUNDS, (AMOUNTS * 1e4).round()),
@@ -181,6 +182,18 @@ def test_repeated_measures_of_the_rows_are_no_samples(table):
 def test_groups_of_samples_are_no_measures():
     deep = LEVELS * np.repeat([1, 8], 4)
     assert read({"gene": COMPOUNDS[:60]} | samples(values=deep)).ids == SAMPLES
+
+
+def test_curves_along_an_unknown_axis_are_spectra_and_along_years_are_not():
+    curves = block([f"M{n}" for n in range(8)], np.sin(np.arange(60) / 8)[:, None] + TIMES[0] / 9)
+    assert read({"Golfgetal": 4000 - 7.7 * np.arange(60)} | curves).values.shape == (8, 60)
+    assert read({"Ano": 1960 + np.arange(60)} | curves).values.shape == (60, 8)
+
+
+def test_individuals_in_a_design_are_no_long_table():
+    cells = RNG.permutation(np.repeat(np.arange(16), [2, 3, 3, 4] * 4))
+    design = {"Wurf": np.array(list("ABIJ"))[cells // 4], "Amme": np.array(list("KLMN"))[cells % 4]}
+    assert read(design | {"g": THREE["beta"]}).values.shape == (N, 1)
 
 
 def turned(rows):

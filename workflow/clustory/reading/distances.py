@@ -6,7 +6,7 @@ import numpy as np
 
 from clustory.errors import UserError, listed
 from clustory.reading.columns.annotations import as_annotation
-from clustory.reading.columns.ids import checked_ids
+from clustory.reading.columns.ids import checked_ids, without_people
 from clustory.reading.columns.names import Names, tidy
 from clustory.reading.formats.grid import Grid
 from clustory.reading.layout.frame import Column, Frame, column_names, grid_columns
@@ -39,7 +39,7 @@ def read_distances(settings: Reading, data: object = None) -> Table:
         check_distance_rows("precomputed", len(values))
         names = ids or [str(number + 1) for number in range(len(values))]
         square, layout, remarks = complete_matrix(values, names)
-    return Table(
+    table = Table(
         ids=names,
         variables=[],
         values=np.empty((len(names), 0)),
@@ -53,6 +53,7 @@ def read_distances(settings: Reading, data: object = None) -> Table:
         named=settings.annotations,
         distances=square,
     )
+    return without_people(table, settings)
 
 
 def _load(settings: Reading, data: object) -> Frame | Table:

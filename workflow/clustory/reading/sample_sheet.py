@@ -42,7 +42,8 @@ def join_sample_sheet(
     ids = _comparable(table.ids)
     settings = Reading(path=source.path, missing_values=table.missing_values)
     frames = _frames(settings, source.data)
-    full_ids, ids = ids, _as_in_sample_sheet(ids, frames)
+    full_ids, ids = ids, _as_in_sample_sheet(table, ids, frames)
+    is_private = table.numbered and ids is not full_ids
     frame, key = _best_match(table, set(ids), frames, settings, source.data)
     keys = _comparable(key.texts.to_pylist())
     row_of = {text: row for row, text in enumerate(keys)}
@@ -63,15 +64,17 @@ def join_sample_sheet(
     text = f"Joined {names} from {Path(source.path).name}, by its {key.name}."
     notes = [Note("read", text, [column.name for column in others])]
     notes += [replace(note, text=f"In the sample sheet: {note.text}") for note in frame.notes]
-    if ids is not full_ids:
+    if ids is not full_ids and not is_private:
         text = f"The sample sheet's ids are shorter, such as {ids[0]} for {table.ids[0]}."
         notes.append(Note("read", text))
-    if table.numbered:
+    if table.numbered and not is_private:
         text = f"The table has no ids, so the sample sheet's {key.name} was taken as row numbers."
         notes.append(Note("warning", text))
     known = set(ids)
     unused = [text for text in row_of if text and text not in known]
-    notes += _notes_on_unmatched([ids[row] for row in rows[found[rows] < 0]], unused)
+    unused = [f"row {frame.lines[row_of[text]]}" for text in unused] if is_private else unused
+    shown = table.ids if is_private else ids
+    notes += _notes_on_unmatched([shown[row] for row in rows[found[rows] < 0]], unused)
     private = private_names(joined)
     return joined, notes + _read_as_text(
         [c for c in others if c.name not in private]
@@ -92,15 +95,20 @@ def ids_and_columns(source: Source) -> tuple[set[str], list[str]]:
     return ids - {""}, [column.name for frame in frames for column in frame.columns]
 
 
-def _as_in_sample_sheet(ids: list[str], frames: list[Frame]) -> list[str]:
-    """The ids, or their short form if the sample sheet has most in that form and none in full."""
+def _as_in_sample_sheet(table: Table, ids: list[str], frames: list[Frame]) -> list[str]:
+    """The ids or, if the sample sheet has none, their short form or the names kept out of them."""
     columns = [c.texts for frame in frames for c in frame.columns if len(c.words)]
 
     def matches(form: list[str]) -> int:
         wanted = pa.array(form, pa.string())
         return max((pc.sum(pc.is_in(wanted, pc.unique(c))).as_py() for c in columns), default=0)
 
-    best = ids if matches(ids) else max(short_forms(ids), key=matches, default=ids)
+    withheld = [
+        _comparable([each.levels[code] for code in each.values])
+        for each in table.annotations
+        if table.numbered and each.levels and len(each.levels) == len(ids)
+    ]
+    best = ids if matches(ids) else max(withheld or short_forms(ids), key=matches, default=ids)
     return best if best is ids or matches(best) * 2 > len(ids) else ids
 
 

@@ -8,7 +8,7 @@ from clustory.reading.cells.answers import offered_categories
 from clustory.reading.cells.codes import without_codes
 from clustory.reading.cells.flags import without_flags
 from clustory.reading.cells.limits import with_undetermined
-from clustory.reading.columns.ids import is_key
+from clustory.reading.columns.ids import HEADER, is_key
 from clustory.reading.columns.measures import choose_block
 from clustory.reading.columns.names import Names
 from clustory.reading.columns.rows import table_of_rows
@@ -75,8 +75,7 @@ def _interpret(
     elsewhere = [name for name in named if Names(sample_columns).matching(name)]
     frame = load(_with(settings, annotations=[n for n in named if n not in elsewhere]), data)
     if isinstance(frame, Table):
-        is_searched = frame.numbered or settings.missing_codes != "auto"
-        table = without_codes(frame, settings) if is_searched else frame
+        table = without_codes(frame, settings)
         table = table if settings.angles == "auto" else with_angles(table, settings)
         return replace(table, missing_values=settings.missing_values, named=named)
     loaded, rows = frame, _data_rows(frame)
@@ -204,7 +203,8 @@ def _roles_like(like: Template, settings: Reading, frame: Frame) -> Reading:
         return [match for name in names for match in present.spelled_out(name)]
 
     ids = found([like.id] if like.id else [])
-    settings = _with(settings, id=ids[0] if ids else None)
+    shows_header = settings.id == HEADER and settings.observations == "columns"
+    settings = settings if shows_header else _with(settings, id=ids[0] if ids else None)
     if settings.observations == "columns":
         left_out = set(like.left_out)
         return _with(settings, exclude=[name for name in frame.names if digest(name) in left_out])

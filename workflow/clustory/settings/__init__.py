@@ -27,7 +27,7 @@ class Reading(Section):
     pivot: Literal["auto", "none"] | Annotated[list[str], Field(min_length=3)] = "auto"
     """A long table's columns of observations (one or more), of variables and of values."""
     id: str | None = None
-    """The column that labels the rows. By default it is detected, else rows count from 1."""
+    """The column that labels the rows, or `header`. By default it is detected, else they count."""
     columns: Names | None = None
     """The measurements, by name or glob. By default, every numeric column that is no label."""
     exclude: Names = []

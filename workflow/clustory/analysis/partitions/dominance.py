@@ -51,6 +51,10 @@ def dominance_warnings(prepared: Prepared, labels: Ints, verdict: Verdict) -> li
         if is_most and _leads(each, MIN_FIT_LEAD):
             made.setdefault(names[each.argmax()], []).append(what)
     advice = "If it is an outcome or a label, list it under `annotations`."
+    if not made and (fit >= EXACT_FIT).sum() == 1:
+        name = names[fit.argmax()]
+        if len(np.unique(prepared.matrix[:, starts[fit.argmax()]])) <= len(np.unique(labels)):
+            return [Note("warning", f"The clusters follow “{name}” exactly. {advice}", [name])]
     return [
         Note("warning", f"“{name}” alone makes {' and '.join(what)}. {advice}", [name])
         for name, what in made.items()

@@ -15,7 +15,6 @@ from clustory.settings.transform_table import TRANSFORMS
 SAMPLE_CELLS = 500_000
 MAX_CODED_WIDTH = 200  # a wider table is not searched for codes
 LARGEST = np.float64(1e100)  # sums of squares of anything larger may overflow
-MISSING_CODES = (-99, -999, -9999, -99999, 999, 9999, 99999)
 GENE_ID = re.compile(
     r"ENS[A-Z]*[GT]\d{6,}|FBgn\d+|WBGene\d+|AT[1-5CM]G\d{5}|Y[A-P][LR]\d{3}[WC]|[NX][MR]_\d+"
     r"|gene([-_:. ]\w|\d|[a-z]$)|\d+(_[a-z])?_at$|ILMN_\d+|cg\d{8}"
@@ -121,13 +120,6 @@ def warnings(table: Table, kept: list[str], transform: str, distance: str) -> li
             " If they measure nothing, list them under `annotations` or `categorical`.",
             codes,
         )
-    for code, names in _missing_codes(table).items():
-        if names := _among(names, kept):
-            warn(
-                f"{code} lies far from all other values in {listed(names)}. If it means"
-                f' "missing", add `missing_values: [{code}]`.',
-                names,
-            )
     if (square := _symmetric(table.values)) is not None and (square.diagonal() == 1).all():
         warn(
             "The table looks like a correlation or similarity matrix, and its rows were analysed"
@@ -164,20 +156,6 @@ def _small_integers(table: Table) -> list[str]:
             found.append(table.variables[position])
     uniform = whole.all() and np.nanmax(sample) <= 255 and width >= 10  # ratings, pixels
     return [] if uniform or len(found) * 2 > width else found
-
-
-def _missing_codes(table: Table) -> dict[int, list[str]]:
-    if matrices.is_sparse(table.values) or not table.values.size:
-        return {}
-    values = np.asarray(table.values)
-    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-    found: dict[int, list[str]] = {}
-    for code in MISSING_CODES:
-        for position in np.flatnonzero((low == code) | (high == code)):
-            others = np.setdiff1d(_distinct(values[:, position]), [code])
-            if len(others) > 1 and np.abs(others - code).min() > 2 * np.ptp(others):
-                found.setdefault(code, []).append(table.variables[position])
-    return found
 
 
 def _symmetric(values: Matrix) -> Floats | None:

@@ -13,6 +13,7 @@ from clustory.analysis.prepare.auto_settings import (
     are_counts,
     low_fence,
 )
+from clustory.analysis.prepare.metric_defaults import MIN_READS
 from clustory.errors import listed
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.data import Table
@@ -20,6 +21,7 @@ from clustory.records.quality import Doubt, Quality
 from clustory.wording import counted
 
 MIN_COUNT_COLUMNS, MAX_AT_CEILING, JUDGED_ROWS = 10, 0.1, 100
+MIN_GENES = 200  # so many counts need no names to be of one assay
 MAX_CORRELATED_ROWS, MAX_CORRELATED_COLUMNS, MIN_SHARED_VALUES = 200, 5000, 3
 # A doubtful observation is this many times worse than the median one, and an outlier as well.
 DETECTED_RATIO, CORRELATION_RATIO = 2, 4
@@ -53,18 +55,17 @@ def measure_quality(table: Table) -> Quality:
 def _are_of_one_assay(table: Table, values: Matrix) -> bool:
     """Whether the variables are counts or amounts of one kind, so that their total means something.
 
-    Among a few, nothing in the numbers tells reads from miles and visits, so the names must.
+    Nothing in a few counts, or in small ones, tells reads from purchases, so the names must.
     """
     width = values.shape[1]
-    is_turned = table.how_read.get("Observations") == "columns"
+    is_named = table.how_read.get("Observations") == "columns" or look_like_genes(table.variables)
     is_narrow = width < WIDE_VARIABLES
-    if is_narrow and (
-        width < MIN_COUNT_COLUMNS or not (is_turned or look_like_genes(table.variables))
-    ):
+    if is_narrow and (width < MIN_COUNT_COLUMNS or not is_named):
         return False
     sample = matrices.dense(values[sample_rows(values.shape[0], JUDGED_ROWS)]).astype(float)
     if is_narrow or not ((sample % 1 > 0) | (sample < 0)).any():
-        return are_counts(sample)
+        are_reads = np.median(np.nansum(sample, axis=1)) >= MIN_READS or width >= MIN_GENES
+        return bool(is_named or are_reads) and are_counts(sample)
     highest = np.fmax.reduce(sample, axis=0)  # pixels and scores reach one ceiling
     return bool(np.mean(highest == np.fmax.reduce(highest)) < MAX_AT_CEILING)
 

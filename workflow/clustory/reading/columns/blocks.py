@@ -18,6 +18,7 @@ MAX_SAMPLED, EDGE = 400, 25  # of more columns, those at the ends are judged aga
 MIN_OBSERVATIONS = 8  # fewer say nothing of a variable's type or size
 # A block has so many variables of one name, or else so many of one type or of a few names.
 MIN_NAMED_ALIKE, MIN_ALIKE = 12, 20
+MIN_SPARSE, MIN_SPARSE_SPREAD = 8, 0.7  # or so many with zeros and such a relative spread, as taxa
 MIN_WIDE = 50  # among so many, another type alone puts a variable outside
 MAX_MIXED, MAX_SPREADS = 100, np.log(5)  # fewer variables must also be alike in relative spread
 MIN_FAMILY, MIN_PATTERNED_SHARE = 4, 0.75
@@ -102,10 +103,13 @@ def find_block(names: list[str], values: Floats) -> Block | None:
     family, traits = _family_sizes(names), traits_of(values)
     has_one_family = family.max() >= max(MIN_NAMED_ALIKE, 0.8 * len(names))
     is_patterned = _has_pattern(family >= MIN_FAMILY)
-    if not (has_one_family or _could_be_block(traits, is_patterned)):
+    is_clear = has_one_family or _could_be_block(traits, is_patterned)
+    are_sparse = traits.has_zero & (traits.spread > np.log(MIN_SPARSE_SPREAD)) & (traits.levels > 2)
+    are_taxa = are_sparse.sum() >= max(MIN_SPARSE, MIN_PATTERNED_SHARE * len(names))
+    if not (is_clear or (are_taxa and traits.whole.all() and are_alike(values[:, are_sparse]))):
         return None
 
-    other_name = is_patterned & (family < MIN_FAMILY) & ~_flag(REMAINDER, names)
+    other_name = is_patterned & (family == 1) & ~_flag(REMAINDER, names)
     is_label = _flag(LABEL_NAME, names)
     named = _flag(COVARIATE, names) | np.array(list(map(ends_like_label, names)))
     beyond = _beyond(traits, ~(other_name | named | _of_other_type(traits)), has_one_family)
@@ -116,12 +120,13 @@ def find_block(names: list[str], values: Floats) -> Block | None:
     is_judged = (places < EDGE) | (places >= len(every) - EDGE) | (len(names) == len(every))
     signs = by_values + named + other_name * (1 + bool(is_series))
     outside = is_judged & np.where(is_member, named & (by_values > 1), signs > 1)
-    if np.mean(traits.levels == 2) > 0.5:  # beside indicators, an amount is no description
+    # Beside indicators or a few counts, an amount is a description only if it is named as one.
+    if np.mean(traits.levels == 2) > 1 / 3 or not is_clear:
         outside &= named
     # Among many, some variable is bound to look like a year or a code.
     is_exposed = (len(names) < MIN_WIDE) | (places < 3) | (places >= len(every) - 3)
     doubtful = is_judged & ((by_values > 0) | other_name | (is_exposed & ~is_member))
-    return Block(_chosen(names, outside), set(every) - _chosen(names, doubtful))
+    return Block(_chosen(names, outside), set(every) - _chosen(names, doubtful | (not is_clear)))
 
 
 def beside_samples(columns: list[Column]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -14,8 +15,11 @@ from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.problems import quoted
 from clustory.reading.vocabulary import ID_NAME, INDEX_NAME, KEY_NAME, first_fitting
 from clustory.records.base import Ints, Note
+from clustory.records.data import Annotation, Table
+from clustory.settings import Reading
 
 JUDGED_ROWS = 500
+HEADER = "header"  # as `id`, it shows the names of the columns whatever they are
 
 
 def is_counter(column: Column, frame: Frame) -> bool:
@@ -65,7 +69,7 @@ def detect_id(
     in_sheet = [
         c for c in varied if sample_ids and len(c.words) and sample_ids & set(c.texts.to_pylist())
     ]
-    of_people = any(privacy.are_contacts(_some_texts(c)) for c in possible if len(c.words))
+    of_people = any(privacy.tell_of_people(_some_texts(c), c.title) for c in possible)
     ranked = [
         c for c in varied if _is_safe(c, frame, c in in_sheet or c.name == declared, of_people)
     ]
@@ -79,7 +83,7 @@ def detect_id(
             f"The rows are numbered, as {withheld.name} might identify people. To label them with"
             f" it, set `id: {quoted(withheld.name)}`."
         )
-        return None, [Note("read", text, [withheld.name])]
+        return None, [Note("warning" if withheld.name in frame.index else "read", text)]
     if ranked and (best := ranked[0]) is not chosen:
         texts = best.texts.to_pylist()
         faults = set(_faults(texts))  # not quoted, since the column stays out of the report
@@ -91,6 +95,32 @@ def detect_id(
         )
         return chosen, [Note("warning", text, rows)]
     return chosen, []
+
+
+def without_people(table: Table, settings: Reading) -> Table:
+    """Numbers for ids where a header names people, whose names become a private annotation."""
+    if settings.id == HEADER or not privacy.are_people(table.ids):
+        return table
+    text = (
+        "The observations are numbered, as the header might identify people. To label them with"
+        f" it, set `id: {HEADER}`."
+    )
+    numbers = {name: str(number) for number, name in enumerate(table.ids, 1)}
+
+    def scrub(note: Note) -> Note:
+        """A note may name a sample, as one on its cells does."""
+        held = "|".join(re.escape(name) for name in sorted(numbers, reverse=True))
+        said, *items = (re.sub(held, lambda n: numbers[n[0]], t) for t in (note.text, *note.items))
+        return replace(note, text=said, items=items)
+
+    return replace(
+        table,
+        ids=list(numbers.values()),
+        numbered=True,
+        annotations=[Annotation(HEADER, np.arange(len(numbers)), table.ids), *table.annotations],
+        roles=[replace(role, name=numbers.get(role.name, role.name)) for role in table.roles],
+        notes=[*map(scrub, table.notes), Note("warning", text)],
+    )
 
 
 def _rank_as_id(column: Column, frame: Frame, declared: str | None) -> int | None:
@@ -112,10 +142,10 @@ def _rank_as_id(column: Column, frame: Frame, declared: str | None) -> int | Non
 
 
 def _is_safe(column: Column, frame: Frame, is_expected: bool, of_people: bool) -> bool:
-    """The index of a DataFrame is the user's own choice of labels, so it may hold any names."""
+    """The index of a DataFrame is the user's own choice of labels, so more is allowed there."""
     texts, is_index = _some_texts(column), column.name in frame.index
     if is_index and frame.pivoted_into is None:
-        return not (privacy.are_contacts(texts) or privacy.are_sentences(texts))
+        return not (privacy.are_people(texts, column.title) or privacy.are_sentences(texts))
     is_expected |= is_row_names(column, frame) or bool(ID_NAME.fullmatch(column.title))
     if not (is_expected or column is frame.columns[0]) and privacy.are_dates(texts):
         return False  # a series starts with its dates, and these may be birthdays
@@ -124,8 +154,9 @@ def _is_safe(column: Column, frame: Frame, is_expected: bool, of_people: bool) -
         [c for c in frame.columns if f"_{c.name}_" in f"_{column.name}_"] if is_index else [column]
     )
     return all(
-        privacy.are_plain_labels(_some_texts(part), is_expected, of_people and part is column)
-        and not privacy.is_personal_heading(part.title)
+        privacy.is_allowed_as_id(
+            _some_texts(part), part.title, is_expected, of_people and part is column
+        )
         for part in parts
     )
 

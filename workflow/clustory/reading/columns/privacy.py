@@ -1,21 +1,27 @@
 """What may be shown in a report that is passed on: groupings, and ids that are plain labels.
 
-Both are judged by the form of the cells, so the heading and its language do not matter. All other
-text stays out, unless a setting names its column.
+The form of the cells decides what is allowed, under any heading. All other text stays out, unless a
+setting names its column. As a surname has the form of a town, known/people.yaml keeps out more.
 """
 
 import math
 import re
 from collections import Counter
+from functools import cache
 
 import numpy as np
 
+from clustory.reading.vocabulary import fits, known, spellings
 from clustory.records.data import Annotation
 
 FEW_LEVELS, LEVELS_PER_ROOT = 12, 1.5  # a large table may have more, by the root of its rows
 MAX_LEVELS = 1_000  # even of numbered ones, such as donor1, donor2, ...
-MAX_PROPER_NAMES = 4  # nothing tells New York from Ann Smith
+# Nothing tells New York from Ann Smith, but a person seldom has so many rows.
+MAX_PROPER_NAMES, MIN_PROPER_SIZE = 4, 25
+MIN_KNOWN_NAMES = 0.25  # as a share of the cells; counties that are named after people have less
+MIN_BIRTH_YEARS = 10  # between the first and the last; the dates of batches lie closer
 MAX_WORDS = 5
+MAX_JUDGED = 500  # cells
 MIN_SPARSE_SIZE = 5  # of a level that recurs, in a column that is mostly empty
 MAX_TINY_ROWS, TINY_ALLOWANCE = 8, 4  # in so few rows, some words need not recur
 MIN_PLAIN_SHARE = 0.25  # a list of countries or cars has some plain names, one of people has none
@@ -34,37 +40,41 @@ CONTACT = re.compile(  # or a phone number: groups of digits, seven or more in a
 )
 # Scripts that put no spaces between words: Thai, kana and Chinese. Two signs count as a word.
 WORD = re.compile(r"[\u0e00-\u0e7f]{1,5}|[\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0e7f\u3040-\u9fff]+")
-UNSPACED_NAME = re.compile(r"[\u3040-\u9fff]{1,8}")
+UNSPACED_NAME = re.compile(r"[\u3040-\u9fff\uac00-\ud7a3]{1,8}")
 RANGE = re.compile(r"\d{1,4}[05] ?- ?[1-9]\d{0,4}|\d{4}[-/]\d{4}")  # as in 500-1000, or a season
 NUMBERING = re.compile(r"(?<!\d)\d{1,4}(?!\d)|\b[A-Za-z]\b")
-# A surname is a word like any other, and a postcode a number. Only the heading can tell.
-PERSONAL_HEADING = re.compile(
-    r"(sur|first|last|given|family|user|patient|customer)name|birth(date|day)|dateofbirth"
-    r"|^(dob|zip|ssn|mrn|iban)$|(zip|post|postal)code|passport|accountn(o|um)"
-    r"|^(home)?(ad+res+e?|street)(home)?$|location(latitude|longitude)"
-)
+FULL_NAME = re.compile(r"[^\W\d_]+([-'’.,]{0,2} ?[^\W\d_]+){1,4}\.?")
 
 
 def private_names(annotations: list[Annotation]) -> set[str]:
     """The annotations that are neither plainly a grouping nor amounts."""
-    return {
-        each.name
+    private = [
+        each
         for each in annotations
         if is_personal_heading(each.name)
         or (_are_long_numbers(each.values) if each.levels is None else not _is_grouping(each))
-    }
+    ]
+    # A word that always goes with one phone number or date of birth is a person's name.
+    details = [each for each in annotations if _are_personal_details(each.levels or [], each.name)]
+    worded = (each for each in annotations if details and _are_words(each.levels or []))
+    people = [each for each in worded if any(_are_twins(each, other) for other in details)]
+    return {each.name for each in private + people}
 
 
-def are_plain_labels(texts: list[str], expected: bool, of_people: bool) -> bool:
+def is_allowed_as_id(texts: list[str], heading: str, expected: bool, of_people: bool) -> bool:
     """Whether a column's cells may be the ids, which every output shows.
 
     Args:
         texts: Some of the cells.
+        heading: The column's name.
         expected: The file says that these are ids. Then long numbers and short phrases may be.
-        of_people: The table holds contact details, so a lone word may well be a name.
+        of_people: The table holds personal details, so a lone word may well be a name.
     """
     if any(CONTACT.search(text) and not (expected and _is_code(text)) for text in texts):
         return False
+    if is_personal_heading(heading) or _are_names(texts, heading):
+        return False
+    of_people = of_people and not _is_headed(heading, "thing")
 
     def is_allowed(text: str) -> bool:
         if of_people:
@@ -75,6 +85,20 @@ def are_plain_labels(texts: list[str], expected: bool, of_people: bool) -> bool:
 
     enough = MIN_PLAIN_SHARE * len(texts)
     return sum(map(is_allowed, texts)) >= enough > sum(map(_is_sentence, texts))
+
+
+def are_people(texts: list[str], heading: str = "") -> bool:
+    """Whether labels that the user chose, as a header or an index, must stay out all the same."""
+    texts = texts[:: 1 + len(texts) // MAX_JUDGED]
+    is_listed = is_personal_heading(heading) or are_contacts(texts) or _are_names(texts, heading)
+    return is_listed or (len(texts) > MAX_PROPER_NAMES and _are_full_names(texts, heading))
+
+
+def tell_of_people(texts: list[str], heading: str) -> bool:
+    """Whether a column shows that the rows are people: it holds their details, or their sex."""
+    sexes = {text.casefold() for text in texts if text}
+    is_sex = len(sexes) > 1 and sexes <= set(known("people")["sexes"])
+    return is_sex or are_contacts(texts) or is_personal_heading(heading)
 
 
 def are_contacts(texts: list[str]) -> bool:
@@ -95,7 +119,7 @@ def are_sentences(texts: list[str]) -> bool:
 
 def is_personal_heading(name: str) -> bool:
     """Whether a heading announces what cells cannot show, such as surnames or dates of birth."""
-    return PERSONAL_HEADING.search(re.sub(r"[\W_]", "", name.casefold())) is not None
+    return _is_headed(name, "personal")
 
 
 def without_contacts(text: str) -> str:
@@ -107,6 +131,64 @@ def _is_marked(contact: str) -> bool:
     return not all(re.fullmatch(r"\d+(\.\d+)?", word) for word in contact.split())
 
 
+def _is_headed(name: str, kind: str) -> bool:
+    return fits(name, *known("people")[kind])
+
+
+@cache
+def _common_names() -> set[str]:
+    return {spellings(name)[0] for name in known("people")["names"].split()}
+
+
+def _are_names(texts: list[str], heading: str) -> bool:
+    """Whether enough of these hold a common name, or they are words under a heading for people."""
+    if _is_headed(heading, "person") and len(texts) > 2 and _are_words(texts):
+        return True
+
+    def is_name(text: str) -> bool:
+        if UNSPACED_NAME.fullmatch(text):  # the surname comes first
+            return any(spellings(text[:end])[0] in _common_names() for end in (1, 2))
+        words = spellings(text)[0].split()
+        is_listed = len(words) < MAX_WORDS and not _common_names().isdisjoint(words)
+        return is_listed or bool(re.fullmatch(known("people")["surname_forms"], text.casefold()))
+
+    texts = [text for text in texts if not text.isdigit()]
+    is_enough = sum(map(is_name, texts)) > MIN_KNOWN_NAMES * len(texts)
+    return is_enough and not _is_headed(heading, "thing")
+
+
+def _are_full_names(texts: list[str], heading: str) -> bool:
+    """By their form alone. Unlike `North Wing` and `South Wing`, people share few words."""
+    names = [text for text in texts if _is_proper_name(text) and FULL_NAME.fullmatch(text)]
+    shared = max(Counter(word for text in names for word in set(text.split())).values(), default=0)
+    are_varied = shared <= max(1, len(names) / 2)
+    return len(names) >= 0.9 * len(texts) and are_varied and not _is_headed(heading, "thing")
+
+
+def _are_words(texts: list[str]) -> bool:
+    """And no codes, such as `P7` or `B`."""
+    some = texts[:MAX_JUDGED]
+    return sum(not any(map(_is_mark, text.split())) for text in some) * 2 > len(some)
+
+
+def _are_personal_details(texts: list[str], heading: str) -> bool:
+    """Contact details, long numbers, or dates as far apart as those of birth."""
+    texts = texts[:MAX_JUDGED]
+    if is_personal_heading(heading) or are_contacts(texts):
+        return True
+    if texts and are_dates(texts):
+        years = [int(year) for text in texts for year in re.findall(r"(?:19|20)\d\d", text)[:1]]
+        return bool(years) and max(years) - min(years) >= MIN_BIRTH_YEARS
+    return bool(texts) and all(text.isdigit() and len(text) >= MIN_UNEVEN_DIGITS for text in texts)
+
+
+def _are_twins(one: Annotation, other: Annotation) -> bool:
+    both = (one.values >= 0) & (other.values >= 0)
+    pairs = set(zip(one.values[both].tolist(), other.values[both].tolist(), strict=True))
+    is_paired = len(pairs) == len(dict(pairs)) == len({second for _, second in pairs}) > 2
+    return is_paired and not _is_headed(one.name, "thing")
+
+
 def _is_grouping(annotation: Annotation) -> bool:
     """Whether its levels are few and short, and recur."""
     codes, levels = annotation.values, annotation.levels or []
@@ -115,7 +197,7 @@ def _is_grouping(annotation: Annotation) -> bool:
         return False
     sizes = Counter({levels[code]: int(counts[code]) for code in np.flatnonzero(counts)})
     contacts = (CONTACT.search(text) and not RANGE.fullmatch(text) for text in sizes)
-    if any(contacts) or are_sentences(list(sizes)):
+    if any(contacts) or are_sentences(list(sizes)) or _are_names(list(sizes), annotation.name):
         return False
     is_sparse = sizes.total() * 4 < len(codes)
     recurring = [text for text, n in sizes.items() if n >= (MIN_SPARSE_SIZE if is_sparse else 2)]
@@ -123,17 +205,19 @@ def _is_grouping(annotation: Annotation) -> bool:
     if rare_words > len(recurring) + TINY_ALLOWANCE * (len(codes) <= MAX_TINY_ROWS):
         return False
     if sum(map(_is_proper_name, sizes)) > 0.8 * len(sizes):
-        return len(sizes) <= MAX_PROPER_NAMES
+        are_small = len(codes) < MIN_PROPER_SIZE * len(sizes)
+        may_be_people = are_small and _are_full_names(list(sizes), annotation.name)
+        return len(sizes) <= MAX_PROPER_NAMES and not may_be_people
     stems = {_stem(text) for text in recurring}
     return len(stems) <= max(FEW_LEVELS, LEVELS_PER_ROOT * math.sqrt(sizes.total()))
 
 
 def _are_long_numbers(values: np.ndarray) -> bool:
     """Whole and long, as phone and account numbers are."""
-    known = values[np.isfinite(values)]
-    if not len(known) or known.min() < 1 or (known % 1).any():
+    values = values[np.isfinite(values)]
+    if not len(values) or values.min() < 1 or (values % 1).any():
         return False
-    fewest, most = (len(str(int(end))) for end in (known.min(), known.max()))
+    fewest, most = (len(str(int(end))) for end in (values.min(), values.max()))
     return fewest >= (MIN_EVEN_DIGITS if fewest == most else MIN_UNEVEN_DIGITS)
 
 

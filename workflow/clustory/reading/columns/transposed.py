@@ -9,7 +9,7 @@ from clustory.reading.cells import answers
 from clustory.reading.cells.limits import measure
 from clustory.reading.columns import blocks, roles, sums
 from clustory.reading.columns.annotations import as_annotation, as_category, lookalike_levels
-from clustory.reading.columns.ids import checked_ids
+from clustory.reading.columns.ids import HEADER, checked_ids, without_people
 from clustory.reading.columns.labels import genome_places
 from clustory.reading.columns.names import Names, distinct_names, folded, tidy
 from clustory.reading.columns.rows import no_measurements
@@ -29,6 +29,9 @@ from clustory.wording import counted, told_apart
 def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> Table:
     """Settings name the file's columns. A name that no column has may be that of a row."""
     names = Names(frame.names)
+    given = settings
+    if settings.id == HEADER and HEADER not in frame.names:
+        settings = settings.model_copy(update={"id": None})
     chosen_id = names.select("id", [settings.id])[0] if settings.id else None
     label = frame[chosen_id] if chosen_id else label_column(frame)
     variables, renamed = _variable_names(frame, label)
@@ -75,13 +78,13 @@ def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> 
         text = f"Took {counted(len(texts), 'row')} as annotations: {listed(texts)}."
         notes.append(Note("read", text, texts))
     choices = frame.choices + roles.chosen("exclude", settings.exclude, by_column.exclude, final)
-    if label and label.title and not chosen_id and not _has_places(frame, label):
+    if label and label.title and not given.id and not _has_places(frame, label):
         choices.append(Choice("id", label.name, "it names the variables"))
     ids = [column.title if frame.has_header else column.name for column in samples]
     advice = "Give every observation's column its own name, or `exclude` it."
     unfilled = [(0, 0), (0, len(steps))]
     undetected = None if found.undetected is None else np.pad(found.undetected, unfilled)
-    return Table(
+    table = Table(
         ids=checked_ids(ids, "the header", np.array(positions) + 1, "column", advice),
         variables=kept + list(scales),
         values=np.column_stack([found.values, *steps]) if steps else found.values,
@@ -96,6 +99,7 @@ def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> 
         low_fills=found.low_fills,
         undetected=undetected,
     )
+    return without_people(table, given)
 
 
 def _has_places(frame: Frame, label: Column | None) -> bool:

@@ -33,7 +33,8 @@ def pivot_if_long(frame: Frame, settings: Reading) -> Frame:
         return frame
     if settings.pivot != "auto":
         return _wide(frame, [Names(frame.names).select("pivot", [n])[0] for n in settings.pivot])
-    names = by_export(frame) or detect(frame)
+    has_roles = any((settings.annotations, settings.categorical, settings.columns, settings.id))
+    names = by_export(frame) or detect(frame, has_roles)
     if not names or _is_wanted_long(names, settings):
         return frame
     reason = f"each row holds one {names[2]}, for one {names[0]} and one {names[1]}"

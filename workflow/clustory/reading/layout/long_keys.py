@@ -25,7 +25,7 @@ from clustory.records.base import Ints
 
 MAX_LONG_COLUMNS = 30  # a wider table is taken for a long one only by its tool's signature
 MAX_KEYS_TRIED, MAX_VALUE_COLUMNS = 6, 4
-MIN_PAIRS, MAX_REPLICATES = 12, 4  # with fewer pairs or more rows to each, the keys are factors
+MIN_PAIRS, MAX_REPLICATES = 12, 3  # with fewer pairs or more rows to each, the keys are factors
 VARIABLE, VALUE = Words("variable_list", "long_variable"), Words("long_value")
 AXIS = Words("time_axis", "spectral_axis")
 
@@ -42,8 +42,11 @@ def by_export(frame: Frame) -> list[str] | None:
     return ways[0] if ways else None
 
 
-def detect(frame: Frame) -> list[str] | None:
-    """The names of the observation, the variable and the value, if the table is long."""
+def detect(frame: Frame, has_roles: bool) -> list[str] | None:
+    """The names of the observation, the variable and the value, if the table is long.
+
+    With `has_roles`, the settings take the rows as they are, so repeated pairs must be named long.
+    """
     height = len(frame.lines)
     if not 3 <= len(frame.columns) <= MAX_LONG_COLUMNS or height < 6:
         return None
@@ -61,11 +64,15 @@ def detect(frame: Frame) -> list[str] | None:
         # Beside anything but a count, species label individuals.
         named = named or (is_species and TALLY.fullmatch(values[0].name))
         clues = [named, _names_observations(observation), VALUE.fullmatch(values[0].name)]
-        pairs = count_of(group_codes([observation, variable]))
+        sizes = np.bincount(group_codes([observation, variable]))
+        pairs = len(sizes)
         dense = pairs * 4 >= observation.distinct * variable.distinct
         is_unique = pairs >= 0.9 * height and (dense or sum(clues) > 1)
+        is_unique &= any(clues) or not has_id
         is_crossed = pairs >= max(MIN_PAIRS, 0.6 * observation.distinct * variable.distinct)
-        is_replicated = is_crossed and pairs * MAX_REPLICATES > height and not has_id
+        is_even = sizes.max() <= MAX_REPLICATES and len(values[0].levels) > 2
+        is_replicated = is_crossed and is_even and not (has_id or has_roles)
+        is_replicated &= is_complete(observation) and is_complete(variable)
         is_long = all(clues) or is_unique or (is_replicated and len(numbers) == 1)
         if is_long and pairs >= 1.5 * max(observation.distinct, variable.distinct):
             merit = pairs, sum(clues) + _lesser_clues(observation, variable)

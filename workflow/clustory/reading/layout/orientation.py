@@ -29,7 +29,7 @@ from clustory.reading.vocabulary import (
 from clustory.records.base import Choice, Floats
 from clustory.settings import Reading
 
-MIN_UNNAMED_FEATURES = 50
+MIN_UNNAMED_FEATURES, MIN_SPECTRUM = 50, 30
 SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,6}\d{1,2}([A-Za-z]\d?)?")
 UNIPROT = re.compile(r"([OPQ]\d[A-Z\d]{3}|[A-NR-Z]\d[A-Z][A-Z\d]{2})\d")
 SITE, WELL = Words("site"), Words("well")
@@ -148,6 +148,8 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
         is_time = TIME_AXIS.fullmatch(head) and WELL.match_most(names)
         if (SPECTRAL_AXIS.fullmatch(head) or is_time) and is_axis(label):
             return f"{head} is an axis, along which each column was measured"
+        if is_axis(label) and _are_spectra(label, samples):
+            return f"the columns are curves of one shape along {label.name}"
     if rows_are_samples:
         return None
     beside = [frame.names[place] for place in blocks.spaced(len(frame.names))]
@@ -177,6 +179,19 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
     if like_replicates and is_tall and rank_alike and _span_decades(values):
         return "the columns are named like replicates, and rank the rows alike"
     return None
+
+
+def _are_spectra(axis: Column, samples: list[Column]) -> bool:
+    """Smooth and alike, along what is no count, time or year, under names of one pattern."""
+    start, end = np.nanmin(axis.numbers), np.nanmax(axis.numbers)
+    is_series = start in (0, 1) or TIME_AXIS.fullmatch(axis.title) or 1700 < start < end < 2110
+    if is_series or axis.count < MIN_SPECTRUM or ID_NAME.fullmatch(axis.title):
+        return False
+    values = blocks.sample_of(samples)
+    roughness = np.nanvar(np.diff(values, axis=0), axis=0) / np.nanvar(values, axis=0).clip(1e-99)
+    are_numbered = len({stem(column.name) for column in samples}) * 2 <= len(samples)
+    is_alike = np.median(blocks.agreement(values)) > blocks.MIN_AGREEMENT
+    return bool(are_numbered and is_alike and np.median(roughness) < 0.5)
 
 
 def _look_like_replicates(names: list[str]) -> bool:
