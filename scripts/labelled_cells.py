@@ -9,6 +9,6 @@ from clustory.runner.store import load_by_name
 with job() as snakemake:
     params = snakemake.params
     records = Records(load_by_name(snakemake.input))
-    cells = labelled_anndata(records, params.reading, params.source)
+    cells = labelled_anndata(records, params.inputs)
     with atomic_write(snakemake.output.cells) as file:
         cells.write_h5ad(file)

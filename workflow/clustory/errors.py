@@ -75,6 +75,16 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
     return by_folded[matches[0]] if matches else None
 
 
+@contextmanager
+def naming(subject: str) -> Iterator[None]:
+    """Put a file's path or a table's name in front of any UserError."""
+    try:
+        yield
+    except UserError as error:
+        error.args = (f"{subject}: {error}",)
+        raise
+
+
 def listed(names: Sequence[object], most: int = 5) -> str:
     """`a, b, c and 7 more`."""
     shown = ", ".join(str(name) for name in names[:most])

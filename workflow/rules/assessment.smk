@@ -191,6 +191,31 @@ rule judgement:
         "../../scripts/judgement.py"
 
 
+rule contributions:
+    """Measure each table's share of the variance, and how well it alone agrees with the clusters."""
+    input:
+        prepared=work("prepared"),
+        selected=work("selected"),
+    output:
+        contributions=record("contributions"),
+        contributions_csv=table("contributions"),
+    log:
+        log("contributions"),
+    wildcard_constraints:
+        dataset=datasets_with("tables"),
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("contributions")
+    resources:
+        **resources_for("contributions"),
+    params:
+        seed=setting("seed"),
+    script:
+        "../../scripts/contributions.py"
+
+
 rule removal:
     """Find the components as they were before `remove`, and what it is confounded with."""
     input:

@@ -4,7 +4,7 @@
 rule read:
     """Read the table, keep the `subset` if there is one, and measure each row's quality."""
     input:
-        file=users("source"),
+        files=users("inputs"),
         sample_sheet=users("reading_sample_sheet"),
         parent_table=parents("table"),
         parent_prepared=parents("prepared"),
@@ -22,12 +22,10 @@ rule read:
     resources:
         **resources_for("read"),
     params:
-        source=setting("source"),
-        reading=setting("reading"),
+        inputs=setting("inputs"),
         purpose=setting("purpose"),
         selection=setting("selection"),
-        orienting_sample_sheet=setting("orienting_sample_sheet"),
-        selecting_sample_sheet=setting("selecting_sample_sheet"),
+        sample_sheet=setting("reading_sample_sheet"),
     script:
         "../../scripts/read.py"
 

@@ -30,6 +30,7 @@ RECORDS = dict(
     description=work("description"),
     rules=work("rules"),
     judgement=work_if("judgement", "judges_labels"),
+    contributions=work_if("contributions", "tables"),
     removal=work_if("removal", "remove"),
     assigned=work_if("assigned", "assign"),
 )
@@ -155,7 +156,7 @@ rule labelled_cells:
         pca=work("pca"),
         clusterings=work("named"),
         maps=maps,
-        file=users("source"),
+        files=users("inputs"),
     output:
         cells=out("labelled.h5ad"),
     log:
@@ -166,8 +167,7 @@ rule labelled_cells:
     resources:
         **resources_for("labelled_cells"),
     params:
-        reading=setting("reading"),
-        source=setting("source"),
+        inputs=setting("inputs"),
     script:
         "../../scripts/labelled_cells.py"
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from clustory.errors import UserError, listed, nearest
 from clustory.records.base import Flags, Ints, Note
@@ -38,9 +39,20 @@ def keep_subset(
     which = f"where {where}" if where else "that the parent has"
     text = f"Kept the {len(rows):,} of {len(keep):,} observations {which} (`subset`)."
     others = f"{counted(len(keep) - len(rows), 'observation')} outside the subset {which}"
+    notes = [*table.notes, Note("dropped", text, left_out=others)]
+    return replace(take_rows(table, rows), notes=notes)
+
+
+def take_rows(table: Table, rows: Ints) -> Table:
+    """The observations at these ascending positions alone."""
+    ids = [table.ids[row] for row in rows]
+    parts = [
+        replace(x, table=take_rows(x.table, np.flatnonzero(pd.Index(x.table.ids).isin(ids))))
+        for x in table.parts
+    ]
     return replace(
         table,
-        ids=[table.ids[row] for row in rows],
+        ids=ids,
         values=table.values[rows],
         undetected=None if table.undetected is None else table.undetected[rows],
         maps={name: layout[rows] for name, layout in table.maps.items()},
@@ -48,7 +60,7 @@ def keep_subset(
         categorical=[column.at(rows) for column in table.categorical],
         annotations=[column.at(rows) for column in table.annotations],
         origin=table.origin and table.origin.at(rows),
-        notes=[*table.notes, Note("dropped", text, left_out=others)],
+        parts=parts,
     )
 
 

@@ -35,7 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
     analyse = commands.add_parser("analyse", help="analyse one table, into results/NAME/")
-    analyse.add_argument("file", help="the table")
+    analyse.add_argument("file", help="the table, or several to stack")
     analyse.add_argument(
         "settings",
         nargs="*",
@@ -48,7 +48,7 @@ def _parser() -> argparse.ArgumentParser:
     analyse.add_argument("-v", "--verbose", action="store_true", help="show every step")
     assign = commands.add_parser("assign", help="label new rows with a saved model")
     assign.add_argument("model", type=Path, help="a model.clustory, from a folder of results")
-    assign.add_argument("file", type=Path, help="the new rows")
+    assign.add_argument("file", type=Path, help="the new rows, or NAME=FILE for each table")
     assign.add_argument(
         "settings",
         nargs="*",

@@ -21,8 +21,8 @@ from clustory.pipeline.folder import Folder
 from clustory.pipeline.plan import Plan
 from clustory.reading.formats import format_of
 from clustory.reading.problems import naming_the_file
-from clustory.reading.sources import files_in
-from clustory.settings.loader import load_settings, parse_assignments
+from clustory.reading.sources import files_in, sources_among
+from clustory.settings.loader import ASSIGNMENT, load_settings, parse_assignments
 
 MAX_SMALL_BYTES = 200_000
 FIRST_LATE_STAGE = "associations"  # from which scipy.stats is needed
@@ -49,11 +49,16 @@ def analyse_file(file: str, assignments: list[str], cores: int | None, verbose: 
     """Write results/NAME/, show the findings, and return the exit status."""
     if cores is not None:
         check_whole("--cores", cores, 1)
-    settings = load_settings({**parse_assignments(assignments), "data": file})
+    words = [file, *assignments]
+    files = [word for word in words if _is_file(word, is_first=word is file)]
+    settings = load_settings(
+        {**parse_assignments(x for x in words if x not in files), "data": files}
+    )
     (name,) = settings.datasets
     plan, folder = Plan.of(settings, name, True), Folder(Path(settings.results, name))
-    with naming_the_file(file):
-        format_of(Path(plan.source.path))  # so that a mistyped name leaves no folder
+    for source in sources_among(plan.inputs):
+        with naming_the_file(source.path):
+            format_of(Path(source.path))  # so that a mistyped name leaves no folder
     folder.check_free_for(plan)
     analysis = Analysis(plan, cores or usable_cores())
     log_file, progress = folder.path / "logs/analyse.log", Progress(sys.stderr)
@@ -74,9 +79,17 @@ def analyse_file(file: str, assignments: list[str], cores: int | None, verbose: 
     return 0
 
 
+def _is_file(word: str, is_first: bool) -> bool:
+    """The first word is, unless it gives `tables`. So is a later one that is no setting."""
+    if is_first:
+        return not (ASSIGNMENT.match(word) and word.startswith(("tables.", "tables=")))
+    return not ASSIGNMENT.match(word) and (Path(word).exists() or Path(word).suffix[1:2].isalpha())
+
+
 def _compute_and_write(analysis: Analysis, folder: Path) -> None:
     """A small table is clustered as quickly as the later libraries load, so both go on at once."""
-    size = sum(file.stat().st_size for file in files_in(analysis.plan.source.path))
+    paths = [source.path for source in sources_among(analysis.plan.inputs)]
+    size = sum(file.stat().st_size for path in paths for file in files_in(path))
     if analysis.threads > 1 and size <= MAX_SMALL_BYTES:
         with in_forks([partial(_cluster, replace(analysis, threads=1))], processes=1) as records:
             list(load_presentation())

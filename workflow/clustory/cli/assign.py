@@ -22,13 +22,18 @@ def assign_file(
     if cores is not None:
         check_whole("--cores", cores, 1)
     model, file, output = (path.expanduser() for path in (model, file, output))
-    settings = parse_assignments(assignments)
-    inputs = [model, *files_in(str(file))]
+    saved = open_model(model)
+    # For a model of several tables, each is given as NAME=FILE.
+    words = [word.partition("=") for word in [str(file), *assignments]]
+    tables = {name: Path(x).expanduser() for name, _, x in words if name in saved.template.parts}
+    settings = parse_assignments(x for x in assignments if x.partition("=")[0] not in tables)
+    tables |= {} if words[0][0] in tables else {"": file}
+    inputs = [model, *(each for path in tables.values() for each in files_in(str(path)))]
     if sample_sheet := settings.get("metadata"):
         settings["metadata"] = Path(str(sample_sheet)).expanduser()
         inputs += files_in(str(settings["metadata"]))
     _check_output(output, inputs)
-    found, notes = label_rows(open_model(model), file, settings, cores)
+    found, notes = label_rows(saved, tables, settings, cores)
     try:
         found.write_csv(output)
     except OSError as error:

@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import Any, Generic, TypeVar
 
 from clustory.analysis.agreement import compare_groupings
+from clustory.analysis.assessment.contributions import measure_contributions
 from clustory.analysis.assessment.quality_links import link_quality
 from clustory.analysis.assessment.selection import with_names
 from clustory.analysis.coordinates import leading_axes
@@ -27,7 +28,7 @@ from clustory.pipeline.plan import Plan
 from clustory.pipeline.stages import assessment, data, partitions, structure
 from clustory.reading.metadata import gather_annotations
 from clustory.records.answers import Clusterings, KSearch, Partition
-from clustory.records.assessment import Assigned, Description, Rules, Stability
+from clustory.records.assessment import Assigned, Contribution, Description, Rules, Stability
 from clustory.records.associations import Agreements, Associations, Permanova, Removal
 from clustory.records.data import Annotations, Table
 from clustory.records.encoding import as_if_stored
@@ -48,7 +49,6 @@ from clustory.records.structure import (
     VariableTree,
 )
 from clustory.records.verdict import Border, LevelBorders, Verdict
-from clustory.settings import Reading
 
 log = logging.getLogger("clustory")
 
@@ -92,25 +92,14 @@ class Analysis:
         feasibility.check_installed([self.plan])
         for source in self.plan.sources:
             feasibility.check_reading(source, self.plan)
-        table = self._read()
+        wanted = self.plan.inputs, self.plan.purpose, self.plan.selection
+        sheet, parent = self.plan.reading_sample_sheet, self.parent
+        table = data.read(
+            *wanted, sheet, lambda name: parent and getattr(parent, name), self.threads
+        )
         feasibility.check_analysis(Shape.of(table), self.plan)
         self._checksums = data.checksums(self.plan.sources)
         return table
-
-    def _read(self) -> Table:
-        plan, parent, selection = self.plan, self.parent, self.plan.selection
-        if parent and selection and selection.reads_as_parent:
-            table = parent.table
-        else:
-            sheet = plan.orienting_sample_sheet
-            table = data.read(plan.source, plan.reading, plan.purpose, sheet, self.threads)
-        if not selection:
-            return table
-        clusters = (
-            (parent.prepared, parent.selected) if parent and selection.levels else (None,) * 2
-        )
-        sheet = plan.selecting_sample_sheet
-        return data.subset(table, selection, sheet, parent.table if parent else None, *clusters)
 
     @stage
     def quality(self) -> Quality:
@@ -305,9 +294,16 @@ class Analysis:
         return compare_groupings(self.clusterings, self.annotations.columns, tests)
 
     @stage
+    def contributions(self) -> list[Contribution] | None:
+        """Measure what each table adds."""
+        if not self.settings.tables:
+            return None
+        return measure_contributions(self.prepared, self.selected.selected.labels, self.seed)
+
+    @stage
     def removal(self) -> Removal | None:
         """Measure what `remove` changed."""
-        if not self.settings.remove:
+        if not self.plan.remove:
             return None
         found = self.table, self.prepared, self.annotations
         return assessment.removal(*found, self.plan.preparing, self.threads)
@@ -323,8 +319,7 @@ class Analysis:
         """Place the new observations."""
         if not (new := self.plan.new_rows):
             return None
-        given, sheet = Reading(path=new.path), self.plan.removing_sample_sheet
-        return place_new_rows(self.model, given, new.data, sheet, self.threads)[1]
+        return place_new_rows(self.model, new, self.plan.removing_sample_sheet, self.threads)[1]
 
     @property
     def _map_inputs(self) -> MapInputs:

@@ -16,7 +16,7 @@ def rehearse() -> Iterator[object]:
     """Analyse a tiny table, which loads the kernels and builds the schemas."""
     settings = settings_for_one({"path": "tiny", "resamples": 1})
     points = np.random.default_rng(0).normal(size=(60, 3)) + 6 * np.eye(3).repeat(20, axis=0)
-    plan = Plan.from_json(Plan.of(settings, "tiny").as_json() | {"in_memory": {"path": points}})
+    plan = Plan.from_json(Plan.of(settings, "tiny").as_json() | {"in_memory": {"path": [points]}})
     analysis = Analysis(plan)
     for name in STAGES:
         yield getattr(analysis, name)

@@ -53,6 +53,7 @@ TABLES: dict[str, Callable[[Analysis], Columns]] = {
     ),
     "label_summary": lambda a: label_summary(a.clusterings, _made(a.judgement)),
     "mislabelled": lambda a: mislabelled(a.prepared, a.clusterings, _made(a.judgement)),
+    "contributions": lambda a: tables.contributions(_made(a.contributions)),
     "assigned": lambda a: tables.assigned(a.clusterings, _made(a.assigned)),
 }
 

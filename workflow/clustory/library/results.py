@@ -2,6 +2,7 @@
 
 import copy
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from clustory.pipeline.labelled_cells import labelled_anndata
 from clustory.pipeline.new_rows import label_rows
 from clustory.pipeline.outputs import published, table_names
 from clustory.pipeline.plan import Plan
+from clustory.reading.sources import as_source
 from clustory.report import summary
 from clustory.report.notes import all_notes
 from clustory.settings import FILE_SETTINGS
@@ -40,11 +42,12 @@ def analyse(
     Args:
         data: A path, DataFrame, 2-D array or AnnData. It is read now, and never changed. A
             DataFrame is read as a file is, and its index holds the ids unless it only counts.
+            A list of them is stacked. With `tables`, leave it out.
         parent: Earlier results to start from, as with the setting `parent`. `data` may then be
             left out, and `subset` may name their clusters.
         threads: How many processors to use; all by default. The results do not depend on it.
         **settings: Any dataset setting of docs/settings.md, and `seed` or `max_memory_gb`.
-            `metadata` and `assign` may be DataFrames too.
+            `tables`, `metadata` and `assign` take DataFrames too.
 
     Returns:
         The results, each part of which is computed when it is first asked for.
@@ -57,15 +60,10 @@ def analyse(
     if parent is not None:
         check_kind("parent", parent, Results, "analyse")
     in_memory = dict(parent._analysis.plan.in_memory) if parent else {}
+    settings |= {"path": data}
     for name in FILE_SETTINGS:
-        given = data if name == "path" else settings.get(name)
-        if isinstance(given, str | os.PathLike):
-            settings[name] = os.fspath(given)
-            in_memory.pop(name, None)
-        elif given is not None:
-            # The others are read later, by when the caller may have changed them.
-            in_memory[name] = given if name == "path" else copy.deepcopy(given)
-            settings[name] = type(given).__name__
+        if (given := settings.pop(name, None)) is not None:
+            settings[name] = _as_paths(name, given, in_memory)
     if parent:
         before = parent._analysis.plan
         inherited = inherited_from(before.dataset.model_dump(exclude_unset=True))
@@ -79,6 +77,22 @@ def analyse(
         parent=parent._analysis.plan if parent else None,
     )
     return Results(plan, threads, parent)
+
+
+def _as_paths(setting: str, given: Any, in_memory: dict[str, list[Any]]) -> Any:
+    """A setting of files, with a name in place of each table that is put in `in_memory`."""
+    if isinstance(given, Mapping) and setting in ("tables", "assign"):
+        return {name: _as_paths(f"{setting}.{name}", x, in_memory) for name, x in given.items()}
+    if isinstance(given, Mapping) and setting.startswith("tables."):
+        own = {"path": _as_paths(setting, given["path"], in_memory)} if "path" in given else {}
+        return {**given, **own}
+    is_read_now = setting.startswith(("path", "tables."))
+    if is_several := is_read_now and isinstance(given, list | tuple):
+        sources = [as_source(each, f" {number}") for number, each in enumerate(given, 1)]
+    else:  # one that is read later is copied, as the caller may have changed it by then
+        sources = [as_source(given if is_read_now else copy.deepcopy(given))]
+    in_memory[setting] = [each.data for each in sources]
+    return [each.path for each in sources] if is_several else sources[0].path
 
 
 class Results:
@@ -95,7 +109,7 @@ class Results:
         table, data = analysis.table, plan.source.data
         if isinstance(data, pd.DataFrame) and not (earlier and data is earlier.plan.source.data):
             kept = snapshot(data, table)
-            analysis.plan = replace(plan, in_memory=plan.in_memory | {"path": kept})
+            analysis.plan = replace(plan, in_memory=plan.in_memory | {"path": [kept]})
 
     @property
     @one_blas_thread()
@@ -125,7 +139,7 @@ class Results:
     def anndata(self) -> Any:
         """A copy of h5ad, AnnData or 10x input with its clusters and maps, as in labelled.h5ad."""
         plan = self._analysis.plan
-        return labelled_anndata(self._analysis.view, plan.reading, plan.source)
+        return labelled_anndata(self._analysis.view, plan.inputs)
 
     @one_blas_thread()
     def assign(self, data: Any, **settings: Any) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from clustory import limits
 from clustory.analysis.space import SEARCH_COLUMNS, components_used
 from clustory.pipeline.plan import Plan
 from clustory.reading.sizes import reading_megabytes
-from clustory.reading.sources import Source, files_in
+from clustory.reading.sources import files_in, sources_among
 from clustory.records.shape import Shape
 from clustory.settings import Dataset
 from clustory.settings.distance_table import takes_values_as_measured
@@ -63,14 +63,18 @@ class Needs:
 
 def prepared_columns(shape: Shape, dataset: Dataset) -> int:
     """How many variables the prepared matrix has, at most."""
+    tables = dataset.tables.values()
     keeps_all = dataset.top_variables == "auto" and takes_values_as_measured(dataset.distance)
     top = None if keeps_all else dataset.top_variables
-    return limits.most_variables(shape.columns, top) + shape.encoded_columns
+    tops = [x.top_variables if "top_variables" in x.model_fields_set else top for x in tables]
+    most = sum(limits.most_variables(shape.columns, each) for each in tops or [top])
+    return min(most, shape.columns) + shape.encoded_columns
 
 
-def reading_needs(source: Source | None) -> Needs:
-    """What reading an input takes."""
-    files = files_in(source.path) if source and source.data is None else []
+def reading_needs(given: object) -> Needs:
+    """What reading a source takes, or all those of some inputs."""
+    paths = (each.path for each in sources_among([given]) if each.data is None)
+    files = [file for path in paths for file in files_in(path)]
     megabytes = sum(map(reading_megabytes, files))
     return Needs("read", megabytes, megabytes / 250)
 
@@ -79,7 +83,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     """What one kind of job takes, for a table of this shape."""
     dataset = plan.dataset
     if stage == "read":
-        return reading_needs(plan.source)
+        return reading_needs(plan.inputs)
     rows, columns = shape.rows, prepared_columns(shape, dataset)
     axes = columns if dataset.distance == "euclidean" else rows
     width = components_used(rows, axes, dataset.space) or axes
@@ -102,7 +106,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
         "scale": plan.removing_sample_sheet,
         "assigned": plan.new_rows,
         "labelled": own_rows or plan.sample_sheet,
-        "labelled_cells": plan.source,
+        "labelled_cells": plan.inputs,
     }.get(stage)
     extra_maps = 600 + 2 * space if set(dataset.embeddings) - {"tsne"} else 0
 
@@ -110,7 +114,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     pairs = 0 if dataset.distance == "euclidean" else per_column * rows
     keeps_zeros = dataset.transform == "auto" or TRANSFORMS[dataset.transform].keeps_zeros
     filled_in = 0 if keeps_zeros else 2 * per_column * shape.columns
-    design = min(50 * per_column, 8e-6 * limits.MAX_REMOVED_CELLS) * 3 * bool(dataset.remove)
+    design = min(50 * per_column, 8e-6 * limits.MAX_REMOVED_CELLS) * 3 * bool(plan.remove)
     preparing = table + 2 * matrix + filled_in + design + (4 * pairs + matrix if pairs else 0)
     preparing_seconds = (table + matrix) / 300 + pairs * (rows + 2 * columns) / 2.5e4
 
@@ -130,6 +134,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
         "tree": _tree_costs(rows, columns, plan),
         "stability": (matrix + 2 * scores + 150, (dataset.resamples or 20) / 7 + scores / 30),
         "description": (2 * table + matrix + 2 * scores + graph + 200, table / 100 + space / 60),
+        "contributions": (matrix + 4e-2 * columns, 2),
         "assigned": (3 * matrix + graph, matrix / 50),
         "figures": (table + matrix + scores + ids, 6),
         "labelled": (ids, 1),

@@ -40,7 +40,7 @@ def check_analysis(shape: Shape, plan: Plan) -> None:
     rows, columns = shape.rows, costs.prepared_columns(shape, dataset)
     if rows > limits.MAX_OBSERVATIONS:
         raise UserError(
-            f"{dataset.path} has {rows:,} observations, and the limit is"
+            f"{plan.source.path} has {rows:,} observations, and the limit is"
             f" {limits.MAX_OBSERVATIONS:,}. Cluster a sample, and place the others with `assign`."
         )
     check_distance_rows(dataset.distance, rows)

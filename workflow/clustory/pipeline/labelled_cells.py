@@ -13,7 +13,8 @@ from clustory.errors import UserError, import_extra, listed
 from clustory.reading.formats import format_of, singlecell, typed
 from clustory.reading.loading import MATRIX_FORMATS
 from clustory.reading.problems import naming_the_file
-from clustory.reading.sources import Source
+from clustory.reading.sources import Input, Source
+from clustory.reading.stacking import OWN_SOURCE, SOURCE, source_names, stacked_ids
 from clustory.records.base import Ints
 from clustory.records.data import Table
 from clustory.records.dataset import Records
@@ -23,17 +24,33 @@ from clustory.wording import told_apart
 PREFIX = "clustory_"
 
 
-def labelled_anndata(records: Records, reading: Reading, source: Source) -> Any:
-    """A copy of the input, or of a subset's cells, with columns in `obs` and maps in `obsm`."""
-    with naming_the_file(source.path), warnings.catch_warnings(action="ignore"):
-        content, is_turned = _content(source, reading)
-        ids = _ids(content.var if is_turned else content.obs, records.table, reading)
-    kept = pd.Index(ids).isin(records.table.ids)
+def labelled_anndata(records: Records, inputs: list[Input]) -> Any:
+    """A copy of the input, or of a subset's cells, with columns in `obs` and maps in `obsm`.
+
+    Files that were stacked come back as one. Of several tables, it is the first that has cells.
+    """
+    given = cells_among(inputs)
+    table = next((x.table for x in records.table.parts if x.name == given.name), records.table)
+    contents, ids, is_turned = [], [], False
+    for source in given.sources:
+        with naming_the_file(source.path), warnings.catch_warnings(action="ignore"):
+            content, is_turned = _content(source, given.reading)
+        contents.append(content)
+        ids.append(_ids(content.var if is_turned else content.obs, table, given.reading))
+    content, every = contents[0], ids[0]
+    if len(contents) > 1:
+        content, every = _stack(contents, ids, source_names(given.sources), is_turned)
+    if gone := sorted(set(table.ids) - set(every)):
+        raise UserError(
+            f"{given.reading.path}: it no longer has {listed(gone, 3)}, which it had when it was"
+            " analysed. Analyse it again."
+        )
+    kept = pd.Index(every).isin(table.ids)
     if not kept.all():
         content = content[:, kept] if is_turned else content[kept]
-    if source.data is not None or content.is_view:
+    if content is given.sources[0].data or content.is_view:
         content = content.to_memory(copy=True)
-    rows = pd.Index(records.prepared.ids).get_indexer(pd.Index(ids)[kept])  # -1 if not analysed
+    rows = pd.Index(records.prepared.ids).get_indexer(pd.Index(every)[kept])  # -1 if not analysed
     columns, matrices = (content.var, content.varm) if is_turned else (content.obs, content.obsm)
 
     clusterings = records.clusterings
@@ -49,13 +66,37 @@ def labelled_anndata(records: Records, reading: Reading, source: Source) -> Any:
     return content
 
 
-def check_cells(source: Source) -> None:
-    """Refuse input that labelled.h5ad cannot be made from. Only its first bytes are read."""
-    if source.data is not None or format_of(Path(source.path)) not in MATRIX_FORMATS:
-        raise UserError(
-            "labelled.h5ad is made from h5ad, AnnData or 10x input, and this is a table. Its rows"
-            " and clusters are in tables/labelled.csv."
-        )
+def cells_among(inputs: list[Input]) -> Input:
+    """The first table that labelled.h5ad can be made from. Only the files' first bytes are read."""
+    for given in inputs:
+        if all(map(_holds_cells, given.sources)):
+            return given
+    raise UserError(
+        f"{inputs[0].reading.path}: labelled.h5ad is made from h5ad, AnnData or 10x input, and this"
+        " is a table. Its rows and clusters are in tables/labelled.csv."
+    )
+
+
+def _holds_cells(source: Source) -> bool:
+    if source.data is not None:
+        return hasattr(source.data, "obs_names")
+    with naming_the_file(source.path):
+        return format_of(Path(source.path)) in MATRIX_FORMATS
+
+
+def _stack(
+    contents: list[Any], ids: list[list[str]], names: list[str], is_turned: bool
+) -> tuple[Any, list[str]]:
+    """With every variable and annotation that any file has, and the stacked table's ids."""
+    anndata, every = import_extra("anndata", "anndata", "labelled.h5ad"), stacked_ids(names, ids)
+    parts = [(each.T if is_turned else each).to_memory(copy=True) for each in contents]
+    for part in parts:
+        part.var_names = told_apart(part.var_names)
+        part.obs = part.obs.rename(columns={SOURCE: OWN_SOURCE})
+    with warnings.catch_warnings(action="ignore"):  # of the ids that repeat
+        whole = anndata.concat(parts, join="outer", label=SOURCE, keys=names, merge="first")
+    whole.obs_names = every
+    return whole.T if is_turned else whole, every
 
 
 def _content(source: Source, reading: Reading) -> tuple[Any, bool]:
@@ -63,7 +104,6 @@ def _content(source: Source, reading: Reading) -> tuple[Any, bool]:
     path, is_turned = Path(source.path), reading.observations == "columns"
     if hasattr(source.data, "obs_names"):
         return source.data, is_turned
-    check_cells(source)
     anndata = import_extra("anndata", "anndata", "labelled.h5ad")
     cells = singlecell.read_10x(path, format_of(path))
     return (
@@ -86,11 +126,6 @@ def _ids(described: pd.DataFrame, table: Table, reading: Reading) -> list[str]:
     ids = list(map(str, described.index))
     if name and name in described:
         ids = typed.columns_of([name], [described[name]], reading)[0].texts.to_pylist()
-    if gone := sorted(set(table.ids) - set(ids)):
-        raise UserError(
-            f"it no longer has {listed(gone, 3)}, which it had when it was analysed. Analyse it"
-            " again."
-        )
     return ids
 
 

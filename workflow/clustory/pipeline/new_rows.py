@@ -9,15 +9,15 @@ import pandas as pd
 
 from clustory.analysis.arguments import check_one_of, check_whole
 from clustory.analysis.assessment.placement import assign_rows
-from clustory.errors import UserError
+from clustory.errors import UserError, listed
 from clustory.limits import NO_NEW_ROWS
 from clustory.machine import one_blas_thread, usable_cores
 from clustory.pipeline.labelled import Labelled, annotated_ids, own_rows
 from clustory.pipeline.model_file import open_model
+from clustory.reading.inputs import read_new_inputs
 from clustory.reading.metadata import with_annotations
 from clustory.reading.problems import naming_the_file
-from clustory.reading.sources import Source
-from clustory.reading.tables import read_new_rows
+from clustory.reading.sources import Input, Source, as_source
 from clustory.reading.template import settings_like
 from clustory.records.assessment import Assigned
 from clustory.records.base import Note
@@ -46,7 +46,8 @@ def assign(
 
     Args:
         model: The path of a model.clustory.
-        data: The new rows: a path, DataFrame, 2-D array or AnnData. It is never changed.
+        data: The new rows: a path, DataFrame, 2-D array or AnnData. It is never changed. For a
+            model of several `tables`, a dict of any of them by name.
         threads: How many processors to use; all by default. The results do not depend on it.
         **settings: Where the new file differs from the table: `observations`, `separator`,
             `decimal`, `encoding`, `header_row`, `sheet`, `layer` or `missing_values`. Also
@@ -76,14 +77,19 @@ def label_rows(
         raise UserError("there are no new rows. Give a path, a DataFrame, an array or an AnnData.")
     for name in settings:
         check_one_of("a setting for new rows", name, [*FILE_LAYOUT, "metadata"])
-    source, layout = _source(data), dict(settings)
-    sample_sheet = None if (about := layout.pop("metadata", None)) is None else _source(about)
-    (dataset,) = settings_for_one(layout | {"path": source.path}).datasets.values()
-    given = Reading(**dataset.model_dump(include={"path", *layout}))
-    threads = threads or usable_cores()
-    table, placed = place_new_rows(model, given, source.data, sample_sheet, threads)
+    layout = dict(settings)
+    sample_sheet = None if (about := layout.pop("metadata", None)) is None else as_source(about)
+    inputs = []
+    for name, each in data.items() if isinstance(data, Mapping) else [("", data)]:
+        source = as_source(each)
+        (dataset,) = settings_for_one(layout | {"path": source.path}).datasets.values()
+        inputs.append(
+            Input(name, [source], Reading(**dataset.model_dump(include={"path", *layout})))
+        )
+    table, placed = place_new_rows(model, inputs, sample_sheet, threads or usable_cores())
+    source = Source("tables") if table.parts else source
     if table.origin:
-        reading = settings_like(model.template, given)
+        reading = settings_like(model.template, inputs[0].reading)
         found = own_rows(table.origin, placed.labels, model.names, reading, source.data)
     else:
         found = annotated_ids(table, placed.labels, model.names, source, sample_sheet)
@@ -91,18 +97,12 @@ def label_rows(
 
 
 def place_new_rows(
-    model: Model, given: Reading, data: object, sample_sheet: Source | None, threads: int
+    model: Model, inputs: list[Input], sample_sheet: Source | None, threads: int
 ) -> tuple[Table, Assigned]:
-    """Read new rows as the model's table was read, and place them."""
+    """Read new rows as the model's table or tables were read, and place them."""
     if model.preparation.distance == "precomputed":
         raise UserError(NO_NEW_ROWS)
-    table = read_new_rows(given, model.template, data)
+    table = read_new_inputs(inputs, model.template)
     described = with_annotations(table, model.template.removed, sample_sheet)
-    with naming_the_file(given.path), one_blas_thread():
+    with naming_the_file(listed([x.reading.path for x in inputs])), one_blas_thread():
         return table, assign_rows(described, model, threads)
-
-
-def _source(given: Any) -> Source:
-    if isinstance(given, str | os.PathLike):
-        return Source(str(Path(given).expanduser()))
-    return Source(type(given).__name__, given)

@@ -17,6 +17,7 @@ def table_names(plan: Plan) -> list[str]:
     """Every table but `matrix`, which is made only on request."""
     names = [*TABLES, *(f"tree_{linkage}" for linkage in plan.linkages), *plan.map_runs]
     names += ["label_summary", "mislabelled"] if plan.judges_labels else []
+    names += ["contributions"] if plan.dataset.tables else []
     return [*names, "assigned"] if plan.new_rows else names
 
 

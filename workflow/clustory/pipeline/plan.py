@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any, Self, TypeVar, get_args
 
 from clustory.analysis.space import AUTO_COMPONENTS
+from clustory.errors import listed
 from clustory.limits import Linkage
-from clustory.reading.sources import Source
+from clustory.reading.sources import Input, Source, sources_among
 from clustory.records.provenance import Relatives
-from clustory.settings import FILE_SETTINGS, Dataset, Reading, Settings
+from clustory.settings import FILE_SETTINGS, Dataset, Reading, Settings, TableSettings
 from clustory.settings.base import Section
 from clustory.settings.distance_table import DISTANCES
+from clustory.settings.loader import paths_in
 from clustory.settings.methods import PARTITIONS, option_suffix, variants
 from clustory.settings.preparing import Preparing
 from clustory.settings.subsetting import LEVEL_NAMES, LEVELS
@@ -102,7 +104,8 @@ class Plan:
     shards: int = 1
     max_memory_gb: float | None = None
     named_after_file: bool = False
-    in_memory: dict[str, Any] = field(default_factory=dict)  # by setting: path, metadata, assign
+    # For each path of a setting such as `path` or `tables.mrna`, the table itself or None.
+    in_memory: dict[str, list[Any]] = field(default_factory=dict)
     parent: "Plan | None" = None
     children: tuple[str, ...] = ()
 
@@ -133,34 +136,43 @@ class Plan:
         return attrgetter(name)(self if hasattr(self, name.partition(".")[0]) else self.dataset)
 
     @property
+    def inputs(self) -> list[Input]:
+        """The table or tables, each with its files and the settings for reading them."""
+        tables = self.dataset.tables
+        if not tables:
+            return [Input("", self._sources("path", self.dataset.path), self.reading)]
+        found = {name: self._sources(f"tables.{name}", each.path) for name, each in tables.items()}
+        return [
+            Input(name, files, self._part(Reading, tables[name], path=files[0].path))
+            for name, files in found.items()
+        ]
+
+    @property
     def source(self) -> Source:
-        """The table."""
-        return Source(self.dataset.path, self.in_memory.get("path"))
+        """The one table. For several files, it only names them."""
+        if self.dataset.tables or len(paths := paths_in(self.dataset.path)) > 1:
+            return Source(listed([*self.dataset.tables] or [Path(each).name for each in paths], 3))
+        return self._sources("path", self.dataset.path)[0]
 
     @property
     def sample_sheet(self) -> Source | None:
         """The second table, of annotations."""
-        path = self.dataset.metadata
-        return Source(path, self.in_memory.get("metadata")) if path else None
+        return next(iter(self._sources("metadata", self.dataset.metadata)), None)
 
     @property
-    def new_rows(self) -> Source | None:
-        """The table of observations to place in the clusters."""
-        path = self.dataset.assign
-        return Source(path, self.in_memory.get("assign")) if path else None
+    def new_rows(self) -> list[Input]:
+        """The table or tables of observations to place in the clusters."""
+        given = self.dataset.assign
+        paths = given if isinstance(given, dict) else {"": given} if given else {}
+        return [
+            Input(name, self._sources(f"assign.{name}".rstrip("."), path), Reading(path=path))
+            for name, path in paths.items()
+        ]
 
     @property
     def sources(self) -> list[Source]:
         """Every input."""
-        return [each for each in (self.source, self.sample_sheet, self.new_rows) if each]
-
-    @property
-    def orienting_sample_sheet(self) -> Source | None:
-        """The sample sheet, unless the settings already say all that it could tell the reader."""
-        settled = self.dataset.observations == "columns" or (
-            self.dataset.observations == "rows" and self.dataset.id
-        )
-        return None if settled and not self.dataset.annotations else self.sample_sheet
+        return sources_among([self.inputs, self.sample_sheet, self.new_rows])
 
     @property
     def selection(self) -> Selection | None:
@@ -169,7 +181,7 @@ class Plan:
         if not (wanted or parent):
             return None
         levels = [key for key in wanted if parent and key in LEVELS]
-        same = parent and parent.reading == self.reading and parent.source.data is self.source.data
+        same = parent and parent.inputs == self.inputs
         # Names become their keys here, so that naming another cluster redoes nothing of the child.
         names, unused = parent.dataset.names if parent else {}, []
         if names and "cluster" in levels:
@@ -196,30 +208,27 @@ class Plan:
         return [use] if use and self.judges_labels and not FOUND_PARTITION.fullmatch(use) else []
 
     @property
-    def selecting_sample_sheet(self) -> Source | None:
-        """The sample sheet, if `subset` may name one of its columns."""
-        selection = self.selection
-        return (
-            self.sample_sheet
-            if selection and set(selection.wanted) - set(selection.levels)
-            else None
-        )
-
-    @property
     def reading_sample_sheet(self) -> Source | None:
-        """The sample sheet, if reading or `subset` needs it."""
-        return self.orienting_sample_sheet or self.selecting_sample_sheet
+        """The sample sheet, if it can tell the reader anything or `subset` may name its columns."""
+        selection = self.selection
+        selects = selection and set(selection.wanted) - set(selection.levels)
+        orients = any(
+            each.annotations
+            or not (each.observations == "columns" or (each.observations == "rows" and each.id))
+            for each in (given.reading for given in self.inputs)
+        )
+        return self.sample_sheet if selects or orients else None
 
     @property
     def removing_sample_sheet(self) -> Source | None:
         """The sample sheet, if `remove` may name one of its columns."""
-        return self.sample_sheet if self.dataset.remove else None
+        return self.sample_sheet if self.remove else None
 
     @property
     def purpose(self) -> Purpose:
         """What else decides how the table is read."""
         distance = self.dataset.distance
-        return Purpose(self.dataset.remove, DISTANCES[distance].mixed, distance == "precomputed")
+        return Purpose(self.remove, DISTANCES[distance].mixed, distance == "precomputed")
 
     @property
     def chosen_by_clustering(self) -> bool:
@@ -238,12 +247,19 @@ class Plan:
     @property
     def reading(self) -> Reading:
         """The settings for reading."""
-        return self._part(Reading)
+        return self._part(Reading, path=self.source.path)
 
     @property
-    def preparing(self) -> Preparing:
-        """The settings for preparing."""
-        return self._part(Preparing)
+    def preparing(self) -> dict[str, Preparing]:
+        """The settings for preparing each table, by its name, which for the only one is empty."""
+        tables = self.dataset.tables.items()
+        own: dict[str, Preparing] = {name: self._part(TableSettings, each) for name, each in tables}
+        return own or {"": self._part(Preparing)}
+
+    @property
+    def remove(self) -> list[str]:
+        """The annotations whose effect is taken out of any table."""
+        return list(dict.fromkeys(x for each in self.preparing.values() for x in each.remove))
 
     @property
     def components(self) -> int:
@@ -326,15 +342,39 @@ class Plan:
     def as_given(self) -> dict[str, Any]:
         """Every setting, with files by their names alone, since provenance is sent on."""
         settings = self.dataset.model_dump(mode="json")
-        files = {
-            name: Path(settings[name]).absolute().name for name in FILE_SETTINGS if settings[name]
+        settings["tables"] = {
+            name: each.model_dump(mode="json", exclude_unset=True)
+            for name, each in self.dataset.tables.items()
         }
-        return settings | files
+        return settings | {name: _file_names(settings[name]) for name in FILE_SETTINGS}
+
+    def _sources(self, setting: str, given: Any) -> list[Source]:
+        paths = paths_in(given)
+        return list(map(Source, paths, self.in_memory.get(setting, [None] * len(paths))))
 
     def _options(self, method: str) -> dict[str, Any]:
         section = getattr(self.dataset, method, None)
         return section.model_dump() if section else {}
 
-    def _part(self, section: type[Part]) -> Part:
-        given = self.dataset.model_fields_set & set(section.model_fields)
-        return section.model_construct(**{name: getattr(self.dataset, name) for name in given})
+    def _part(self, section: type[Part], table: Section | None = None, **others: Any) -> Part:
+        """What the dataset sets of a section, under what one of its tables sets."""
+        given = {
+            name: getattr(each, name)
+            for each in filter(None, [self.dataset, table])
+            for name in each.model_fields_set & set(section.model_fields)
+        }
+        return section.model_construct(**given | others)
+
+
+def _file_names(given: Any) -> Any:
+    """A setting of files without their folders."""
+    if isinstance(given, dict):
+        return {
+            key: each | {"path": _file_names(each["path"])}
+            if isinstance(each, dict)
+            else _file_names(each)
+            for key, each in given.items()
+        }
+    if isinstance(given, list):
+        return list(map(_file_names, given))
+    return given and Path(given).absolute().name

@@ -11,7 +11,7 @@ import numpy as np
 
 from clustory.analysis.numerics.labels import sizes_of
 from clustory.records.answers import Clusterings, KSearch
-from clustory.records.assessment import Assigned, Description, Rules, Stability
+from clustory.records.assessment import Assigned, Contribution, Description, Rules, Stability
 from clustory.records.associations import Agreements, Associations, Permanova
 from clustory.records.base import Floats
 from clustory.records.prepared import Prepared
@@ -169,6 +169,11 @@ def permanova(permanova: list[Permanova]) -> Columns:
     """How much of the squared distances each annotation accounts for on its own."""
     measures = ("r2", "f", "p", "p_adjusted", "df", "residual_df", "observations", "draws")
     return _fields(permanova, "annotation", *measures, "permuted")
+
+
+def contributions(found: list[Contribution]) -> Columns:
+    """A row for each of several tables."""
+    return _fields(found, *vars(found[0]))
 
 
 def borders(found: list[Border]) -> Columns:

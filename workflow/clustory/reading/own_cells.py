@@ -41,7 +41,7 @@ def origin_of(loaded: Frame, rows: Frame, final: Frame, table: Table, path: str 
         observations=observations[kept],
         titles=[column.title if rows.has_header else column.name for column in rows.columns],
         decimals=[c.mark if c.name not in ids and _holds_numbers(c) else "" for c in rows.columns],
-        cells=_as_bytes(_cells_of(loaded)) if is_small else None,
+        cells=as_bytes(_cells_of(loaded)) if is_small else None,
         checksums=[] if is_small or not path else list(map(checksum, files_in(path))),
         forms={p: loaded.forms[n] for p, n in enumerate(loaded.names) if n in loaded.forms},
     )
@@ -73,7 +73,8 @@ def _cells_of(frame: Frame) -> pa.Table:
     return pa.Table.from_arrays(cells, frame.names)
 
 
-def _as_bytes(cells: pa.Table) -> np.ndarray:
+def as_bytes(cells: pa.Table) -> np.ndarray:
+    """The cells as an Arrow file, which a record can hold."""
     file = pa.BufferOutputStream()
     with pa.ipc.new_file(file, cells.schema) as writer:
         writer.write_table(cells.combine_chunks())

@@ -4,7 +4,9 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from clustory.errors import UserError
+from clustory.errors import UserError, naming
+
+naming_the_file = naming
 
 
 class NeedsSetting(UserError):
@@ -15,19 +17,17 @@ class NeedsSetting(UserError):
         self.setting, self.choices = setting, choices
 
 
+class AbsentColumn(UserError):
+    """`setting` gives a `name` that the file lacks. Another file of the dataset may have it."""
+
+    def __init__(self, message: str, setting: str = "", name: str = "") -> None:
+        super().__init__(message)
+        self.setting, self.name = setting, name
+
+
 def quoted(value: object) -> str:
     """Text or a list as it can be pasted into config.yaml."""
     return json.dumps(value, ensure_ascii=False)
-
-
-@contextmanager
-def naming_the_file(path: str) -> Iterator[None]:
-    """Put the path in front of any UserError."""
-    try:
-        yield
-    except UserError as error:
-        error.args = (f"{path}: {error}",)
-        raise
 
 
 @contextmanager

@@ -196,7 +196,7 @@ def _no_match(table: Table, key: Column, keys: list[str]) -> UserError:
         advice = f"They are in the table's {holder.name}: set `id: {quoted(holder.name)}`."
     elif table.numbered:
         advice = "The table has no id column, and rows are never joined by position: add one."
-    elif guesses := _near_matches(table.ids, keys):
+    elif guesses := near_matches(table.ids, keys):
         pairs = [f"{guess} for {text}" for text, guess in guesses.items()]
         advice = f"Spell them alike: the sample sheet has {listed(pairs, 3)}."
     else:
@@ -229,7 +229,9 @@ def _at(annotation: Annotation, rows: Ints) -> Annotation:
     return replace(annotation, values=np.where(rows >= 0, annotation.values[rows], absent))
 
 
-def _near_matches(ids: list[str], keys: list[str]) -> dict[str, str]:
+def near_matches(ids: list[str], keys: list[str]) -> dict[str, str]:
+    """For some of the ids, the key that may be another spelling of it."""
+
     def loose(text: str) -> str:
         return re.sub(r"[\W_]|(?<!\d)0+(?=\d)|^x(?=\d)", "", text.casefold())
 
@@ -246,7 +248,7 @@ def _near_matches(ids: list[str], keys: list[str]) -> dict[str, str]:
 def _notes_on_unmatched(absent: list[str], unused: list[str]) -> list[Note]:
     notes = []
     if absent:
-        guesses = _near_matches(absent, unused)
+        guesses = near_matches(absent, unused)
         items = [f"{t} (it has {guesses[t]})" if t in guesses else t for t in absent]
         text = f"The sample sheet lacks {counted(len(items), 'observation')}: {listed(items)}."
         notes.append(Note("warning", text, items))

@@ -1,10 +1,13 @@
 """An input: a path with the files that it stands for, or a table held in memory."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from clustory.settings import Reading
 
 MTX_NAME = re.compile(r"(.*)\.mtx(\.(gz|bz2|xz|zst))?", re.IGNORECASE)
 COMPANION_ENDINGS = [
@@ -19,11 +22,34 @@ class Source:
     path: str
     data: Any = None
 
+    def __eq__(self, other: object) -> bool:
+        """Tables in memory are equal only if they are one object."""
+        return isinstance(other, Source) and self.path == other.path and self.data is other.data
+
+
+@dataclass(frozen=True)
+class Input:
+    """One table, from one file or from several to stack. Only those under `tables` have a name."""
+
+    name: str
+    sources: list[Source]
+    reading: Reading
+
+
+def as_source(given: Any, mark: str = "") -> Source:
+    """A path, or a table in memory under the name of its type and a `mark`."""
+    if isinstance(given, str | os.PathLike):
+        return Source(os.fspath(given))
+    return Source(type(given).__name__ + mark, given)
+
 
 def sources_among(values: Iterable[Any]) -> list[Source]:
-    """The values that are sources, and the sources in those that are lists."""
-    lists = (value if isinstance(value, list) else [value] for value in values)
-    return [each for items in lists for each in items if isinstance(each, Source)]
+    """The values that are sources, and the sources in those that are lists or inputs."""
+    found: list[Any] = []
+    for value in values:
+        inner = value.sources if isinstance(value, Input) else value
+        found += sources_among(inner) if isinstance(inner, list) else [inner]
+    return [each for each in found if isinstance(each, Source)]
 
 
 def files_in(path: str) -> list[Path]:

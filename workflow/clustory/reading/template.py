@@ -36,6 +36,7 @@ def template_of(table: Table, settings: Reading, removed: Sequence[str] = ()) ->
         high=high,
         removed=list(removed),
         share_of_limit=1.0,
+        parts={x.name: template_of(x.table, Reading(**x.settings), removed) for x in table.parts},
     )
 
 

@@ -128,3 +128,16 @@ class Assigned:
     labels: Ints  # 0 where no cluster fits
     scores: Floats
     notes: list[Note]
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """What one of several tables adds."""
+
+    table: str
+    observations: int  # those that have it
+    variables: int
+    weight: float
+    share: float  # of the analysed variance
+    explained: float  # the share of its own variance that lies between the clusters
+    adjusted_rand: float  # between the clusters and k-means on this table alone

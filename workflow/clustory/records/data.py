@@ -92,3 +92,24 @@ class Table:
     undetected: Flags | None = None  # the values that were filled in for <LOD or Undetermined
     distances: Floats | None = None  # a square matrix that the user gave in place of variables
     origin: Origin | None = None  # None for a matrix, and where the observations are columns
+    parts: list["Part"] = field(default_factory=list)  # under `tables`, those that were joined
+
+    @property
+    def owners(self) -> list[str]:
+        """The name of the table that each of `variables` is from. Empty without `tables`."""
+        return [part.name for part in self.parts for _ in part.table.variables]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of several tables, as it was read alone."""
+
+    name: str
+    table: Table
+    settings: dict[str, Any]  # for reading it
+    names: list[str]  # what the joined table calls its variables, and then its categorical columns
+
+
+def in_table(name: str, table: str) -> str:
+    """What a column is called if another table has one of the same name."""
+    return f"{name} ({table})"

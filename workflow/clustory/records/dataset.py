@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from clustory.records.answers import Clusterings, KSearch
-from clustory.records.assessment import Assigned, Description, Rules, Stability
+from clustory.records.assessment import Assigned, Contribution, Description, Rules, Stability
 from clustory.records.associations import Agreements, Associations, Permanova, Removal
 from clustory.records.data import Annotations, Table
 from clustory.records.labels import Judgement
@@ -37,6 +37,7 @@ class Records:
     agreement: Agreements
     associations: Associations
     permanova: list[Permanova]
+    contributions: list[Contribution] | None
     removal: Removal | None
     quality_links: QualityLinks
     description: Description

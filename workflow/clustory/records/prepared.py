@@ -112,6 +112,21 @@ class Preparation:
     slopes: Floats | None = None
     distance: str = "euclidean"
     coordinates: Coordinates | None = None  # None for the Euclidean distance
+    # With `tables`, these hold the steps, and `filling.donors` lend whole tables, as prepared.
+    blocks: list["Block"] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Block:
+    """How one of several tables enters the matrix: as (prepared alone - mean) * factor."""
+
+    name: str
+    preparation: Preparation
+    weight: float  # the variance that its first component is given
+    factor: float
+    mean: Floats
+    columns: Ints  # where its variables are in the matrix
+    axes: Floats  # its variables by the leading components, in which donors are sought
 
 
 @dataclass(frozen=True)
@@ -138,6 +153,14 @@ class Prepared:
     # What was taken out of `matrix`, in its units: design columns by measured variables.
     removed_slopes: Floats = field(default_factory=_no_numbers)
     distances: Floats | None = None  # as SciPy's condensed vector; None if they are Euclidean
+    # With `tables`, each as prepared alone: without its matrix, and with `rows` of the whole.
+    parts: dict[str, "Prepared"] = field(default_factory=dict)
+
+    @property
+    def owners(self) -> list[str]:
+        """The name of the table that each of `variables` is from. Empty without `tables`."""
+        names = {c: each.name for each in self.preparation.blocks for c in each.columns.tolist()}
+        return [names[column] for column in range(len(names))]
 
     @property
     def points(self) -> Floats:

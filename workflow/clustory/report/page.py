@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from clustory.errors import UserError
+from clustory.errors import UserError, listed
 from clustory.figures.view import View
 from clustory.records.provenance import Relatives
 from clustory.report import distance_sentences, findings, listings, own_labels
@@ -16,6 +16,7 @@ from clustory.report.methods.on_the_data import variables_analysed
 from clustory.report.notes import HEADINGS, all_notes
 from clustory.report.pictures import load_pictures
 from clustory.report.templating import render
+from clustory.settings.loader import paths_in
 
 
 def report_page(name: str, results: View, figures: list[Path], relatives: Relatives) -> str:
@@ -27,7 +28,7 @@ def report_page(name: str, results: View, figures: list[Path], relatives: Relati
         relatives=relatives,
         results=results,
         provenance=provenance,
-        file=provenance.settings["path"],
+        file=listed(paths_in(provenance.settings["tables"] or provenance.settings["path"])),
         settings=listings.settings(provenance.settings),
         checksums=provenance.inputs.items(),
         findings=findings.findings(results, clusters),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clustory.errors import ERROR_PREFIX, FULL_DISK, UserError, import_extra
 from clustory.pipeline.documents import closing_lines
-from clustory.reading.problems import naming_the_file
+from clustory.reading.sources import sources_among
 from clustory.runner.reruns import STARTED, Reruns
 
 MIN_FREE_BYTES = 2**20
@@ -38,10 +38,10 @@ def before_jobs(run: Reruns) -> None:
 
 def _check_cells(run: Reruns, name: str) -> None:
     """Refuse, before the analysis, a labelled.h5ad that this dataset cannot give."""
-    source = run.project.plans[name].source
-    if Path(source.path).exists():  # else a rule makes it, or its own job reports it
-        with naming_the_file(source.path):
-            import_module("clustory.pipeline.labelled_cells").check_cells(source)
+    inputs = run.project.plans[name].inputs
+    # A file that is not there is made by a rule, or else its own job reports it.
+    if all(Path(source.path).exists() for source in sources_among(inputs)):
+        import_module("clustory.pipeline.labelled_cells").cells_among(inputs)
     if not run.snakemake.jobs_have_own_packages:
         import_extra("anndata", "anndata", "labelled.h5ad")
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from clustory.errors import UserError
+from clustory.errors import UserError, listed
 from clustory.limits import NO_NEW_ROWS
 from clustory.settings.analysing import Analysing
 from clustory.settings.base import Answer, Location, Names, OneOrMore, Positive, Section
@@ -14,7 +14,7 @@ from clustory.settings.preparing import Preparing
 from clustory.settings.subsetting import Subsetting
 from clustory.settings.vocabulary import Vocabulary
 
-FILE_SETTINGS = ("path", "metadata", "assign")
+FILE_SETTINGS = ("path", "tables", "metadata", "assign")
 
 
 class Reading(Section):
@@ -59,10 +59,54 @@ class Reading(Section):
     vocabulary: Vocabulary = Field(default_factory=Vocabulary)
 
 
-class Dataset(Describing, Analysing, Preparing, Subsetting, Reading):
+class TableSettings(Preparing, Reading):
+    """One of `tables`. What it does not set, it takes from its dataset."""
+
+    path: Annotated[OneOrMore[Location], Field(min_length=1)]  # type: ignore[assignment]
+    """Its file, or several to stack."""
+    weight: Positive = 1.0
+    """What the table's variance is multiplied by, once all tables have been made to count alike."""
+
+
+class Combining(Section):
+    """Several files in place of one: see [several files and tables](combining.md)."""
+
+    path: Location | list[Location] = []
+    """A list is stacked: more observations of the same variables, with their file as `source`."""
+    tables: dict[Annotated[str, Field(min_length=1)], TableSettings] = {}
+    """In place of `path`, tables to join by id: each a path, or settings of its own."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_a_file(cls, given: Any) -> Any:
+        """Unless there are `tables`, a `path` that is not given is refused as an empty one."""
+        if isinstance(given, dict) and not (given.get("tables") or given.get("path")):
+            return given | {"path": ""}
+        return given
+
+
+class Dataset(Combining, Describing, Analysing, Preparing, Subsetting, Reading):  # type: ignore[misc]
     """One table and everything that is done with it."""
 
     figures: Figures = Field(default_factory=Figures)
+
+    @model_validator(mode="after")
+    def _can_be_combined(self) -> Self:
+        if self.path and self.tables:
+            raise UserError("give `path` or `tables`, not both.")
+        distances = {self.distance, *(each.distance for each in self.tables.values())}
+        if self.tables and (others := distances - {"euclidean"}):
+            raise UserError(
+                f"`tables` are joined by their variables, which distance: {min(others)} does not"
+                " allow. Remove it, and give a table of counts `transform: hellinger` or `clr`."
+            )
+        if self.distance == "precomputed" and isinstance(self.path, list) and len(self.path) > 1:
+            raise UserError("matrices of distances cannot be stacked. Give one `path`.")
+        new = self.assign
+        if new and not (set(new) <= set(self.tables) if isinstance(new, dict) else not self.tables):
+            form = f"a file for any of {listed([*self.tables])}" if self.tables else "one file"
+            raise UserError(f"`assign` takes {form}, as the dataset does.")
+        return self
 
     @model_validator(mode="after")
     def _has_variables_if_needed(self) -> Self:

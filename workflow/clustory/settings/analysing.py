@@ -109,8 +109,8 @@ class _Common(Section):
     umap: Umap = Field(default_factory=Umap)
     resamples: Count | None = None
     """Bootstrap resamples for stability. By default 50, or 20 beyond 1,000 rows."""
-    assign: Location | None = None
-    """A table of new observations, laid out like `path`, to place in the clusters."""
+    assign: Location | dict[str, Location] | None = None
+    """A table of new observations, laid out like `path`, to place. With `tables`, one by name."""
 
 
 if TYPE_CHECKING:  # a type checker cannot follow a class that is made at run time

@@ -44,11 +44,12 @@ def load_settings(given: Mapping[str, Any], file: Path = Path("config.yaml")) ->
     # A dataset's setting at the top of `given` is for every dataset, and outranks the file.
     overrides = {key: config.pop(key) for key in given if key not in TOP_LEVEL}
     if "data" in config:
-        path = str(config.pop("data"))
-        config["datasets"] = {dataset_name(Path(path)): {"path": path}}
+        config["datasets"] = _dataset_of(config.pop("data"), overrides.get("tables"))
+    overrides = _spelt_out(overrides)
     defaults, datasets = config.get("defaults") or {}, config.get("datasets")
     config["defaults"], own = defaults, {}
     if isinstance(defaults, Mapping) and isinstance(datasets, Mapping):
+        defaults = _spelt_out(defaults)
         own = {str(name): _spelt_out(dataset) for name, dataset in datasets.items()}
         config["datasets"] = {
             name: merged(merged(defaults, _with_ancestors(name, own)), overrides) for name in own
@@ -109,10 +110,30 @@ def parse_assignments(words: Iterable[str]) -> dict[str, Any]:
     return config
 
 
-def dataset_name(file: Path) -> str:
-    """The name of the folder for a file's results."""
-    stem = Path(file.absolute().name.removesuffix(".gz")).stem
-    return re.sub(r"[^\w.-]+", "_", stem).strip("._-") or "data"
+def file_stem(file: Path) -> str:
+    """A file's name without its ending, as `day1` of day1.csv.gz."""
+    return Path(file.absolute().name.removesuffix(".gz")).stem
+
+
+def dataset_name(*files: Path) -> str:
+    """The name of the folder for a file's results. Several files give their first and last."""
+    stems = "-".join(dict.fromkeys(map(file_stem, files[:1] + files[-1:])))
+    return re.sub(r"[^\w.-]+", "_", stems).strip("._-") or "data"
+
+
+def paths_in(setting: Any) -> list[str]:
+    """The files that a setting names: one, a list, or some for each table."""
+    if isinstance(setting, Mapping):
+        values = (x.get("path") if isinstance(x, Mapping) else x for x in setting.values())
+        return [path for each in values for path in paths_in(each)]
+    return list(map(str, setting)) if isinstance(setting, list) else [str(setting)] * bool(setting)
+
+
+def _dataset_of(data: Any, tables: Any) -> dict[str, Any]:
+    """The one dataset of a file, of a list of them, or with neither of `tables`."""
+    paths = paths_in(data)
+    names = paths or (map(str, tables) if isinstance(tables, Mapping) else [])
+    return {dataset_name(*map(Path, names)): {"path": paths[0] if len(paths) == 1 else paths}}
 
 
 def read_config(file: Path) -> dict[str, Any]:
@@ -138,8 +159,10 @@ def read_config(file: Path) -> dict[str, Any]:
 
 
 def _spelt_out(dataset: Any) -> Any:
-    """A dataset may be just its path."""
-    return {"path": dataset} if isinstance(dataset, str) else dataset or {}
+    """A dataset, and each of its tables, may be just its path or paths."""
+    if isinstance(dataset, Mapping) and isinstance(tables := dataset.get("tables"), Mapping):
+        return {**dataset, "tables": {name: _spelt_out(each) for name, each in tables.items()}}
+    return {"path": dataset} if isinstance(dataset, str | list) else dataset or {}
 
 
 def merged(base: Any, changes: Any) -> Any:
@@ -223,6 +246,7 @@ def _inputs_among_outputs(config: Mapping[str, Any]) -> Iterator[str]:
     for name, dataset in datasets.items() if isinstance(datasets, Mapping) else []:
         own = Path(str(config.get("results", "results")), str(name)).expanduser().resolve()
         written = [own / part for part in ("tables", "figures", "work", "logs", "results.xlsx")]
-        for path in (str(dataset[key]) for key in FILE_SETTINGS if _holds(dataset, (key,))):
+        given = (dataset[key] for key in FILE_SETTINGS if _holds(dataset, (key,)))
+        for path in (path for setting in given for path in paths_in(setting)):
             if any(Path(path).expanduser().resolve().is_relative_to(place) for place in written):
                 yield f"{path} is among the outputs of '{name}'. Copy it elsewhere."

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from clustory.errors import SettingsError, UserError, nearest
-from clustory.settings import Dataset, Settings
+from clustory.settings import Dataset, Settings, TableSettings
 
 Keys = tuple[str, ...]
 
@@ -24,7 +24,9 @@ def mistakes_in(error: ValidationError, as_written: Callable[[Keys], Keys]) -> l
         where = ".".join(as_written(keys))
         if problems[0]["type"] == "extra_forbidden":
             lines.append(f"{where} is not a setting. {_advice_on_unknown(keys)}")
-        elif problems[0]["type"] != "missing" or not _is_misspelt(keys, by_place):
+        elif not (problems[0]["type"] == "missing" or keys[-1] == "path") or not _is_misspelt(
+            keys, by_place
+        ):
             lines.append(wrong_value(where, problems))
     return list(dict.fromkeys(lines))
 
@@ -58,7 +60,8 @@ def _place_of(problem: ErrorDetails) -> Keys:
     if problem["type"] == "extra_forbidden":
         return keys
     known = set(_all_keys(Settings))
-    return tuple(k for i, k in enumerate(keys) if k in known or (i, keys[0]) == (1, "datasets"))
+    is_named = [False, keys[0] == "datasets", False, keys[2:3] == ("tables",)]
+    return tuple(k for i, k in enumerate(keys) if k in known or any(is_named[i : i + 1]))
 
 
 def _all_keys(model: type[BaseModel]) -> Iterator[str]:
@@ -76,7 +79,7 @@ def _is_misspelt(missing: Keys, places: Mapping[Keys, Any]) -> bool:
 def wrong_value(where: str, problems: list[ErrorDetails]) -> str:
     """What one value should have been, from Pydantic's complaints about it."""
     kind, value = problems[0]["type"], problems[0]["input"]
-    if kind == "missing" or where == "datasets":
+    if kind == "missing" or where == "datasets" or (where.endswith("path") and value == ""):
         needs = "a name, and under it a `path:`" if where == "datasets" else "the table's file"
         needs = "the tool's name" if where.endswith(".tool") else needs
         return f"{where} is missing. Give {needs}."
@@ -94,8 +97,10 @@ def wrong_value(where: str, problems: list[ErrorDetails]) -> str:
 def _advice_on_unknown(keys: Keys) -> str:
     *parents, key = keys
     model: type[BaseModel] = Dataset if parents else Settings
-    for section in (key for key in parents[2:] if not key.isdigit()):  # a position in a list
-        model = sections_of(model)[section]
+    for section in parents[2:]:  # or else a position in a list, or a table's name
+        model = sections_of(model).get(section, model)
+    if key in Dataset.model_fields and model is TableSettings:
+        return "It holds for all tables, so it belongs beside `tables`."
     if key in Dataset.model_fields and not parents:
         return "It belongs under a dataset's name, or under `defaults`."
     if key in Settings.model_fields and parents:

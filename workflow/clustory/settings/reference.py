@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from clustory.settings import Reading, Settings
+from clustory.settings import Combining, Reading, Settings
 from clustory.settings.analysing import Analysing
 from clustory.settings.figures import Figures
 from clustory.settings.mistakes import sections_of
@@ -68,7 +68,8 @@ def schema() -> str:
     """The JSON Schema of config.yaml, for editors."""
     content = _accepting_single_values(Settings.model_json_schema())
     dataset = content["$defs"]["Dataset"]
-    del dataset["required"]  # `defaults` may give the path
+    table = dataset["properties"]["tables"]["additionalProperties"]
+    table["anyOf"] = [{"$ref": table.pop("$ref")}, *dataset["properties"]["path"]["anyOf"]]
     content["properties"]["defaults"]["$ref"] = "#/$defs/Dataset"
     dataset_or_its_path = [{"$ref": "#/$defs/Dataset"}, {"type": "string"}]
     content["properties"]["datasets"]["additionalProperties"] = {"anyOf": dataset_or_its_path}
@@ -92,7 +93,7 @@ def _values(node: dict[str, Any]) -> str:
 def _rows(model: type[BaseModel], prefix: str = "") -> list[str]:
     rows, sections = [], sections_of(model)
     for name, node in model.model_json_schema()["properties"].items():
-        if name in sections and name not in ("datasets", "tools"):
+        if name in sections and name not in ("datasets", "tables", "tools"):
             rows += _rows(sections[name], f"{prefix}{name}.")
             continue
         default = node.get("default")
@@ -110,6 +111,7 @@ def manual() -> str:
     titled: dict[str, type[BaseModel]] = {
         "Top level": Settings,
         "Reading": Reading,
+        "Several files": Combining,
         "Subsets": Subsetting,
         "Preparing": Preparing,
         "Analysing": Analysing,

@@ -4,7 +4,8 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.prepare import audit, batch_effects, filling, pcoa, scaling, transforms
-from clustory.errors import UserError, listed, nearest
+from clustory.analysis.prepare.blocks import fill_blocks, place_block, table_alone
+from clustory.errors import UserError, listed, naming, nearest
 from clustory.limits import NO_NEW_ROWS
 from clustory.records.base import Floats, Ints
 from clustory.records.data import Table
@@ -17,6 +18,8 @@ def apply_preparation(table: Table, preparation: Preparation) -> Floats:
     """New rows in the units of `Prepared.points`. A row that cannot be prepared is all NaN."""
     if preparation.distance == "precomputed":
         raise UserError(NO_NEW_ROWS)
+    if preparation.blocks:
+        return _apply_blocks(table, preparation)
     fills, fitted, inputs = preparation.filling, preparation.fitted_transform, preparation.inputs
     assert fills and fitted
     columns = _positions(inputs, table.variables)
@@ -54,6 +57,24 @@ def apply_preparation(table: Table, preparation: Preparation) -> Floats:
             matrices.take(original, columns=preparation.kept), preparation.missing
         )
         matrix = pcoa.place(matrix, absent, table, preparation, design)
+    matrix[unfit] = np.nan
+    return matrix
+
+
+def _apply_blocks(table: Table, preparation: Preparation) -> Floats:
+    blocks, parts = preparation.blocks, {part.name: part for part in table.parts}
+    assert preparation.filling and preparation.filling.donors is not None
+    matrix = np.full((len(table.ids), preparation.filling.donors.shape[1]), np.nan)
+    unfit = np.zeros(len(matrix), bool)
+    for block in blocks:
+        if block.name in parts and len((alone := table_alone(table, parts[block.name]))[1]):
+            with naming(block.name):
+                values = apply_preparation(alone[0], block.preparation)
+            place_block(matrix, alone[1], values, block)
+            unfit[alone[1]] |= np.isnan(values[:, 0])
+        if block.preparation.missing in ("drop", "error"):
+            unfit |= np.isnan(matrix[:, block.columns[0]])
+    fill_blocks(matrix, blocks, preparation.filling.donors)
     matrix[unfit] = np.nan
     return matrix
 

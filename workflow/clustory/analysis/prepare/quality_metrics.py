@@ -36,13 +36,13 @@ def measure_quality(table: Table) -> Quality:
     lowest = np.fmin.reduce(matrices.stored(values), axis=None, initial=0)
     unknown = sum((column.values < 0 for column in table.categorical), np.zeros(height, int))
     missing_share = (missing + unknown) / max(1, width + len(table.categorical))
-    comparable = _are_of_one_assay(table, values)
+    comparable = not table.parts and _are_of_one_assay(table, values)
     correlations, best = None, np.full(height, np.nan)
     if height <= MAX_CORRELATED_ROWS and width >= MIN_SHARED_VALUES:
         correlations = _correlations(matrices.dense(table.values), comparable)
         best = np.fmax.reduce(np.where(np.eye(height), np.nan, correlations), axis=1)
 
-    reasons = _mostly_missing(missing_share)
+    reasons = _doubts_of_parts(table) if table.parts else _mostly_missing(missing_share)
     if comparable:
         reasons = _poorly_correlated(best) | reasons | _few_detected(detected, width)
         reasons = (_low_totals(total) if lowest >= 0 else {}) | reasons
@@ -50,6 +50,17 @@ def measure_quality(table: Table) -> Quality:
     notes = _warning(table.ids, doubts)
     measures = total, detected, missing_share
     return Quality(table.ids, width, *measures, comparable, correlations, best, doubts, notes)
+
+
+def _doubts_of_parts(table: Table) -> dict[int, str]:
+    """Each of several tables is judged alone, so that to lack one is no doubt."""
+    row_of = {name: row for row, name in enumerate(table.ids)}
+    return {
+        row_of[part.table.ids[doubt.row]]: f"in {part.name}, {doubt.reason}"
+        for part in table.parts
+        if part.table.ids
+        for doubt in measure_quality(part.table).doubts
+    }
 
 
 def _are_of_one_assay(table: Table, values: Matrix) -> bool:

@@ -21,7 +21,7 @@ from clustory.analysis.assessment.stability import (
     run_resamples,
 )
 from clustory.analysis.coordinates import leading_axes
-from clustory.analysis.prepare import prepare
+from clustory.analysis.prepare.blocks import prepare_tables
 from clustory.analysis.space import analysed_points, search_points
 from clustory.analysis.verdict.borders import find_borders
 from clustory.analysis.verdict.tested_matrix import tested_space
@@ -144,10 +144,15 @@ def permanova(
 
 
 def removal(
-    table: Table, prepared: Prepared, annotations: Annotations, preparing: Preparing, threads: int
+    table: Table,
+    prepared: Prepared,
+    annotations: Annotations,
+    preparing: dict[str, Preparing],
+    threads: int,
 ) -> Removal:
     """The components without `remove`, and what is confounded with it."""
-    before = prepare(table, **preparing.model_dump(exclude={"remove"}))
+    plain = {name: each.model_copy(update={"remove": []}) for name, each in preparing.items()}
+    before = prepare_tables(table, plain)
     pca = leading_axes(before, 2, threads)
     # `missing: drop` also leaves out the observations that lack what is removed.
     _, here, there = np.intersect1d(before.rows, prepared.rows, return_indices=True)

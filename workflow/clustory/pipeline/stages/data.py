@@ -1,13 +1,14 @@
 """From the user's inputs to the prepared matrix and its annotations."""
 
 import platform
+from collections.abc import Callable
 from importlib import metadata
 from typing import Any
 
 import numpy as np
 
 from clustory import __version__
-from clustory.analysis.prepare import prepare
+from clustory.analysis.prepare.blocks import prepare_tables
 from clustory.analysis.row_filter import by_id, keep_subset
 from clustory.errors import UserError, listed
 from clustory.files import checksum
@@ -15,9 +16,11 @@ from clustory.pipeline.plan import Purpose, Selection
 from clustory.reading import read_table
 from clustory.reading.distances import read_distances
 from clustory.reading.formats.grid import arrow_threads
+from clustory.reading.inputs import read_inputs
+from clustory.reading.joining import refuse_disjoint
 from clustory.reading.metadata import gather_annotations
 from clustory.reading.purpose import read_for
-from clustory.reading.sources import Source, files_in
+from clustory.reading.sources import Input, Source, files_in
 from clustory.records.answers import Clusterings
 from clustory.records.data import Annotation, Table
 from clustory.records.prepared import Prepared
@@ -48,31 +51,49 @@ PACKAGES = [
 
 
 def read(
-    source: Source, reading: Reading, purpose: Purpose, sample_sheet: Source | None, threads: int
+    inputs: list[Input],
+    purpose: Purpose,
+    selection: Selection | None,
+    sample_sheet: Source | None,
+    of_parent: Callable[[str], Any],
+    threads: int,
 ) -> Table:
-    """The user's table. The sample sheet's ids may show where its observations are."""
+    """The user's table or tables as one, with only the selected observations.
 
-    def read_with(settings: Reading) -> Table:
-        if purpose.holds_distances:
-            return read_distances(settings, source.data)
-        return read_table(settings, source.data, sample_sheet)
+    Args:
+        inputs: The files, and how to read them.
+        purpose: What the analysis asks of the reader.
+        selection: The `subset`, and what it takes from the parent.
+        sample_sheet: Its ids may show where the observations are, and `subset` may name a column.
+        of_parent: Gives a record of the parent dataset by its name, or None without a parent.
+        threads: How many processors to use.
+    """
+
+    def read_file(settings: Reading, source: Source) -> Table:
+        def read_with(settings: Reading) -> Table:
+            if purpose.holds_distances:
+                return read_distances(settings, source.data)
+            return read_table(settings, source.data, sample_sheet)
+
+        return read_for(read_with, settings, purpose.remove, purpose.takes_text)
 
     with arrow_threads(threads):
-        return read_for(read_with, reading, purpose.remove, purpose.takes_text)
+        is_read = selection and selection.reads_as_parent
+        table: Table = of_parent("table") if is_read else read_inputs(inputs, read_file)
+    table = _subset(table, selection, sample_sheet, of_parent) if selection else table
+    refuse_disjoint(table)
+    return table
 
 
-def subset(
-    table: Table,
-    selection: Selection,
-    sample_sheet: Source | None,
-    parent_table: Table | None,
-    parent_prepared: Prepared | None,
-    parent: Clusterings | None,
+def _subset(
+    table: Table, selection: Selection, sample_sheet: Source | None, of_parent: Callable[[str], Any]
 ) -> Table:
     """The selected observations, among the parent's if there is one."""
     columns: list[Annotation] = []
     wanted = dict(selection.wanted)
-    if parent_prepared and parent:
+    if selection.levels:
+        parent: Clusterings = of_parent("selected")
+        clustered = of_parent("prepared").ids
         partitions = {"cluster": parent.selected, **parent.levels}
         for level in selection.levels:
             if level not in partitions:
@@ -85,20 +106,20 @@ def subset(
                 wanted[level] = [values[keys[v]] if v in keys else v for v in wanted[level]]
                 values = values + selection.unused_names
             codes = partitions[level].labels - 1
-            columns.append(by_id(level, codes, values, parent_prepared.ids, table.ids))
+            columns.append(by_id(level, codes, values, clustered, table.ids))
     if len(selection.levels) < len(selection.wanted):
         columns += _all_annotations(table, sample_sheet, list(wanted)) + table.categorical
-    in_parent = set((parent_table or table).ids)
+    in_parent = set((of_parent("table") or table).ids)
     allowed = np.array([each in in_parent for each in table.ids])
     return keep_subset(table, wanted, columns, allowed)
 
 
 def scale(
-    table: Table, preparing: Preparing, sample_sheet: Source | None, threads: int
+    table: Table, preparing: dict[str, Preparing], sample_sheet: Source | None, threads: int
 ) -> Prepared:
     """The filled, transformed and scaled matrix. `remove` may name the sample sheet's columns."""
     known = _all_annotations(table, sample_sheet, []) if sample_sheet else None
-    return prepare(table, **dict(preparing), annotations=known, threads=threads)
+    return prepare_tables(table, preparing, known, threads)
 
 
 def _all_annotations(

@@ -5,7 +5,8 @@ import re
 import unicodedata
 from functools import cached_property
 
-from clustory.errors import UserError, listed, nearest
+from clustory.errors import listed, nearest
+from clustory.reading.problems import AbsentColumn
 from clustory.records.base import Note
 from clustory.wording import counted, told_apart
 
@@ -63,7 +64,8 @@ class Names:
             if not found and not (setting == "exclude" and is_glob(pattern)):
                 guess = nearest(pattern, self.names)
                 advice = f"Did you mean {guess}?" if guess else f"It has {listed(self.names, 12)}."
-                raise UserError(f"`{setting}` names {pattern}, which the file lacks. {advice}")
+                text = f"`{setting}` names {pattern}, which the file lacks. {advice}"
+                raise AbsentColumn(text, setting, pattern)
             chosen += found
         return list(dict.fromkeys(chosen))
 
