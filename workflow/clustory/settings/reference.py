@@ -79,7 +79,7 @@ def schema() -> str:
 def _values(node: dict[str, Any]) -> str:
     if "anyOf" in node:
         forms = (_values(form) for form in node["anyOf"] if form.get("type") != "null")
-        return ", ".join(forms)
+        return ", ".join(dict.fromkeys(", ".join(forms).split(", ")))
     if "$ref" in node:
         return WORDS["object"]
     if node["type"] == "array":
