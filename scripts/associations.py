@@ -13,10 +13,7 @@ with job() as snakemake:
     annotations, named = load(snakemake.input.annotations), load(snakemake.input.named)
     seed = snakemake.params.seed
     associations = assessment.associations(table, prepared, pca, annotations, named, seed)
-    permanova = assessment.permanova(prepared, pca, annotations, associations, seed)
     links = link_quality(table, quality, prepared.rows, named.selected, pca.scores, seed, pca.axis)
     save(associations, snakemake.output.associations)
-    save(permanova, snakemake.output.permanova)
     save(links, snakemake.output.quality_links)
     write_csv(snakemake.output.associations_csv, tables.associations(associations, links))
-    write_csv(snakemake.output.permanova_csv, tables.permanova(permanova))

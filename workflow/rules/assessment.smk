@@ -12,10 +12,8 @@ rule associations:
         named=work("named"),
     output:
         associations=record("associations"),
-        permanova=record("permanova"),
         quality_links=record("quality_links"),
         associations_csv=table("associations"),
-        permanova_csv=table("permanova"),
     log:
         log("associations"),
     priority: 3
@@ -30,6 +28,32 @@ rule associations:
         seed=setting("seed"),
     script:
         "../../scripts/associations.py"
+
+
+rule permanova:
+    """Test each annotation's share of the distances."""
+    input:
+        prepared=work("prepared"),
+        pca=work("pca"),
+        annotations=work("annotations"),
+        associations=work("associations"),
+    output:
+        permanova=record("permanova"),
+        tests=table("permanova"),
+    log:
+        log("permanova"),
+    priority: 3
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("associations")
+    resources:
+        **resources_for("associations"),
+    params:
+        seed=setting("seed"),
+    script:
+        "../../scripts/permanova.py"
 
 
 rule rand:

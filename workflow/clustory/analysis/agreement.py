@@ -1,7 +1,7 @@
 """How far two ways of grouping the same observations agree."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -14,7 +14,7 @@ from clustory.records.associations import LEVEL, Agreement, Agreements, Associat
 from clustory.records.base import Ints, Note
 from clustory.records.data import Annotation
 
-MAX_PAIRED_ANNOTATIONS = 24  # as many as the agreement figure can show
+MAX_PAIRED_ANNOTATIONS = 24
 
 
 def rand_indices(a: ArrayLike, b: ArrayLike) -> tuple[float, float]:
@@ -39,13 +39,24 @@ def _pairs_together(labels: Ints) -> int:
 
 
 def agreements(groupings: Mapping[str, Ints]) -> list[Agreement]:
-    """Every pair, on the observations that both have labelled; a missing label is negative."""
+    """Every pair, on the observations that both have labelled; a missing label is negative.
+
+    Two groupings that both put all together, or all apart, would agree fully and say nothing.
+    """
     found = []
     for (name_a, a), (name_b, b) in combinations(groupings.items(), 2):
         both = (a >= 0) & (b >= 0)
-        if both.sum() >= 2:
-            found.append(Agreement(name_a, name_b, *rand_indices(a[both], b[both])))
+        if both.sum() < 2:
+            continue
+        rand, adjusted = rand_indices(a[both], b[both])
+        if rand < 1 or 1 < len(np.unique(a[both])) < both.sum():
+            found.append(Agreement(name_a, name_b, rand, adjusted))
     return found
+
+
+def name_among(annotation: str, partitions: Collection[str]) -> str:
+    """An annotation's name in a pair, which is never that of a partition."""
+    return annotation + " (annotation)" * (annotation in partitions)
 
 
 def compare_groupings(
@@ -57,7 +68,11 @@ def compare_groupings(
     selected partition are paired up.
     """
     partitions = {each.name: each.labels for each in clusterings.partitions}
-    categorical = {each.name: each for each in annotations if each.levels is not None}
+    categorical = {
+        each.name: each
+        for each in annotations
+        if each.levels and len(np.unique(each.values[designs.known(each)])) > 1
+    }
     for each in clusterings.partitions:  # the labels under `use` are a partition too
         for own in (a for a in annotations if a.name == each.options.get("annotation")):
             partitions[each.name] = np.where(designs.known(own), each.labels, -1)
@@ -68,7 +83,7 @@ def compare_groupings(
     unpaired = ranked[MAX_PAIRED_ANNOTATIONS:]
     paired, pairs = dict(partitions), []
     for annotation in categorical.values():
-        name = annotation.name + (" (annotation)" if annotation.name in partitions else "")
+        name = name_among(annotation.name, partitions)
         if annotation.name in unpaired:
             for partition, labels in partitions.items():
                 pairs += agreements({partition: labels, name: annotation.values})

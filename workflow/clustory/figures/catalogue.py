@@ -80,11 +80,6 @@ def _docstrings(module: str) -> dict[str, str]:
     return {each.name: ast.get_docstring(each) or "" for each in functions}
 
 
-def _has_quality_measures(view: "View") -> bool:
-    found = view.quality
-    return bool(found.comparable or found.doubts or found.missing_share.any())
-
-
 def _has_dot_plot(view: "View") -> bool:
     return bool(view.own_markers) or (view.selected.k > 1 and view.description.profiles.are_counts)
 
@@ -132,8 +127,8 @@ FIGURES = {entry.name: entry for entry in [
           on_page_if=lambda view: view.shown_annotations),
     Entry("maps_by_recall", "map_panels", "Where each map is faithful", "Maps", on_request=True),
     Entry("quality", "quality_points", "Each observation's quality", "Sample quality",
-          shows_variables=True, on_page_if=_has_quality_measures),
-    Entry("correlations", "pair_heatmaps", "Correlation between observations", "Sample quality",
+          shows_variables=True, on_page_if=lambda view: view.quality.checks),
+    Entry("correlations", "quality_points", "Correlation between observations", "Sample quality",
           shows_variables=True, on_request=True),
     Entry("heatmap_raw", "heatmaps", "The table as read", "Data audit", shows_variables=True,
           on_request=True),

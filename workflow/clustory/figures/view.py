@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from clustory.analysis.agreement import name_among
 from clustory.analysis.numerics.labels import sizes_of
 from clustory.errors import UserError, listed, nearest
 from clustory.figures.colouring import colour_annotations, colour_partitions, colours_except
@@ -26,6 +27,7 @@ MIN_VARIANCE_FOR_MAIN_PCA = 0.7
 MIN_ROWS_FOR_OTHER_MAIN_MAP = 50
 MIN_ROWS_FOR_NEIGHBOUR_MAPS = 30
 NEIGHBOUR_MAPS = ("tsne", "umap")
+MATCHING_RAND = 0.7  # from here on, a grouping is much the same as the clusters
 MAX_LEVELS_PER_ROW = 0.9  # an annotation with more names the rows, and does not group them
 MARKER_UNITS = {
     "original": "in original units",
@@ -91,15 +93,31 @@ class View(Records):
         return [*starmap(with_share, shares), ""][:2]
 
     @cached_property
+    def adjusted_rand(self) -> dict[str, float]:
+        """Of the described clusters with each partition, by its name in tables/agreement.csv."""
+        own = self.selected.name
+        pairs = (each for each in self.agreement.pairs if own in (each.a, each.b))
+        return {own: 1} | {x.b if x.a == own else x.a: x.adjusted_rand for x in pairs}
+
+    def rand_with(self, annotation: str) -> float:
+        """The adjusted Rand index of the described clusters with an annotation. NaN for numbers."""
+        name = name_among(annotation, [each.name for each in self.clusterings.partitions])
+        return self.adjusted_rand.get(name, np.nan)
+
+    @cached_property
     def ranked_annotations(self) -> list[Annotation]:
         """Those that the recommended clusters follow most closely come first."""
         strength = {
-            found.annotation: (found.p_adjusted < LEVEL, found.effect)
-            for found in self.associations.tests
-            if found.target == self.selected.name and np.isfinite(found.effect)
+            link.annotation: (
+                link.p_adjusted < LEVEL,
+                self.rand_with(link.annotation) >= MATCHING_RAND,
+                link.effect,
+            )
+            for link in self.associations.tests
+            if link.target == self.selected.name and np.isfinite(link.effect)
         }
         columns = self.annotations.columns
-        return sorted(columns, key=lambda each: strength.get(each.name, (False, -1)), reverse=True)
+        return sorted(columns, key=lambda each: strength.get(each.name, ()), reverse=True)
 
     @cached_property
     def shown_annotations(self) -> list[Annotation]:

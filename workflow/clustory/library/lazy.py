@@ -276,8 +276,12 @@ class Analysis:
         )
 
     @stage
-    def permanova(self) -> list[Permanova]:
+    def permanova(self) -> list[Permanova] | None:
         """Test the annotations against the distances."""
+        return self.test_distances() if self.plan.has_permanova else None
+
+    def test_distances(self) -> list[Permanova]:
+        """PERMANOVA, whether or not a whole run has it."""
         found = self.annotations, self.associations
         return assessment.permanova(self.prepared, self.pca, *found, self.seed)
 

@@ -46,7 +46,7 @@ TABLES: dict[str, Callable[[Analysis], Columns]] = {
     "rules": lambda a: tables.rules(a.clusterings, a.rules),
     "cluster_summary": lambda a: tables.cluster_summary(a.prepared, a.clusterings, a.description),
     "associations": lambda a: tables.associations(a.associations, a.quality_links),
-    "permanova": lambda a: tables.permanova(a.permanova),
+    "permanova": lambda a: tables.permanova(a.permanova or a.test_distances()),
     "agreement": lambda a: tables.agreement(a.agreement),
     "observations": lambda a: tables.observations(
         a.prepared, a.clusterings, a.description, a.stability, a.maps, a.own_maps
@@ -64,7 +64,7 @@ def _made(record: Record | None) -> Record:
 
 
 def table_of(a: Analysis, name: str) -> Columns | Labelled:
-    """One of `table_names`, or `matrix`."""
+    """One of `table_names`, or of those made on request."""
     if name == "labelled":
         return labelled_table(a.view, a.plan.reading, a.plan.source, a.plan.sample_sheet)
     if name in a.plan.map_runs:

@@ -21,7 +21,7 @@ from clustory.pipeline.documents import verdict_json
 from clustory.pipeline.folder import Folder
 from clustory.pipeline.labelled_cells import labelled_anndata
 from clustory.pipeline.new_rows import label_rows
-from clustory.pipeline.outputs import published, table_names
+from clustory.pipeline.outputs import TABLES_ON_REQUEST, published, table_names
 from clustory.pipeline.plan import Plan
 from clustory.reading.sources import as_source
 from clustory.report import summary
@@ -131,7 +131,8 @@ class Results:
     @one_blas_thread()
     def table(self, name: str) -> pd.DataFrame:
         """Any of tables/, by its name without `.csv`. Ids are text, exactly as they came."""
-        check_one_of("the table's name", name, [*table_names(self._analysis.plan), "matrix"])
+        known = dict.fromkeys(table_names(self._analysis.plan) + TABLES_ON_REQUEST)
+        check_one_of("the table's name", name, list(known))
         content = table_of(self._analysis, name)
         return pd.DataFrame(content) if isinstance(content, dict) else content.as_frame()
 

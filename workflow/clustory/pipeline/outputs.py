@@ -7,15 +7,17 @@ from clustory.pipeline.plan import Plan
 TABLES = [
     *("quality", "pca_variance", "pca_loadings", "pca_scores", "variable_clusters"),
     *("module_scores", "k_search", "kmeans", "kmeans_restarts", "clusters", "stability"),
-    *("profiles", "rules", "cluster_summary", "associations", "permanova", "agreement"),
+    *("profiles", "rules", "cluster_summary", "associations", "agreement"),
     *("levels", "borders", "observations", "labelled"),
 ]
+TABLES_ON_REQUEST = ["matrix", "permanova"]
 DOCUMENTS = ["verdict.json", "provenance.json", "model.clustory", "results.xlsx", "findings.txt"]
 
 
 def table_names(plan: Plan) -> list[str]:
-    """Every table but `matrix`, which is made only on request."""
+    """The tables of a whole run."""
     names = [*TABLES, *(f"tree_{linkage}" for linkage in plan.linkages), *plan.map_runs]
+    names += ["permanova"] if plan.has_permanova else []
     names += ["label_summary", "mislabelled"] if plan.judges_labels else []
     names += ["contributions"] if plan.dataset.tables else []
     return [*names, "assigned"] if plan.new_rows else names

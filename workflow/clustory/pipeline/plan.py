@@ -197,6 +197,11 @@ class Plan:
         )
 
     @property
+    def has_permanova(self) -> bool:
+        """Whether PERMANOVA is part of a whole run, and not made only on request."""
+        return self.dataset.distance != "euclidean" or bool(self.dataset.remove)
+
+    @property
     def judges_labels(self) -> bool:
         """Whether `use` may name an annotation. Only the data can tell one from a partition."""
         return bool(self.dataset.use) and self.dataset.use not in LEVEL_NAMES

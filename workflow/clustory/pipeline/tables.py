@@ -161,7 +161,7 @@ def associations(associations: Associations, quality_links: QualityLinks) -> Col
     ]
     return {
         **_fields(found, "annotation", **{"with": "target"}),
-        **_fields(found, "effect", "p_adjusted", "p", "measure"),
+        **_fields(found, "effect", "p_adjusted", "p", "measure", "observations"),
     }
 
 

@@ -27,6 +27,12 @@ class Association:
     effect: float  # from 0 to 1
     p: float
     p_adjusted: float  # among the annotations tested against this target
+    observations: int = 0  # those that have a value
+
+    @property
+    def stated(self) -> str:
+        """The effect size under its name, for a sentence."""
+        return f"{self.measure} {round(self.effect, 2) + 0.0:.2f}".replace(" -", " −")
 
 
 @dataclass(frozen=True)

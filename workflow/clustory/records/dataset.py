@@ -36,7 +36,7 @@ class Records:
     stability: Stability
     agreement: Agreements
     associations: Associations
-    permanova: list[Permanova]
+    permanova: list[Permanova] | None
     contributions: list[Contribution] | None
     removal: Removal | None
     quality_links: QualityLinks

@@ -1,6 +1,6 @@
 """How well each observation was measured, and whether that shapes the results."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from clustory.records.associations import Association
 from clustory.records.base import Floats, Ints, Note
@@ -23,12 +23,15 @@ class Quality:
     total: Floats
     detected: Ints  # values that are neither missing nor zero
     missing_share: Floats
-    # Whether the variables are amounts of one kind. Only then are `total` and `detected` judged.
+    # Whether the variables are amounts of one kind. Only then can rows be ranked as they are.
     comparable: bool
     correlations: Floats | None  # between observations, by rank; only for a small table
     best_correlation: Floats  # with any other observation; NaN without `correlations`
     doubts: list[Doubt]  # the worst first
     notes: list[Note]
+    # What the observations were judged by: "total", "number detected" and so on.
+    checks: list[str] = field(default_factory=list)
+    correlated_in: str = ""  # the variables behind `correlations`, as "all 12 variables"
 
 
 @dataclass(frozen=True)

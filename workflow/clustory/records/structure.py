@@ -138,6 +138,7 @@ class Modules:
     """Clusters of all the analysed variables."""
 
     labels: Ints  # by variable, from 1 by decreasing size
-    correlation: Floats  # of each variable with its module's score
+    correlation: Floats  # each variable's mean with the others of its module; NaN if it is alone
     scores: Floats  # observations by modules: the mean of their variables' z-scores
     notes: list[Note]
+    chance: float = 0  # the highest mean correlation in as many modules of shuffled variables

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from clustory.figures.number_formats import p_equals, percent, score
+from clustory.figures.number_formats import p_equals, percent
 from clustory.figures.view import View
 from clustory.records.associations import LEVEL
 from clustory.settings.distance_table import distance_name
@@ -44,7 +44,7 @@ def drivers(results: View) -> str:
                 ]
                 found.setdefault(
                     link.annotation,
-                    f"“{link.annotation}” goes with {target} (strength {score(link.effect)}), which"
+                    f"“{link.annotation}” goes with {target} ({link.stated}), which"
                     f" holds {percent(share)} of the variance"
                     + (f", and perhaps with {joined(earlier)}." if earlier else "."),
                 )
@@ -75,7 +75,7 @@ def shares(results: View) -> str:
     of_what = f"the variation in the {name} distances" + " that the removal left" * bool(
         results.removal
     )
-    beyond = [each for each in results.permanova if each.p_adjusted < LEVEL]
+    beyond = [each for each in results.permanova or [] if each.p_adjusted < LEVEL]
     if not beyond:
         which = "tested " * bool(results.associations.derived)
         return f"No {which}annotation's share of {of_what} is clearly beyond chance."

@@ -1,6 +1,7 @@
 """The first screen: what was found and how far to trust it, in plain sentences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from clustory.analysis.assessment.annotation_tests import derived_sentence
 from clustory.errors import listed
 from clustory.figures.number_formats import p_equals, percent, score
 from clustory.figures.view import View
-from clustory.records.associations import LEVEL
+from clustory.records.associations import LEVEL, Association
 from clustory.records.verdict import Verdict
 from clustory.report import distance_sentences
 from clustory.report.borders import border_sentences
@@ -39,6 +40,7 @@ COMEBACKS = {
     "shaky": ("is shaky{}: don't build on it", "are shaky{}: don't build on them"),
     "untested": ("is too small to test{}", "are too small to test{}"),
 }
+MAX_LINKS_NAMED = 3
 NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
@@ -119,7 +121,7 @@ def _clusters(results: View, clusters: list[Cluster]) -> str:
         return _users_choice(results)
     if chosen.k == 1:
         return f"The recommended partition ({chosen.title}) leaves all observations together."
-    if _only_sets(verdict):
+    if _only_sets(verdict) or verdict.verdict == "too few observations":
         return f"The recommended division has {chosen.k:,} clusters ({chosen.title})."
     if verdict.verdict == "no clear gaps":
         return f"Divided anyway, they make these {chosen.k:,} slices ({chosen.title})."
@@ -191,18 +193,14 @@ def _quality(results: View) -> str:
         names = [quality.ids[doubt.row] for doubt in quality.doubts]
         verb = "is" if len(names) == 1 else "are"
         return f"{counted(len(names), 'observation')} {verb} doubtful: {listed(names, 3)}."
-    if quality.comparable:
-        return "No observation is doubtful by its total, number detected or share missing."
-    if quality.missing_share.any():
-        return "No observation is doubtful by its share of missing values."
-    return "No value is missing."
+    if not quality.checks:
+        return "" if quality.missing_share.any() else "No value is missing."
+    return f"No observation is doubtful by its {joined(quality.checks, 'or')}."
 
 
 def _data(results: View) -> str:
     sentences = [*what_was_read(results), transformation(results.prepared)]
-    if results.quality.comparable and not results.quality.doubts:
-        sentences.append("No observation looks poorly measured.")
-    elif results.quality.missing_share.any() and not results.quality.doubts:
+    if results.quality.checks and not results.quality.doubts:
         sentences.append(_quality(results))
     return " ".join(filter(None, sentences))
 
@@ -211,9 +209,11 @@ def _annotations(results: View) -> str:
     links = links_to_clusters(results)
     if not links:
         return ""
-    best = links[0]
+    best, *others = (_as_rand(results, link) for link in links)
     groups = "labels" if results.clusterings.annotation else "clusters"
-    name, strength = f"“{best.annotation}”", f"(strength {score(best.effect)} out of 1)"
+    some = f", in the {best.observations:,} that have it"
+    is_partial = 0 < best.observations < len(results.prepared.ids)
+    name, strength = f"“{best.annotation}”", f"({best.stated}{some * is_partial})"
     if best.p_adjusted >= LEVEL:
         if best.effect >= CLOSE_EFFECT and best.p < LEVEL:
             return (
@@ -227,27 +227,44 @@ def _annotations(results: View) -> str:
         which = "other " * (groups == "labels") + "tested " * bool(results.associations.derived)
         subject = f"{name} shows no" if len(links) == 1 else f"No {which}annotation shows a"
         return f"{subject} link to the {groups} beyond chance."
-    how = "only weakly" if best.effect < NOTABLE_EFFECT else "partly"
+    how = "only weakly" if links[0].effect < NOTABLE_EFFECT else "partly"
     sentence = f"The {groups} follow {name} {'closely' if best.effect >= CLOSE_EFFECT else how}"
-    others = [
-        f"“{link.annotation}” ({score(link.effect)})"
-        for link in links[1:]
+    linked = [
+        shown
+        for link, shown in zip(links[1:], others, strict=True)
         if link.p_adjusted < LEVEL and link.effect >= NOTABLE_EFFECT
     ]
-    if len(others) > 3:
-        others[3:] = [f"{len(others) - 3} more"]
-    also = f" They are also linked to {joined(others)}." if others else ""
-    column = next(each for each in results.annotations.columns if each.name == best.annotation)
-    levels = len(np.unique(column.values[column.values >= 0])) if column.levels else 0
-    # A link can be perfect while a cluster holds several levels.
-    finer = levels > results.selected.k and best.effect >= CLOSE_EFFECT
-    though = f", though they can't tell all its {levels:,} levels apart" if finer else ""
-    return f"{sentence} {strength}{though}.{also}"
+    named = [  # a statistic is named again only where it changes
+        f"“{x.annotation}” ({score(x.effect) if x.measure == last.measure else x.stated})"
+        for last, x in pairwise([best, *linked[:MAX_LINKS_NAMED]])
+    ]
+    named += [f"{len(linked) - len(named):,} more"] * (len(linked) > len(named))
+    also = f" They are also linked to {joined(named)}." if named else ""
+    return f"{sentence} {strength}{_granularity(results, links[0])}.{also}"
+
+
+def _as_rand(results: View, link: Association) -> Association:
+    """Cramér's V is 1 also where one grouping only nests in the other, and Rand's index is not."""
+    rand = results.rand_with(link.annotation)
+    return link if np.isnan(rand) else replace(link, measure="adjusted Rand index", effect=rand)
+
+
+def _granularity(results: View, link: Association) -> str:
+    """Why a close link is no perfect match, if that is for the number of levels."""
+    column = next(each for each in results.annotations.columns if each.name == link.annotation)
+    if not column.levels or link.effect < CLOSE_EFFECT:
+        return ""
+    known = column.values >= 0
+    levels, k = (len(np.unique(x[known])) for x in (column.values, results.selected.labels))
+    if levels > k:
+        return f", and can't tell all its {levels:,} levels apart"
+    return f", and divide its {levels:,} levels further" * (levels < k)
 
 
 def _beyond_clusters(results: View) -> list[str]:
     """Who picks a distance expects its PERMANOVA. Other runs have it further down."""
-    with_shares = results.pca.of_distances and any(np.isfinite(x.p) for x in results.permanova)
+    tests = results.permanova or []
+    with_shares = results.pca.of_distances and any(np.isfinite(x.p) for x in tests)
     derived = results.associations.derived
     return [
         derived_sentence(derived) if derived else "",
@@ -275,6 +292,8 @@ def components(results: View) -> str:
     chance = "a division at random" if pca.of_distances else "shuffled data"
     if pca.above_noise == 0:
         return f"{first_two} Even the first holds no more than it would in {chance}."
+    if pca.above_noise == 2:
+        return f"{first_two} Only they rise above what {chance} would give."
     share = percent(float(pca.proportion[: pca.above_noise].sum()))
     leading = f"{pca.above_noise} ({share}) rise" if pca.above_noise > 1 else f"({share}) rises"
     return f"{first_two} The first {leading} above what {chance} would give."

@@ -15,7 +15,7 @@ MIN_COMPLETE_ROWS = 24
 VARIABLES_PER_CLUSTER = 10
 COMPONENTS = 10
 LOADINGS_NAMED = 3
-MODULE_VARIABLES = 8
+MODULE_VARIABLES, MIN_MODULE_VARIABLES = 8, 20
 
 Row = dict[str, Any]
 
@@ -57,6 +57,12 @@ def levels(results: View) -> list[Row]:
     ]
 
 
+def fits(results: View, method: str) -> list[Partition]:
+    """The partitions of one method, such as every k-means fit."""
+    found = (each for each in results.clusterings.partitions if each.method == method)
+    return sorted(found, key=lambda each: each.k)
+
+
 def markers(results: View) -> list[tuple[int, int]]:
     """Each cluster's most telling variables, as pairs of a cluster and a variable, from 0."""
     ranked = results.description.profiles.markers
@@ -67,8 +73,14 @@ def markers(results: View) -> list[tuple[int, int]]:
 
 
 def modules(results: View) -> list[Row]:
-    """Each module, with its most central variables and the cluster in which it is highest."""
+    """Each module, with its most central variables and the cluster in which it is highest.
+
+    Unless they were asked for, there are none for so few variables that a heatmap shows them all.
+    """
     found, labels = results.modules, results.selected.labels
+    is_asked_for = results.provenance.settings["modules"] != "auto"
+    if found.scores.shape[1] < 2 or not (is_asked_for or len(found.labels) >= MIN_MODULE_VARIABLES):
+        return []
     means = centres_of(found.scores, labels)
     order = np.argsort(-found.correlation, kind="stable")
     return [

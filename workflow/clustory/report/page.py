@@ -12,7 +12,7 @@ from clustory.report.clusters import describe_clusters
 from clustory.report.explorer import explorer_data
 from clustory.report.members import listed_members
 from clustory.report.methods import write_methods
-from clustory.report.methods.on_the_data import variables_analysed
+from clustory.report.methods.on_the_data import variables_analysed, variables_of
 from clustory.report.notes import HEADINGS, all_notes
 from clustory.report.pictures import load_pictures
 from clustory.report.templating import render
@@ -36,6 +36,7 @@ def report_page(name: str, results: View, figures: list[Path], relatives: Relati
         about_shares=distance_sentences.shares(results),
         clusters=clusters,
         analysed=variables_analysed(results.prepared),
+        variables_of=variables_of,
         members=listed_members(results),
         notes={kind: [note for note in notes if note.kind == kind] for kind in HEADINGS},
         border_meanings=MEANINGS,

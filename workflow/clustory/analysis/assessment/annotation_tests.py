@@ -65,8 +65,9 @@ def associate(
     own = {
         each.name: each.options["annotation"] for each in partitions if "annotation" in each.options
     }
+    known = {each.name: int(designs.known(each).sum()) for each in distinct}
     found = [
-        Association(annotation, target, *family[first])
+        Association(annotation, target, *family[first], known[first])
         for annotation, first in representative.items()
         for target, family in families.items()
         if first in family and own.get(target) != annotation

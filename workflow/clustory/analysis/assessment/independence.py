@@ -23,6 +23,7 @@ MAX_SHUFFLED_LEVELS = 40  # on each side; more are pooled, which bounds the time
 FIRST_TABLES, ENOUGH_AS_EXTREME = 499, 100  # sampling stops here if p is plainly large
 NEGLIGIBLE_P = 1e-20
 MAX_CELLS = 10**7
+CRAMERS_V, RANK_ETA = "bias-corrected Cramér's V", "bias-corrected rank eta"
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,12 @@ def cramers_v(a: Ints, b: Ints, seed: int = 0) -> Link | None:
     most = (shape - (shape - 1) ** 2 / (rows - 1) - 1).min()
     effect = float(min(1, np.sqrt(excess / most)))
     if table.sum(axis=1).min() * table.sum(axis=0).min() >= MIN_EXPECTED_COUNT * rows:
-        return Link("Cramér's V", effect, float(chdtrc(freedom, statistic)))
+        return Link(CRAMERS_V, effect, float(chdtrc(freedom, statistic)))
     pooled = cross_table(_pool_rare(a), _pool_rare(b))
     if log_bound_on_exact_p(pooled) < np.log(NEGLIGIBLE_P):  # no random table would come near
         least = 1 / (_table_count(pooled) + 1)
-        return Link("Cramér's V", effect, least, least)
-    return Link("Cramér's V", effect, *_permutation_p(pooled, _chi_squared, seed))
+        return Link(CRAMERS_V, effect, least, least)
+    return Link(CRAMERS_V, effect, *_permutation_p(pooled, _chi_squared, seed))
 
 
 def rank_eta(groups: Ints, values: Floats, seed: int = 0) -> Link | None:
@@ -68,9 +69,9 @@ def rank_eta(groups: Ints, values: Floats, seed: int = 0) -> Link | None:
     if rows > MAX_ROWS_ALWAYS_SHUFFLED and (
         untied > 0.75 or sizes.min() * untied >= MIN_EXPECTED_COUNT
     ):
-        return Link("rank eta", effect, float(chdtrc(len(sizes) - 1, statistic)))
+        return Link(RANK_ETA, effect, float(chdtrc(len(sizes) - 1, statistic)))
     table = cross_table(_pool_rare(groups), _rank_bins(ranks))
-    return Link("rank eta", effect, *_permutation_p(table, _between_groups, seed))
+    return Link(RANK_ETA, effect, *_permutation_p(table, _between_groups, seed))
 
 
 def spearman(a: Floats, b: Floats, seed: int = 0) -> Link:

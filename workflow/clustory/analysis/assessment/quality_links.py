@@ -45,7 +45,7 @@ def link_quality(
         else None,
         "missing_share": quality.missing_share[rows],
     }
-    if quality.comparable and quality.total[rows].min() >= 0:  # log ratios have no depth
+    if "total" in quality.checks:
         measures |= {"total": quality.total[rows], "detected": quality.detected[rows].astype(float)}
     varying = [
         Annotation(name, values)
@@ -78,9 +78,7 @@ def _warnings(associations: list[Association], recommended: str, axis: str) -> l
         links = [each for each in associations if each.target == target and each.p_adjusted < LEVEL]
         best = max(links, key=lambda each: round(each.effect, 2), default=None)
         if best and best.effect >= CLOSE_EFFECT:
-            followers.setdefault(best.annotation, []).append(
-                f"{words} ({best.effect:.2f} out of 1)"
-            )
+            followers.setdefault(best.annotation, []).append(f"{words} ({best.stated})")
     return [
         Note(
             "warning",

@@ -15,7 +15,7 @@ from clustory.records.structure import Modules
 from clustory.wording import counted
 
 MAX_TREE_VARIABLES = 1000
-MAX_CORRELATED_ROWS = 3000
+MAX_CORRELATED_ROWS, MAX_SHUFFLED_VARIABLES = 3000, 300
 MAX_AUTO_MODULES = 10
 MAX_MOVING_ROUNDS = 10
 
@@ -40,9 +40,29 @@ def find_modules(matrix: Floats, count: int | None = None) -> Modules:
         labels: Ints = np.ones(width, np.int32)
     else:
         labels = _spherical_kmeans(profiles, *_cut(profiles, count))
-    centres = _unit_rows(sums_of(profiles, labels)) if width else profiles
-    correlation = (profiles @ centres.T)[np.arange(width), labels - 1]
-    return Modules(labels, correlation.clip(-1, 1), _scores(matrix, labels), notes)
+    correlation, chance = _mean_correlation(profiles, labels), _chance(profiles, labels)
+    return Modules(labels, correlation, _scores(matrix, labels), notes, chance)
+
+
+def _mean_correlation(profiles: Floats, labels: Ints) -> Floats:
+    """With the module's other variables. That with its score would be high in noise too."""
+    if not len(labels):
+        return np.empty(0)
+    with_all = (profiles @ sums_of(profiles, labels).T)[np.arange(len(labels)), labels - 1]
+    others = np.bincount(labels)[labels] - 1
+    with_others = with_all - np.einsum("ij,ij->i", profiles, profiles)
+    return np.asarray(with_others / np.where(others, others, np.nan)).clip(-1, 1)
+
+
+def _chance(profiles: Floats, labels: Ints) -> float:
+    """The tightest of as many modules of shuffled variables. With few rows, that is far from 0."""
+    if (count := labels.max(initial=1)) == 1:
+        return 0
+    some = sample_rows(len(profiles), max(MAX_SHUFFLED_VARIABLES, 2 * count))
+    shuffled = np.random.default_rng(0).permuted(profiles[some], axis=1)
+    found = _spherical_kmeans(shuffled, *_cut(shuffled, count))
+    correlation = np.nan_to_num(_mean_correlation(shuffled, found))
+    return float((np.bincount(found, correlation)[1:] / np.bincount(found)[1:]).max())
 
 
 def correlated_rows(count: int) -> tuple[Ints, list[Note]]:

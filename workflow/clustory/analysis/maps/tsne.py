@@ -48,7 +48,7 @@ def embed(inputs: MapInputs, perplexity: float = 30) -> Layout:
     if used < perplexity:
         text = (
             f"t-SNE's perplexity was lowered from {perplexity:g} to {used:g},"
-            f" a third of the {rows:,} observations."
+            f" since there are only {rows:,} observations."
         )
         notes.append(Note("adjusted", text))
     count, calibrated = tsne_neighbours(rows, used), used

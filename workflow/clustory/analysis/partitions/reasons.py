@@ -8,7 +8,7 @@ from clustory.records.base import Flags
 
 WEAKNESSES = {
     "silhouette": "Its clusters are less compact",
-    "cut": "It separates more near neighbours",
+    "cut": "Its borders cut more observations off from their nearest neighbours",
     "imbalance": "Its clusters are more unequal in size",
     "slicing": "Its borders run where the observations are denser",
     "mixture": "It agrees less with the best Gaussian mixture",

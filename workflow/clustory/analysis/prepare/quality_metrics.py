@@ -1,5 +1,7 @@
 """Each observation's total, number detected and share missing, and who falls short."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -37,30 +39,41 @@ def measure_quality(table: Table) -> Quality:
     unknown = sum((column.values < 0 for column in table.categorical), np.zeros(height, int))
     missing_share = (missing + unknown) / max(1, width + len(table.categorical))
     comparable = not table.parts and _are_of_one_assay(table, values)
-    correlations, best = None, np.full(height, np.nan)
+    correlations, best, used, notes = None, np.full(height, np.nan), "", []
     if height <= MAX_CORRELATED_ROWS and width >= MIN_SHARED_VALUES:
-        correlations = _correlations(matrices.dense(table.values), comparable)
+        correlations, count = _correlations(matrices.dense(table.values), comparable)
         best = np.fmax.reduce(np.where(np.eye(height), np.nan, correlations), axis=1)
+        used = "all" if count == width else f"the {count:,} most often detected of the"
+        used += f" {width:,} variables"
+        if comparable and count == MAX_CORRELATED_COLUMNS < width:
+            notes.append(Note("approximated", f"Observations were correlated in {used}."))
 
-    reasons = _doubts_of_parts(table) if table.parts else _mostly_missing(missing_share)
-    if comparable:
-        reasons = _poorly_correlated(best) | reasons | _few_detected(detected, width)
-        reasons = (_low_totals(total) if lowest >= 0 else {}) | reasons
+    # A later check's reason replaces an earlier one's. Values of either sign have no total.
+    checks = {
+        "total": _low_totals(total) if comparable and lowest >= 0 else None,
+        "correlation with the others": _poorly_correlated(best) if comparable else None,
+        "share of missing values": _mostly_missing(missing_share) if missing_share.any() else None,
+        "number detected": _few_detected(detected, width) if comparable else None,
+    }
+    checks = {"quality in any one table": _doubts_of_parts(table)} if table.parts else checks
+    made = {name: found for name, found in checks.items() if found is not None}
+    reasons = {row: reason for found in made.values() for row, reason in found.items()}
     doubts = [Doubt(row, reasons[row]) for row in sorted(reasons, key=lambda r: (detected[r], r))]
-    notes = _warning(table.ids, doubts)
-    measures = total, detected, missing_share
-    return Quality(table.ids, width, *measures, comparable, correlations, best, doubts, notes)
+    notes = _warning(table.ids, doubts) + notes
+    measures = total, detected, missing_share, comparable, correlations, best
+    return Quality(table.ids, width, *measures, doubts, notes, list(made), used)
 
 
-def _doubts_of_parts(table: Table) -> dict[int, str]:
+def _doubts_of_parts(table: Table) -> dict[int, str] | None:
     """Each of several tables is judged alone, so that to lack one is no doubt."""
     row_of = {name: row for row, name in enumerate(table.ids)}
-    return {
-        row_of[part.table.ids[doubt.row]]: f"in {part.name}, {doubt.reason}"
-        for part in table.parts
-        if part.table.ids
-        for doubt in measure_quality(part.table).doubts
+    found = {part.name: measure_quality(part.table) for part in table.parts if part.table.ids}
+    reasons = {
+        row_of[quality.ids[doubt.row]]: f"in {name}, {doubt.reason}"
+        for name, quality in found.items()
+        for doubt in quality.doubts
     }
+    return reasons if any(quality.checks for quality in found.values()) else None
 
 
 def _are_of_one_assay(table: Table, values: Matrix) -> bool:
@@ -81,8 +94,8 @@ def _are_of_one_assay(table: Table, values: Matrix) -> bool:
     return bool(np.mean(highest == np.fmax.reduce(highest)) < MAX_AT_CEILING)
 
 
-def _correlations(values: Floats, comparable: bool) -> Floats:
-    """Of the ranks within each observation, over the variables that both of a pair have."""
+def _correlations(values: Floats, comparable: bool) -> tuple[Floats, int]:
+    """Of each observation's ranks, where both of a pair have one; and how many variables served."""
     times_detected = (np.nan_to_num(values) != 0).sum(axis=0)
     commonest = np.argsort(-times_detected, kind="stable")[:MAX_CORRELATED_COLUMNS]
     values = values[:, commonest[times_detected[commonest] > 0]]
@@ -92,7 +105,8 @@ def _correlations(values: Floats, comparable: bool) -> Floats:
     spreads = shared * (ranks**2 @ known.T) - sums**2
     defined = (shared >= MIN_SHARED_VALUES) & (np.minimum(spreads, spreads.T) > 1e-9)
     covariances = shared * (ranks @ ranks.T) - sums * sums.T
-    return np.clip(covariances / np.sqrt(np.where(defined, spreads * spreads.T, np.nan)), -1, 1)
+    scales = np.sqrt(np.where(defined, spreads * spreads.T, np.nan))
+    return np.clip(covariances / scales, -1, 1), values.shape[1]
 
 
 def _ranks_by_row(values: Floats) -> Floats:
@@ -101,28 +115,32 @@ def _ranks_by_row(values: Floats) -> Floats:
     return np.asarray(pd.DataFrame(values).rank(axis=1).to_numpy() / (known + 1))
 
 
-def _far_below(values: Floats | Ints, ratio: float) -> list[int]:
-    """The rows at under the median over `ratio`, if on a log scale they are outliers too."""
+def _far_below(
+    values: Floats | Ints, ratio: float, reason: Callable[[int], str]
+) -> dict[int, str] | None:
+    """The rows at under the median over `ratio`, if on a log scale they are outliers too.
+
+    Each has its `reason`. None if too few values are positive to judge by.
+    """
     usable = values > 0
     if usable.sum() * 2 <= len(values):
-        return []
-    return np.flatnonzero(values < low_fence(np.log(values[usable]), ratio)).tolist()
+        return None
+    rows = np.flatnonzero(values < low_fence(np.log(values[usable]), ratio)).tolist()
+    return {row: text for row in rows if (text := reason(row))}
 
 
-def _low_totals(total: Floats) -> dict[int, str]:
+def _low_totals(total: Floats) -> dict[int, str] | None:
     usual = np.median(total)
-    return {
-        row: f"its total is {100 * total[row] / usual:.2g}% of the median"
-        for row in _far_below(total, FAILED_RATIO)
-    }
+
+    def reason(row: int) -> str:
+        return f"its total is {100 * total[row] / usual:.2g}% of the median"
+
+    return _far_below(total, FAILED_RATIO, reason)
 
 
-def _few_detected(detected: Ints, width: int) -> dict[int, str]:
-    usual = f"against a median of {np.median(detected):,.0f}"
-    return {
-        row: f"{detected[row]:,} of {width:,} variables detected, {usual}"
-        for row in _far_below(detected, DETECTED_RATIO)
-    }
+def _few_detected(detected: Ints, width: int) -> dict[int, str] | None:
+    usual = f"of {width:,} variables detected, against a median of {np.median(detected):,.0f}"
+    return _far_below(detected, DETECTED_RATIO, lambda row: f"{detected[row]:,} {usual}")
 
 
 def _mostly_missing(share: Floats) -> dict[int, str]:
@@ -130,14 +148,14 @@ def _mostly_missing(share: Floats) -> dict[int, str]:
     return {row: f"{share[row]:.0%} of its values are missing" for row in rows}
 
 
-def _poorly_correlated(best: Floats) -> dict[int, str]:
-    closeness = 1 / np.maximum(1 - best, 1e-6)
-    return {
-        row: f"its best correlation with another is {best[row]:.2f}, against a median of"
-        f" {np.nanmedian(best):.2f}"
-        for row in _far_below(closeness, CORRELATION_RATIO)
-        if best[row] < POOR_CORRELATION
-    }
+def _poorly_correlated(best: Floats) -> dict[int, str] | None:
+    def reason(row: int) -> str:
+        return (
+            f"its best rank correlation with another is {best[row]:.2f}, against a median of"
+            f" {np.nanmedian(best):.2f}"
+        ) * bool(best[row] < POOR_CORRELATION)
+
+    return _far_below(1 / np.maximum(1 - best, 1e-6), CORRELATION_RATIO, reason)
 
 
 def _warning(ids: list[str], doubts: list[Doubt]) -> list[Note]:

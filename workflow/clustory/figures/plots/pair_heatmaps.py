@@ -1,4 +1,4 @@
-"""Every observation against every other: their distances, and their correlations."""
+"""Every observation against every other, as a square of colours."""
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -10,12 +10,10 @@ from clustory.figures.keys import add_colour_bar, add_key
 from clustory.figures.layout import (
     add_footnote,
     add_heading,
-    explain_empty_figure,
     panels,
     usable_width,
 )
 from clustory.figures.palette import Colouring, Ramp, ramp_for
-from clustory.figures.plots.quality_points import clusters_of_table, doubts_sentence
 from clustory.figures.style import TINY
 from clustory.figures.tracks import (
     TRACK_HEIGHT,
@@ -53,36 +51,12 @@ def distances(figure: Figure, view: View) -> None:
         "Distance" + ", after the removal" * bool(prepared.removed),
         [view.clusters, *annotations],
     )
-    _add_square(figure, values, ramp_for(values), units, prepared.ids, order, tracks, bold=[])
+    add_square(figure, values, ramp_for(values), units, prepared.ids, order, tracks, bold=[])
     if len(order) < count:
         add_footnote(figure, f"{len(order):,} of the {count:,} observations, evenly spaced.")
 
 
-def correlations(figure: Figure, view: View) -> None:
-    """The rank correlation of each pair of observations, by cluster and then as in the tree.
-
-    How alike each pair of observations is, from the ranks of the table's own values. Replicates
-    should make bright squares. A dark stripe is an observation that is unlike all the others, and
-    doubtful ones are named in bold.
-
-    The scale spans only the values that occur, so a strong contrast can be a small difference.
-    """
-    found = view.quality
-    add_heading(figure, "Correlation between observations")
-    if found.correlations is None:
-        explain_empty_figure(figure, "This is drawn only for a small table with several variables.")
-        return
-    clusters, count = clusters_of_table(view), len(found.ids)
-    in_tree = np.zeros(count, int)
-    in_tree[view.prepared.rows[view.trees[0].order]] = np.arange(len(view.prepared.rows))
-    order = np.lexsort((in_tree, clusters.codes))
-    values = found.correlations[np.ix_(order, order)]
-    ramp, doubted = ramp_for(values[~np.eye(count, dtype=bool)]), [d.row for d in found.doubts]
-    _add_square(figure, values, ramp, "Rank correlation", found.ids, order, [clusters], doubted)
-    add_footnote(figure, doubts_sentence(figure, found))
-
-
-def _add_square(
+def add_square(
     figure: Figure,
     values: Floats,
     ramp: Ramp,

@@ -2,7 +2,7 @@
 
 from clustory.analysis.assessment.annotation_tests import allows_for
 from clustory.figures.view import View
-from clustory.report import distance_sentences
+from clustory.report import distance_sentences, listings
 from clustory.report.methods.paragraphs import (
     ADJUSTED_RAND,
     FALSE_DISCOVERIES,
@@ -22,7 +22,8 @@ def describe_assessment(methods: Methods, results: View) -> None:
     _describe_markers(methods, results)
     _describe_annotations(methods, results)
     methods.say(distance_sentences.permanova_method(results, methods.cite))
-    if (count := results.modules.scores.shape[1]) > 1:
+    if listings.modules(results):
+        count = results.modules.scores.shape[1]
         methods.say(
             f"The analysed variables were divided into {count:,} modules by Ward's linkage"
             f" {methods.cite(WARD)} on their correlations, refined by spherical k-means."

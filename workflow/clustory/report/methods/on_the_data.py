@@ -27,12 +27,15 @@ SCALINGS = {
 
 def variables_analysed(prepared: Prepared) -> str:
     """Their number, in which a categorical column counts once and not for each level."""
-    measured, categorical = int((~prepared.one_hot).sum()), len(prepared.preparation.encodings)
+    return variables_of(int((~prepared.one_hot).sum()), len(prepared.preparation.encodings))
+
+
+def variables_of(measured: int, categorical: int) -> str:
+    """`4 variables`, or `4 measured and 2 categorical variables`."""
     if not categorical:
         return counted(measured, "variable")
-    return f"{measured:,} measured and " * bool(measured) + counted(
-        categorical, "categorical variable"
-    )
+    both = f"{measured:,} measured and " * bool(measured)
+    return both + counted(categorical, "categorical variable")
 
 
 def transformation(prepared: Prepared) -> str:
