@@ -115,6 +115,13 @@ def test_modules_cover_all_variables_the_weak_ones_too_and_score_each_observatio
     z = (matrix - matrix.mean(axis=0)) / matrix.std(axis=0, ddof=1)
     score = z[:, family == 1].mean(axis=1)
     assert found.scores[:, 1] == pytest.approx(score)
-    assert found.correlation[1100] == pytest.approx(np.corrcoef(score, matrix[:, 1100])[0, 1])
+    assert found.correlation[1100] == pytest.approx(np.corrcoef(z[:, family == 1].T)[0, 1:].mean())
+    assert found.correlation.mean() > 4 * found.chance
     with pytest.raises(UserError, match="3 variables can make at most 3"):
         find_modules(matrix[:, :3], 4)
+
+
+@pytest.mark.parametrize("shape", [(300, 8), (60, 200), (8, 1500)])
+def test_modules_of_noise_are_about_as_tight_as_chance(shape):
+    found = find_modules(np.random.default_rng(1).normal(size=shape))
+    assert np.nanmean(found.correlation) < found.chance + 0.05 < 0.1 + 2 / np.sqrt(shape[0])

@@ -5,17 +5,14 @@ import pytest
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 
-from clustory.figures import style
+from clustory.figures import fonts, style
 
 
 @pytest.fixture(autouse=True)
 def bundled_fonts_only(monkeypatch):
     """Text is measured in the font that comes with matplotlib, whatever else is installed."""
-    monkeypatch.setattr(style, "PREFERRED_FONTS", [])
-    monkeypatch.setattr(style, "OTHER_SCRIPTS", [])
-    style.font_families.cache_clear()
-    yield
-    style.font_families.cache_clear()
+    monkeypatch.setattr(fonts, "PREFERRED_FONTS", [])
+    monkeypatch.setattr(fonts, "installed_fonts", list)
 
 
 def shown_texts(figure):

@@ -13,17 +13,18 @@ import matplotlib
 import numpy as np
 import pytest
 from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.font_manager import fontManager
 from matplotlib.text import Text
 from PIL import Image
 
-from clustory.figures import style
+from clustory.figures import fonts
 from clustory.figures.catalogue import FIGURES, figures_for
 from clustory.figures.drawing import draw, save
 from clustory.figures.small_fonts import small_fonts
 from clustory.records.assessment import Assigned
 from clustory.records.data import Annotation
 from clustory.settings import Dataset
-from figures.inspecting import labels_in, text_faults
+from figures.inspecting import labels_in, text_faults, words_in
 
 AWKWARD = ["$\\notlatex{$", "_hidden", "<b> & flat"]
 
@@ -179,14 +180,19 @@ def test_users_text_stays_editable_text(made_up, tmp_path):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
-    ("fonts", "used"), [(["STIXGeneral"], b"STIX"), (["Absent"], b"LastResort")]
+    ("installed", "used"), [(["cmr10", "STIXGeneral"], b"STIX"), (["cmr10"], b"LastResort")]
 )
-def test_other_scripts_use_a_font_that_has_them_or_else_boxes(
-    made_up, tmp_path, monkeypatch, caplog, fonts, used
+def test_other_scripts_use_a_font_that_has_them_or_say_what_to_install(
+    made_up, tmp_path, monkeypatch, caplog, installed, used
 ):
-    monkeypatch.setattr(style, "OTHER_SCRIPTS", fonts)
-    _, pdf, svg = files(draw("dendrogram", made_up(rows=6, name="の{}")), tmp_path)
-    assert used in pdf and "のr0" in svg.decode() and not caplog.records
+    faces = [font for font in fontManager.ttflist if font.name in installed]  # matplotlib's own
+    monkeypatch.setattr(fonts, "installed_fonts", lambda: faces)
+    figure = draw("dendrogram", made_up(rows=6, name="の{}"))
+    _, pdf, svg = files(figure, tmp_path)
+    assert used in pdf and "のr0" in svg.decode()
+    for said in (words_in(figure), caplog.text):
+        assert ("hiragana letter no" in said and "Noto Sans CJK" in said) == (used != b"STIX")
+    assert fonts.font_families() == ["DejaVu Sans"]
 
 
 @pytest.mark.parametrize("rows", [40, 4000], ids=["as shapes", "as pixels"])
@@ -208,7 +214,7 @@ def _with_no_new_rows(view):
 
 @pytest.mark.parametrize("font", ["DejaVu Sans", "DejaVu Sans Mono", "DejaVu Serif", "STIXGeneral"])
 def test_cluster_numbers_never_overlap_in_any_font(made_up, monkeypatch, font):
-    monkeypatch.setattr(style, "PREFERRED_FONTS", [font])
+    monkeypatch.setattr(fonts, "PREFERRED_FONTS", [font])
     figure = draw("maps_by_cluster", made_up(rows=1200, k=60))
     assert len(figure.axes[0].texts) > 20 and not text_faults(figure)
     assert "PCA" in labels_in(figure)

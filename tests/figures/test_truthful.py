@@ -9,6 +9,7 @@ from matplotlib.colors import to_hex
 
 from clustory.analysis.prepare.quality_metrics import measure_quality
 from clustory.figures.drawing import draw
+from clustory.records.associations import Agreement, Agreements
 from clustory.records.data import Annotation
 from clustory.settings.figures import Figures
 from figures.inspecting import labels_in, legends_in, text_faults, words_in
@@ -79,9 +80,8 @@ def test_the_chart_of_k_marks_the_reported_fits_own_silhouette(made_up):
     assert (quick.get_xydata().tolist(), reported.get_xydata().tolist()) == ([[3, 0.2]], [[3, 0.5]])
 
 
-@pytest.mark.parametrize("name", ["wcss", "splits"])
-def test_kmeans_is_not_called_reported_when_another_partition_is(made_up, name):
-    view = made_up()
+def test_kmeans_is_not_called_reported_when_another_partition_is(made_up):
+    name, view = "wcss", made_up()
     assert "other clusters" not in words_in(draw(name, view))
     view = made_up(clusterings=replace(view.clusterings, used="single"))
     words = words_in(draw(name, view))
@@ -124,8 +124,10 @@ def test_doubtful_samples_are_marked_and_named_even_if_they_were_not_analysed(
     assert measures.axes[1].lines[0].get_xydata().tolist() == [[0.5, view.quality.detected[0]]]
     last = pairs.axes[1].collections[0].get_array()[-1]
     np.testing.assert_array_equal(np.sort(last), np.sort(view.quality.correlations[0]))
+    assert "Doubtful: failed." in labels_in(measures)
     for figure in (measures, pairs):
-        assert {"failed", "Doubtful: failed.", "(not analysed)"} <= set(labels_in(figure))
+        assert "Over all 60 variables" in words_in(figure)
+        assert {"failed", "(not analysed)"} <= set(labels_in(figure))
         assert not text_faults(figure)
 
 
@@ -134,3 +136,54 @@ def test_the_picture_of_a_gap_does_not_take_credit_for_the_test_of_overlap(made_
     view.verdict = replace(view.verdict, verdict="overlapping groups", gap_p=0.4, overlap_p=0.01)
     words = words_in(draw("verdict", view))
     assert "test for a gap (p = 0.4)" in words and "groups (p = 0.01) is not drawn" in words
+
+
+def test_the_tree_stands_over_the_described_clusters_and_lends_its_cut_no_colour(made_up):
+    kinds = Annotation("kind", np.arange(60) % 2, ["ant", "bee"])
+    view = made_up(annotations=[kinds])
+    figure, order = draw("dendrogram", view), view.trees[0].order
+    cut, clusters, kind = figure.axes[1].images[0].get_array()
+    assert (clusters == view.clusters.paint(order)).all()
+    assert (kind == view.annotation_colours()[0].paint(order)).all()
+    changes = np.diff(view.cuts_of(view.trees[0])[0].labels[order]) != 0
+    assert (np.diff(cut, axis=0).any(axis=1) == changes).all()
+    assert not {*map(tuple, cut.tolist())} & {*map(tuple, clusters.tolist())}
+    assert [list(each) for each in legends_in(figure)] == [["1", "2", "3"], ["ant", "bee"]]
+
+
+def test_the_elbow_is_on_a_plain_axis_that_stops_soon_after_it(made_up):
+    view = made_up()
+    trials = [replace(view.k_search.trials[0], k=k) for k in (2, 3, 4, 8, 30, 60)]
+    view.k_search = replace(view.k_search, trials=trials)
+    figure = draw("wcss", view)
+    assert figure.axes[0].get_xscale() == "linear" and figure.axes[0].get_xlim()[1] < 10
+    assert "go on to k = 60" in words_in(figure)
+
+
+@pytest.mark.parametrize("width_mm", [85, 183])
+@pytest.mark.parametrize("name", ["agreement", "associations"])
+def test_every_cell_of_a_large_grid_has_its_number(made_up, name, width_mm):
+    kinds = [
+        Annotation(f"a long name for kind {n}", np.arange(60) % 2, ["a", "b"]) for n in range(30)
+    ]
+    names = ["kmeans", "single", *(each.name for each in kinds)]
+    pairs = [Agreement(a, b, 0.5, -0.12) for n, a in enumerate(names) for b in names[:n]]
+    view = made_up(
+        annotations=kinds, agreement=Agreements(pairs, []), settings=Figures(width_mm=width_mm)
+    )
+    links = view.associations.tests
+    links += [replace(link, target=f"PC{n + 1}") for link in links for n in range(5)]
+    figure = draw(name, view)
+    assert len(figure.axes[0].texts) == figure.axes[0].collections[0].get_array().size > 40
+    assert not text_faults(figure)
+
+
+def test_no_number_hides_a_small_cluster(made_up):
+    view = made_up(rows=400, k=40, spread=0.3)
+    ax = draw("overview", view).axes[0]
+    places = ax.transData.transform(view.main_map.points)
+    hidden = np.zeros(400, bool)
+    for text in ax.texts:
+        offsets = places - ax.transData.transform(text.get_position())
+        hidden |= np.linalg.norm(offsets, axis=1) < text.get_window_extent().size.max() / 2
+    assert len(ax.texts) > 35 and np.bincount(view.selected.labels, hidden).max() <= 2

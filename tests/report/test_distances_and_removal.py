@@ -51,7 +51,8 @@ def test_an_annotation_that_drives_a_component_but_not_the_clusters_is_named(plo
     found = analyse(plots)
     share = found.table("pca_variance").proportion[1]
     assert re.search(
-        rf"“day” goes with PC2 \(strength 0.\d\d\), which holds {share:.0%}", str(found)
+        rf"“day” goes with PC2 \(bias-corrected rank eta 0.\d\d\), which holds {share:.0%}",
+        str(found),
     )
     assert "“habitat” goes with" not in str(found) and "“observer”" not in str(found)
 

@@ -30,10 +30,13 @@ def test_the_figures_follow_from_the_settings(ran):
         assert files == {f"{name}.{form}" for name in names for form in ("png", "pdf")}
 
 
-def test_the_other_figures_are_drawn_on_request(ran):
+def test_the_rest_is_made_on_request(ran):
     ran.run("results/tiny/figures/shapes.svg", "results/awkward/figures/heatmap_raw.png")
     assert "<svg" in ran.file("tiny", "figures/shapes.svg").read_text(encoding="utf-8")
     assert ran.file("awkward", "figures/heatmap_raw.png").read_bytes().startswith(b"\x89PNG")
+    assert not ran.file("awkward", "tables/permanova.csv").exists()
+    ran.run("results/awkward/tables/permanova.csv")
+    assert list(ran.table("awkward", "permanova").annotation) == ["batch"]
     assert "Nothing to be done" in ran.run()
 
 

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from clustory import Results, analyse
 from clustory.report.clusters import describe_clusters
@@ -176,12 +177,13 @@ def test_what_is_said_of_borders_is_in_their_table(case):
     assert not re.search("separates? them", said) or set(evidence) == {"gap"}
 
 
-def test_an_annotations_strength_is_that_of_its_test(case):
+def test_an_annotations_agreement_is_scikit_learns(case):
     links = case.found.table("associations")
     links = links[(links["with"] == case.found.verdict["partition"]) & (links.annotation == "kind")]
-    said = re.search(r"follow “kind” .*?strength ([\d.]+)", case.findings.annotations)
+    said = re.search(r"follow “kind” .*?adjusted Rand index ([\d.]+)", case.findings.annotations)
     assert bool(said) == (links.p_adjusted < 0.05).any()
-    assert not said or float(said[1]) == pytest.approx(links.effect.item(), abs=0.005)
+    rand = adjusted_rand_score(case.table.kind[case.found.labels.index], case.found.labels)
+    assert not said or float(said[1]) == pytest.approx(rand, abs=0.005)
 
 
 def test_nothing_undrawn_uncited_or_internal_is_named(case):

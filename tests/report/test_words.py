@@ -8,9 +8,11 @@ import openpyxl
 import pytest
 
 from clustory.analysis.hierarchy import build_tree
+from clustory.analysis.hierarchy.modules import find_modules
 from clustory.analysis.prepare import prepare
 from clustory.analysis.prepare.quality_metrics import measure_quality
-from clustory.records.associations import Association, Associations
+from clustory.figures.drawing import draw
+from clustory.records.associations import Agreement, Agreements, Association, Associations
 from clustory.records.base import Note
 from clustory.records.data import Annotation
 from clustory.report import listings, workbook
@@ -18,6 +20,7 @@ from clustory.report.clusters import describe_clusters
 from clustory.report.findings import findings
 from clustory.report.methods import write_methods
 from clustory.settings import Dataset
+from figures.inspecting import labels_in
 
 KINDS = Annotation("kind", np.arange(60) % 3, ["ant", "bee", "cat"])
 
@@ -217,6 +220,63 @@ def test_a_category_marks_a_cluster_once_by_the_level_that_it_has(made_up):
 
 def test_the_first_screen_says_that_no_incomplete_observation_is_doubtful(made_up):
     results = made_up()
-    shares = np.r_[0.25, np.zeros(59)]
-    results.quality = replace(results.quality, comparable=False, doubts=[], missing_share=shares)
+    results.quality = replace(results.quality, doubts=[], checks=["share of missing values"])
     assert said(results).data.endswith("by its share of missing values.")
+
+
+@pytest.mark.parametrize(
+    "levels, rand, words",
+    [
+        (3, 1.0, "closely (adjusted Rand index 1.00)."),
+        (6, 0.54, "partly (adjusted Rand index 0.54), and can't tell all its 6 levels apart."),
+        (2, 0.54, "partly (adjusted Rand index 0.54), and divide its 2 levels further."),
+    ],
+)
+def test_a_nested_annotation_is_no_perfect_match(made_up, levels, rand, words):
+    kind = Annotation("kind", np.arange(60) % levels, list("abcdef")[:levels])
+    agreement = Agreements([Agreement("kmeans", "kind", 0.8, rand)], [])
+    assert said(made_up(annotations=[kind], agreement=agreement)).annotations.endswith(words)
+
+
+def test_the_annotation_that_matches_leads_and_each_statistic_is_named(made_up):
+    annotations = [replace(KINDS, name="broad"), Annotation("age", np.arange(60.0)), KINDS]
+    tests = [("broad", "V", 1.0, 60), ("age", "eta", 0.5, 60), ("kind", "V", 0.9, 55)]
+    links = [Association(name, "kmeans", *effect, 0, 0, rows) for name, *effect, rows in tests]
+    pairs = [Agreement("kmeans", "broad", 0.7, 0.4), Agreement("kmeans", "kind", 0.9, 0.85)]
+    records = {"associations": Associations(links, [], []), "agreement": Agreements(pairs, [])}
+    assert said(made_up(annotations=annotations, **records)).annotations == (
+        "The clusters follow “kind” closely (adjusted Rand index 0.85, in the 55 that have it)."
+        " They are also linked to “broad” (0.40) and “age” (eta 0.50)."
+    )
+
+
+@pytest.mark.parametrize("shift, has_totals", [(0, True), (-3, False)])
+def test_log_ratios_are_neither_judged_nor_shown_by_their_total(
+    made_up, page_of, shift, has_totals
+):
+    results = made_up(rows=12, columns=5100)
+    values = np.random.default_rng(0).lognormal(size=(12, 5100)) + shift
+    results.quality = measure_quality(replace(results.table, values=values))
+    page, drawn = page_of(results), labels_in(draw("quality", results))
+    assert ("by its total" in page) == (">Total<" in page) == ("Total" in drawn) == has_totals
+    for text in (" ".join(write_methods(results).sentences), " ".join(drawn)):
+        assert "the 5,000 most often detected of the 5,100 variables" in text
+
+
+def test_a_table_that_stops_says_so(made_up, page_of):
+    results = made_up()
+    assert (
+        "are shown" not in page_of(results).partition("<footer>")[0].partition('id="clusters"')[2]
+    )
+    results.pca = replace(results.pca, variance=np.linspace(2, 1, 25))
+    assert "The first 10 of 25 are shown" in page_of(results)
+
+
+@pytest.mark.parametrize(
+    "columns, setting, shown", [(4, "auto", False), (4, 2, True), (40, "auto", True)]
+)
+def test_modules_of_a_few_variables_are_shown_on_request(made_up, page_of, columns, setting, shown):
+    results = made_up(columns=columns)
+    results.modules = find_modules(results.prepared.matrix, 2)
+    page = page_of(results, modules=setting)
+    assert ('id="table-modules"' in page) == ("divided into 2 modules" in page) == shown

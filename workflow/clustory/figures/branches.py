@@ -1,13 +1,13 @@
 """The top of a tree as lines, whatever its size and depth."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
-from clustory.records.base import Floats, Ints
+from clustory.figures.palette import INK, MUTED
+from clustory.records.base import Floats
 from clustory.records.structure import Tree
 
 MAX_DRAWN_MERGES = 400
@@ -18,17 +18,13 @@ class Branches:
     """In (position, height), where leaf i of the tree's order is at position i + 0.5."""
 
     stems: Floats  # for each child of each merge: up from the child, then across to the parent
-    stem_spans: Ints  # the first and last position under each stem's merge
     wedges: Floats  # a triangle for each subtree that is not drawn in full
-    wedge_spans: Ints
 
-    def draw(
-        self, ax: Axes, stem_colours: Any, wedge_colours: Any, weight: float, sideways: bool = False
-    ) -> None:
+    def draw(self, ax: Axes, weight: float, sideways: bool = False) -> None:
         """Draw with positions along x, or along y if `sideways`. The axes' limits stay as set."""
         order = [1, 0] if sideways else [0, 1]
-        wedges = PolyCollection(list(self.wedges[..., order]), facecolors=wedge_colours, alpha=0.5)
-        stems = LineCollection(list(self.stems[..., order]), colors=stem_colours, linewidths=weight)
+        wedges = PolyCollection(list(self.wedges[..., order]), facecolors=MUTED, alpha=0.5)
+        stems = LineCollection(list(self.stems[..., order]), colors=INK, linewidths=weight)
         for each in (wedges, stems):
             ax.add_collection(each, autolim=False).set_clip_on(False)
 
@@ -40,25 +36,17 @@ def top_branches(tree: Tree, most: int = MAX_DRAWN_MERGES) -> Branches:
     if first:  # Repeated rows join at height 0, which draws nothing.
         first = max(first, int(np.argmax(tree.merges[:, 2] > 0)))
     positions: dict[int, float] = {}
-    stems, stem_spans, wedges, wedge_spans = [], [], [], []
+    stems, wedges = [], []
     for merge in range(first, len(tree.merges)):
         left, right, height, _ = tree.merges[merge]
-        split, feet, ends = int(tree.splits[merge]), [], []
+        split, feet = int(tree.splits[merge]), []
         for child, side in ((int(left), -1), (int(right), 1)):
             foot, size = tree.merges[child - leaves, 2:] if child >= leaves else (0, 1)
             start, end = sorted((split, split + side * int(size)))
             position = positions.get(child, (start + end) / 2)
             if child >= leaves and child not in positions:
                 wedges.append([(start + 0.5, 0), (position, foot), (end - 0.5, 0)])
-                wedge_spans.append((start, end - 1))
             feet.append((position, foot))
-            ends += [start, end - 1]
-        stem_spans += [(min(ends), max(ends))] * 2
         middle = positions[leaves + merge] = (feet[0][0] + feet[1][0]) / 2
         stems += [[foot, (foot[0], height), (middle, height)] for foot in feet]
-    return Branches(
-        np.array(stems, float).reshape(-1, 3, 2),
-        np.array(stem_spans, int).reshape(-1, 2),
-        np.array(wedges, float).reshape(-1, 3, 2),
-        np.array(wedge_spans, int).reshape(-1, 2),
-    )
+    return Branches(*(np.array(each, float).reshape(-1, 3, 2) for each in (stems, wedges)))

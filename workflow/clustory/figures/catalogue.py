@@ -101,7 +101,7 @@ FIGURES = {entry.name: entry for entry in [
     Entry("stability", "cluster_bars", "Stability and confidence", "Cluster stability"),
     Entry("shapes", "cluster_bars", "Size, spread and shape", "k-means", on_request=True),
     Entry("wcss", "number_of_clusters", "The choice of k for k-means", "k-means"),
-    Entry("splits", "number_of_clusters", "Clusters as k grows", "k-means", on_request=True),
+    Entry("splits", "level_trees", "How the clusters split", "Levels", on_request=True),
     Entry("assigned", "components", "New observations", "New observations",
           drawn_if=lambda dataset: dataset.assign),
     Entry("dendrogram", "dendrogram", "The tree", "Heatmap and tree"),

@@ -35,19 +35,11 @@ def colours_except(scheme: list[str], taken: list[str]) -> Iterator[str]:
     return cycle([colour for colour in scheme if colour not in taken] or scheme)
 
 
-def matches(labels: Ints, reference: Ints, least: float = SAME_GROUP) -> dict[int, int]:
-    """Pairs of a cluster and a reference cluster, both from 0, with a Jaccard index over `least`.
-
-    The closest pairs are made first, and no cluster is in two.
-    """
+def matches(labels: Ints, reference: Ints) -> dict[int, int]:
+    """Pairs of a cluster and a reference cluster, both from 0, that are mostly the same."""
     shared = cross_table(labels, reference)
     jaccard = shared / np.maximum(shared.sum(axis=1)[:, None] + shared.sum(axis=0) - shared, 1)
-    clusters, partners = np.nonzero(jaccard > least)
-    pairs: dict[int, int] = {}
-    for pair in np.argsort(-jaccard[clusters, partners], kind="stable"):
-        if clusters[pair] not in pairs and partners[pair] not in pairs.values():
-            pairs[int(clusters[pair])] = int(partners[pair])
-    return pairs
+    return {int(own): int(other) for own, other in np.argwhere(jaccard > SAME_GROUP)}
 
 
 def colour_partitions(

@@ -1,9 +1,12 @@
 """From a figure's name to its files."""
 
 import io
+import logging
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from contextvars import copy_context
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
@@ -14,13 +17,16 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from clustory.figures.catalogue import FIGURES
-from clustory.figures.layout import MARGIN, explain_empty_figure, grow
+from clustory.figures.fonts import FALLBACKS, fallbacks_for, font_families, lacking_in_families
+from clustory.figures.layout import MARGIN, add_footnote, explain_empty_figure, grow
 from clustory.figures.palette import schemes
 from clustory.figures.small_fonts import small_fonts
 from clustory.figures.style import DPI, StyledFigure, house_style
 from clustory.figures.view import View
 from clustory.files import atomic_write
 from clustory.forks import in_forks
+
+log = logging.getLogger("clustory")
 
 PNG_DPI = 160  # for the screen; the PDF and SVG are for print
 # Without dates, so that the same figure gives the same bytes.
@@ -75,6 +81,33 @@ def _draw_and_save(name: str, view: View, paths: list[Path]) -> None:
 
 def draw(name: str, view: View) -> Figure:
     """The figure of this name in the catalogue, complete and ready to restyle or save."""
+    return copy_context().run(_draw_in_fonts_that_serve, name, view)
+
+
+def _draw_in_fonts_that_serve(name: str, view: View) -> Figure:
+    """Text is laid out by its font, so a figure that needs another font is drawn again."""
+    while True:
+        figure = _compose(name, view)
+        lacking = lacking_in_families(font_families(), figure.written)
+        if not (found := [x for x in fallbacks_for(lacking) if x not in font_families()]):
+            break
+        FALLBACKS.set((*FALLBACKS.get(), *found))
+    if lacking:
+        advice = (
+            "Boxes stand for characters that no installed font has, such as"
+            f" {_named(min(lacking))}. Install one that does: for Chinese, Japanese and Korean,"
+            " Noto Sans CJK."
+        )
+        log.warning("Figure %s: %s", name, advice)
+        figure = _compose(name, view, advice)
+    return figure
+
+
+def _named(character: str) -> str:
+    return f"U+{ord(character):04X} ({unicodedata.name(character, 'unnamed').lower()})"
+
+
+def _compose(name: str, view: View, footnote: str = "") -> StyledFigure:
     plot = getattr(import_module(FIGURES[name].import_path), name)
     with house_style():
         # seaborn and textalloc render the figure that they add to, unless it is invisible.
@@ -84,6 +117,7 @@ def draw(name: str, view: View) -> Figure:
             explain_empty_figure(figure, "A matrix of distances has no variables to show here.")
         else:
             plot(figure, view)
+        add_footnote(figure, footnote)
         grow(figure, MARGIN)
         figure.finish_texts()
         figure.set_visible(True)

@@ -9,7 +9,8 @@ from itertools import takewhile
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from clustory.figures.style import SMALL, font_families
+from clustory.figures.fonts import font_families
+from clustory.figures.style import SMALL
 from clustory.wording import told_apart
 
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")

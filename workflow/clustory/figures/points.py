@@ -3,6 +3,7 @@
 `set_plane` comes before a panel is laid out. The rest come after, as they need its size.
 """
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,9 @@ MAX_SCATTER_POINTS = 3000  # more are painted into one image, which is much fast
 MAX_NAMED_POINTS = 64
 MAX_NUMBERED_CLUSTERS = 64
 MIN_POINTS_FOR_NUMBERS = 200
+MAX_HIDDEN = 0.1  # the share of a cluster's points that a label may cover
+# Where a label may go, in half its size from its cluster's centre, the nearest first.
+SPOTS = 0.8 * np.array(sorted(product(range(3, -4, -1), repeat=2), key=np.linalg.norm))
 IMAGE_DPI = 300
 MARKERS = "os^DvP*X"
 
@@ -100,7 +104,7 @@ def number_clusters(ax: Axes, points: Floats, clusters: Categories) -> None:
     names = short_names(clusters.names, 0.35 * size_of(ax)[0])
     numbers = all(name.isdecimal() and len(name) < 5 for name in clusters.names)
     shape, weight = ("circle,pad=0.25", "bold") if numbers else ("round,pad=0.2", "normal")
-    low, high = ax.bbox.get_points()
+    (low, high), clearance = ax.bbox.get_points(), 0.01 * ax.figure.dpi
     placed: list[tuple[Floats, Floats]] = []
     for code in np.unique(codes)[:MAX_NUMBERED_CLUSTERS].tolist():
         frame = {"boxstyle": shape, "fc": WHITE, "ec": clusters.colours[code], "lw": 0.7}
@@ -109,24 +113,30 @@ def number_clusters(ax: Axes, points: Floats, clusters: Categories) -> None:
         )
         half = np.array(text.get_window_extent().size) / 2 + 0.02 * ax.figure.dpi
         half = np.full(2, half.max()) if numbers else half
-        place = _beside_members(places[codes == code], half[1] * (1 if numbers else 2))
-        place = place.clip(low + half, high - half)
-        if all((np.abs(place - other) > half + reach).any() for other, reach in placed):
-            placed.append((place, half))
-            text.set_position(tuple(ax.transData.inverted().transform(place)))
+        # On the member nearest the median, since a ring has none at its centre.
+        members = places[codes == code]
+        centre = members[np.abs(members - np.median(members, axis=0)).max(axis=1).argmin()]
+        spots = (centre + SPOTS * (half + clearance)).clip(low + half, high - half)
+        for other, reach in placed:
+            spots = spots[(np.abs(spots - other) > half + reach).any(axis=1)]
+        if len(spots):
+            placed.append((_least_hiding(spots, half + clearance, places, codes), half))
+            text.set_position(tuple(ax.transData.inverted().transform(placed[-1][0])))
         else:
             text.remove()
 
 
-def _beside_members(members: Floats, radius: float) -> Floats:
-    """On the member nearest the median, since a ring has none at its centre.
-
-    The number goes beside a cluster that is small enough to be hidden by it.
-    """
-    offsets = np.abs(members - np.median(members, axis=0)).max(axis=1)
-    reach = float(np.quantile(offsets, 0.9))
-    aside = 0.75 * (reach + 1.2 * radius) if reach < 1.2 * radius else 0
-    return np.asarray(members[offsets.argmin()] + aside)
+def _least_hiding(spots: Floats, half: Floats, places: Floats, codes: Ints) -> Floats:
+    """The first spot at which a label hides little of any cluster, or else where it hides least."""
+    sizes = np.maximum(np.bincount(codes), 1)
+    near = ((places > spots.min(axis=0) - half) & (places < spots.max(axis=0) + half)).all(axis=1)
+    places, codes, hidden = places[near], codes[near], []
+    for spot in spots:
+        covered = codes[(np.abs(places - spot) < half).all(axis=1)]
+        hidden.append((np.bincount(covered, minlength=len(sizes)) / sizes).max())
+        if hidden[-1] <= MAX_HIDDEN:
+            break
+    return np.asarray(spots[np.argmin(hidden)])
 
 
 def name_points(ax: Axes, points: Floats, names: list[str], avoid: Floats | None = None) -> str:

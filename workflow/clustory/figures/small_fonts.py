@@ -18,7 +18,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontPath, findfont
 from matplotlib.text import Text
 
-from clustory.figures.style import has_characters, house_style
+from clustory.figures.fonts import lacking_in
+from clustory.figures.style import house_style
 
 USUAL_CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " −–≤≥≈…×·²“”’†"
 UNUSED_TABLES = ["GPOS", "GSUB", "GDEF", "MATH", "FFTM"]  # the kerning stays, in `kern`
@@ -32,7 +33,7 @@ def small_fonts(figure: Figure) -> Iterator[None]:
     try:
         with house_style():
             for text, font in fonts.items():
-                if has_characters(file := _small_copy(findfont(font)), text.get_text()):
+                if not lacking_in(file := _small_copy(findfont(font)), text.get_text()):
                     small = font.copy()
                     small.set_file(file)
                     small.set_family(font.get_family()[:1])  # or each is looked up at every use

@@ -6,30 +6,19 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.text import Text
 
+from clustory.figures.fonts import BUNDLED_FONT, font_families, lacking_in_families
 from clustory.figures.palette import FAINT, INK, MUTED
 
 DPI = 200
 TINY, SMALL, BODY, HEADING = 5.5, 6.5, 7.5, 8.5  # text sizes, in points
 NO_LIGATURES = ("-liga",)  # one is awkward to edit, and makes a PDF embed its font twice
-
-# Matplotlib takes each character from the first of these families that has it.
-PREFERRED_FONTS = ["Arial", "Liberation Sans"]
-BUNDLED_FONT = "DejaVu Sans"
-OTHER_SCRIPTS = [
-    *("Noto Sans CJK SC", "Source Han Sans SC", "Droid Sans Fallback"),
-    *("Noto Sans Devanagari", "Noto Sans Bengali", "Noto Sans Tamil", "Noto Sans Thai"),
-    *("Hiragino Sans GB", "Arial Unicode MS"),  # macOS
-    *("Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Leelawadee UI"),  # Windows
-]
 
 STYLE = {
     "figure.dpi": DPI,
@@ -85,14 +74,6 @@ STYLE = {
 _STYLE_LOCK = threading.RLock()
 
 
-@cache
-def font_families() -> list[str]:
-    """The installed families to use, in order. Matplotlib warns of any that is not installed."""
-    installed = {font.name for font in fontManager.ttflist}
-    preferred = [name for name in PREFERRED_FONTS if name in installed][:1]
-    return [*preferred, BUNDLED_FONT, *(name for name in OTHER_SCRIPTS if name in installed)]
-
-
 @contextmanager
 def house_style() -> Iterator[None]:
     """Our settings in place of the caller's, which come back afterwards."""
@@ -100,7 +81,7 @@ def house_style() -> Iterator[None]:
         now: Any = matplotlib.rcParams
         ours = _settings(*font_families())
         now.update({name: value for name, value in ours.items() if now[name] != value})
-        # A character that no font has is drawn as a box, with a warning for every use.
+        # A character that no font has is drawn as a box, of which `draw` warns only once.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
 
@@ -136,23 +117,18 @@ class StyledFigure(Figure):
                     # It embeds the fonts when it is closed, by the caller's settings, so its
                     # pages must be written by the same.
                     settings.update(callers)
-                elif not self._is_in_bundled_font():
+                elif lacking_in_families([BUNDLED_FONT], self.written):
                     # Type 42 declares every font to be TrueType. Most CJK fonts are not, and
                     # strict PDF readers then refuse them.
                     settings["pdf.fonttype"] = 3
                 super().savefig(fname, **kwargs)
 
-    def _is_in_bundled_font(self) -> bool:
-        written = "".join(text.get_text() for text in self.findobj(Text))
-        return has_characters(findfont(FontProperties(family=[BUNDLED_FONT])), written)
+    @property
+    def written(self) -> str:
+        """All of its text, run together."""
+        return "".join(text.get_text() for text in self.findobj(Text))
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         png = io.BytesIO()
         self.savefig(png, format="png")
         return png.getvalue(), {"width": round(self.get_figwidth() * 110)}
-
-
-def has_characters(font: str | Path, text: str) -> bool:
-    """Whether the font in this file can write all of the text."""
-    loaded = get_font(font)
-    return all(loaded.get_char_index(ord(character)) for character in set(text) - {"\n"})

@@ -1,6 +1,6 @@
 """What the figures, the page and the workbook share of a dataset's results."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import starmap
@@ -11,9 +11,9 @@ import numpy as np
 from clustory.analysis.agreement import name_among
 from clustory.analysis.numerics.labels import sizes_of
 from clustory.errors import UserError, listed, nearest
-from clustory.figures.colouring import colour_annotations, colour_partitions, colours_except
+from clustory.figures.colouring import colour_annotations, colour_partitions
 from clustory.figures.number_formats import with_share
-from clustory.figures.palette import GREY, Categories, Colouring, schemes
+from clustory.figures.palette import GREY, Categories, Colouring
 from clustory.records.answers import Partition
 from clustory.records.associations import LEVEL
 from clustory.records.base import Floats, Ints
@@ -176,11 +176,6 @@ class View(Records):
     def colours_of(self, partition: Partition) -> Categories:
         """A partition's colours, which are the same in every figure and in the page."""
         return self._partition_colours[partition.name]
-
-    def spare_colours(self) -> Iterator[str]:
-        """Colours that no partition's clusters have."""
-        used = [colour for each in self._partition_colours.values() for colour in each.colours]
-        return colours_except(schemes()[0], [*used, *self.settings.colours.values()])
 
     def annotation_colours(self, annotations: list[Annotation] | None = None) -> list[Colouring]:
         """The colours of these annotations, or of all the ranked ones."""

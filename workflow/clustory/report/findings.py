@@ -201,7 +201,8 @@ def _quality(results: View) -> str:
 def _data(results: View) -> str:
     sentences = [*what_was_read(results), transformation(results.prepared)]
     if results.quality.checks and not results.quality.doubts:
-        sentences.append(_quality(results))
+        brief = "No observation looks poorly measured." * (len(results.quality.checks) > 1)
+        sentences.append(brief or _quality(results))
     return " ".join(filter(None, sentences))
 
 

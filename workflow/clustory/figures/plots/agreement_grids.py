@@ -3,15 +3,18 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from clustory.analysis.agreement import name_among
 from clustory.analysis.numerics.labels import cross_table
-from clustory.figures.cells import Side, add_grid
-from clustory.figures.layout import add_footnote, add_heading, explain_empty_figure
+from clustory.figures.cells import MAX_CELL_TEXTS, Side, add_grid
+from clustory.figures.layout import add_footnote, add_heading, explain_empty_figure, usable_width
 from clustory.figures.number_formats import score
 from clustory.figures.palette import STRENGTH, Ramp
 from clustory.figures.view import View
 from clustory.records.associations import LEVEL
+from clustory.wording import joined
 
-MAX_COMPARED = 24
+MIN_CELL_WIDTH = 0.24  # in inches, with room for its number
+MAX_COMPARED, MAX_LINKED_PARTITIONS = 14, 6
 MAX_CROSSED_CLUSTERS = 60
 UNIT = Ramp(STRENGTH, 0, 1)
 
@@ -26,11 +29,13 @@ def agreement(figure: Figure, view: View) -> None:
     different numbers of groups can't reach 1.
     """
     pairs = view.agreement.pairs
-    titles = {partition.name: partition.title for partition in view.partitions}
     compared = {name for pair in pairs for name in (pair.a, pair.b)}
-    ranked = [*titles, *(each.name for each in view.shown_annotations)]
-    compared.intersection_update(ranked)
-    names = [name for name in dict.fromkeys(ranked) if name in compared][:MAX_COMPARED]
+    titles = {each.name: each.title for each in view.partitions if each.name in compared}
+    every = [each.name for each in view.clusterings.partitions]
+    annotations = [name_among(each.name, every) for each in view.shown_annotations]
+    annotations = [name for name in annotations if name in compared]
+    room, total = min(MAX_COMPARED, _columns_that_fit(figure)), len(titles) + len(annotations)
+    names = [*[*titles][: max(room - len(annotations), room * 2 // 3)], *annotations][:room]
     place = {name: index for index, name in enumerate(names)}
     index = np.where(np.eye(len(names)), 1, np.nan)
     for pair in pairs:
@@ -46,10 +51,13 @@ def agreement(figure: Figure, view: View) -> None:
     ramp = Ramp(STRENGTH, 0, 1, clipped=(True, False))
     texts = [list(map(score, row)) for row in index]
     add_grid(figure, index, ramp, "Adjusted Rand index", side, side, texts)
-    if len(compared) > len(names):
-        add_footnote(
-            figure, f"{len(names)} of {len(compared):,} are shown. All are in agreement.csv."
-        )
+    if total > len(names):
+        add_footnote(figure, f"{len(names)} of {total:,} are shown. All are in agreement.csv.")
+
+
+def _columns_that_fit(figure: Figure) -> int:
+    """Of a grid whose every cell has its number, beside the rows' names."""
+    return max(int(0.62 * usable_width(figure) / MIN_CELL_WIDTH), 2)
 
 
 def crosstab(figure: Figure, view: View) -> None:
@@ -99,9 +107,13 @@ def associations(figure: Figure, view: View) -> None:
         return
     tested, tested_with = (dict.fromkeys(side) for side in zip(*found, strict=True))
     titles = {partition.name: partition.title for partition in view.partitions}
-    names = [each.name for each in view.ranked_annotations if each.name in tested][:MAX_COMPARED]
-    targets = [name for name in titles if name in tested_with][:6]
-    targets += [name for name in tested_with if name not in titles]
+    every = [each.name for each in view.clusterings.partitions]
+    axes = [name for name in tested_with if name not in every]
+    room = _columns_that_fit(figure)
+    shown = min(MAX_LINKED_PARTITIONS, max(room - len(axes), room // 2))
+    targets = [*[name for name in titles if name in tested_with][:shown], *axes][:room]
+    names = [each.name for each in view.ranked_annotations if each.name in tested]
+    names = names[: MAX_CELL_TEXTS // len(targets)]
     cells = [[found.get((name, target)) for target in targets] for name in names]
     effects = np.array([[cell.effect if cell else np.nan for cell in row] for row in cells])
     texts = [
@@ -111,4 +123,6 @@ def associations(figure: Figure, view: View) -> None:
     columns = Side([titles.get(target, target) for target in targets])
     add_grid(figure, effects, UNIT, "Effect size", Side(names), columns, texts)
     rest = f"{len(names)} of {len(tested):,} annotations are shown." * (len(tested) > len(names))
-    add_footnote(figure, f"* Adjusted p under {LEVEL}.", rest)
+    measures = sorted({cell.measure for row in cells for cell in row if cell})
+    which = f"Each is the {joined(measures, 'or')}, as tables/associations.csv says."
+    add_footnote(figure, which, f"* Adjusted p under {LEVEL}.", rest)

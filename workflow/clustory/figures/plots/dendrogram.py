@@ -18,12 +18,11 @@ from clustory.figures.layout import (
     size_of,
     usable_width,
 )
-from clustory.figures.palette import INK, MUTED, Categories
+from clustory.figures.palette import GREY, MUTED, Categories, Colouring
 from clustory.figures.style import SMALL
 from clustory.figures.tracks import TRACK_HEIGHT, IdLabels, draw_tracks, row_names
 from clustory.figures.view import View
 from clustory.records.answers import Partition
-from clustory.records.base import Ints
 from clustory.records.structure import Tree
 from clustory.settings.distance_table import distance_name
 
@@ -31,16 +30,20 @@ MAX_CUTS = 6
 
 
 def dendrogram(figure: Figure, view: View) -> None:
-    """Each tree, coloured by its cut that is nearest to the recommended k.
+    """Each tree, over strips for its cuts, the described clusters and the leading annotation.
 
-    Observations join from the bottom up, and the higher two branches meet, the more they differ.
-    Cutting the tree, at the dashed line where a level one exists, gives the coloured clusters.
+    Observations join from the bottom up, and the higher two branches meet, the more they differ. A
+    dashed line cuts the tree into the branches that the grey strip marks off. The coloured strips
+    show where the described clusters, and any annotation, fall in the tree.
 
     Any data gives a tree. Judge likeness by the height at which branches meet, never by their order
     from left to right.
     """
+    strips = [view.clusters, *view.annotation_colours(view.shown_annotations[:1])]
     for tree in view.trees:
-        _add_tree(figure, view, tree)
+        _add_tree(figure, view, tree, strips)
+    for strip in strips:
+        add_key(figure, strip)
     if len(view.trees[0].merges) > MAX_DRAWN_MERGES:
         add_footnote(figure, "Only the top of the tree is drawn. A wedge is a whole branch.")
 
@@ -55,12 +58,13 @@ def cut_height(tree: Tree, cut: Partition) -> float | None:
     return float(below.max(initial=0) + above.min()) / 2
 
 
-def _add_tree(figure: Figure, view: View, tree: Tree) -> None:
+def _add_tree(figure: Figure, view: View, tree: Tree, coloured: list[Colouring]) -> None:
     cuts = view.cuts_of(tree)[:MAX_CUTS]
-    clusters, names = view.colours_of(cuts[0]), row_names(figure, [cut.title for cut in cuts])
+    tracks = [*(_in_greys(cut, tree) for cut in cuts), *coloured]
+    names = row_names(figure, [track.title for track in tracks])
     width = usable_width(figure) - AXIS_WIDTH - widest(names)
     ids = IdLabels.fit(view.prepared.ids, tree.order, width)
-    heights = [2.3 if len(view.trees) == 1 else 1.7, TRACK_HEIGHT * len(cuts)]
+    heights = [2.3 if len(view.trees) == 1 else 1.7, TRACK_HEIGHT * len(tracks)]
     add_heading(
         figure, f"{tree.linkage.capitalize()} linkage, {distance_name(tree.metric)} distance"
     )
@@ -69,23 +73,17 @@ def _add_tree(figure: Figure, view: View, tree: Tree) -> None:
         ax.set(xlim=(0, len(tree.order)), ylim=from_zero(tree.merges[:, 2]), xticks=[])
         ax.set_ylabel("Height of the merge")
         ax.spines["bottom"].set_visible(False)
-        _draw_branches(ax, tree, clusters)
-        draw_tracks(strips, [view.colours_of(cut) for cut in cuts], names, tree.order)
+        top_branches(tree).draw(ax, 1.0 if len(tree.order) <= 80 else 0.5)
+        draw_tracks(strips, tracks, names, tree.order)
         ids.draw(strips)
     _mark_cuts(ax, tree, cuts)
-    add_key(figure, clusters)
 
 
-def _draw_branches(ax: Axes, tree: Tree, clusters: Categories) -> None:
-    """A branch has a cluster's colour if all its leaves are in that cluster."""
-    codes = clusters.codes[tree.order]
-    run = np.cumsum(np.diff(codes, prepend=codes[0]) != 0)
-
-    def colours(spans: Ints) -> list[str]:
-        return [clusters.colours[codes[a]] if run[a] == run[b] else INK for a, b in spans]
-
-    branches, weight = top_branches(tree), 1.1 if len(tree.order) <= 80 else 0.6
-    branches.draw(ax, colours(branches.stem_spans), colours(branches.wedge_spans), weight)
+def _in_greys(cut: Partition, tree: Tree) -> Categories:
+    """Dark and light in turn, so that no branch passes for a described cluster."""
+    turns = np.empty(len(tree.order), int)
+    turns[tree.order] = np.cumsum(np.diff(cut.labels[tree.order], prepend=0) != 0) % 2
+    return Categories(f"Cut into {cut.k:,}", turns, ["", ""], [GREY, MUTED])
 
 
 def _mark_cuts(ax: Axes, tree: Tree, cuts: list[Partition]) -> None:

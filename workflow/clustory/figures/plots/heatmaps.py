@@ -287,7 +287,7 @@ def _cells(view: View, heatmap: Heatmap, variables: Ints) -> tuple[Floats, list[
 
 def _draw_tree(ax: Axes, tree: Tree, sideways: bool = False) -> None:
     leaves, top = len(tree.order), tree.merges[:, 2].max() or 1
-    top_branches(tree, 100 if sideways else 200).draw(ax, INK, MUTED, 0.5, sideways)
+    top_branches(tree, 100 if sideways else 200).draw(ax, 0.5, sideways)
     if sideways:
         ax.set(xlim=(top, 0), ylim=(leaves, 0))
     else:

@@ -123,6 +123,16 @@ def _stability(view: View, level: Partition) -> str:
     return f"{stable:,} of {level.k:,} stable\nmean {np.nanmean(jaccard):.2f}"
 
 
+def splits(figure: Figure, view: View) -> None:
+    """The figure `levels`, by its other name.
+
+    How the clusters split from one level to the next. A box gives a cluster's number and size.
+
+    Noise has levels too.
+    """
+    levels(figure, view)
+
+
 def consensus(figure: Figure, view: View) -> None:
     """For each level, how often each two observations were together in the resamples.
 
