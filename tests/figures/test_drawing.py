@@ -24,7 +24,7 @@ from clustory.figures.small_fonts import small_fonts
 from clustory.records.assessment import Assigned
 from clustory.records.data import Annotation
 from clustory.settings import Dataset
-from figures.inspecting import labels_in, text_faults, words_in
+from figures.inspecting import labels_in, text_faults
 
 AWKWARD = ["$\\notlatex{$", "_hidden", "<b> & flat"]
 
@@ -190,7 +190,7 @@ def test_other_scripts_use_a_font_that_has_them_or_say_what_to_install(
     figure = draw("dendrogram", made_up(rows=6, name="の{}"))
     _, pdf, svg = files(figure, tmp_path)
     assert used in pdf and "のr0" in svg.decode()
-    for said in (words_in(figure), caplog.text):
+    for said in (" ".join(figure.written.split()), caplog.text):
         assert ("hiragana letter no" in said and "Noto Sans CJK" in said) == (used != b"STIX")
     assert fonts.font_families() == ["DejaVu Sans"]
 

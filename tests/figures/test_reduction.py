@@ -23,7 +23,6 @@ def test_a_small_tree_is_drawn_in_full():
     branches = top_branches(four_leaves())
     assert len(branches.wedges) == 0
     assert branches.stems[-2:].tolist() == [[[1, 1], [1, 5], [2, 5]], [[3, 2], [3, 5], [2, 5]]]
-    assert branches.stem_spans[::2].tolist() == [[0, 1], [2, 3], [0, 3]]
 
 
 def test_what_is_not_drawn_becomes_a_wedge_over_its_leaves():

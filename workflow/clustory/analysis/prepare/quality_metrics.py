@@ -151,7 +151,7 @@ def _mostly_missing(share: Floats) -> dict[int, str]:
 def _poorly_correlated(best: Floats) -> dict[int, str] | None:
     def reason(row: int) -> str:
         return (
-            f"its best rank correlation with another is {best[row]:.2f}, against a median of"
+            f"its best correlation with another is {best[row]:.2f}, against a median of"
             f" {np.nanmedian(best):.2f}"
         ) * bool(best[row] < POOR_CORRELATION)
 

@@ -23,7 +23,7 @@ from clustory.figures.layout import (
     usable_width,
 )
 from clustory.figures.number_formats import number
-from clustory.figures.palette import INK, MUTED, WHITE, Categories, Colouring, ramp_for
+from clustory.figures.palette import MUTED, WHITE, Categories, Colouring, ramp_for
 from clustory.figures.style import SMALL
 from clustory.figures.tracks import TRACK_HEIGHT, IdLabels, draw_tracks, name_rows, row_names
 from clustory.figures.view import View, position_of
