@@ -18,7 +18,6 @@ dependencies:
   - pandas >=2.3
   - pillow >=11
   - platformdirs >=4
-  - plotly >=6
   - psutil >=6
   - pyarrow >=24
   - pydantic >=2.11

@@ -1,27 +1,19 @@
 """Fixtures that open a file in Chromium, through Playwright."""
 
 import shutil
-from functools import cache
 
 import pytest
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update"]
-WITHOUT_WEBGL = ["--disable-3d-apis", "--disable-gpu"]
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 DESKTOP = {"width": 1300, "height": 1000}
 
 
 @pytest.fixture(scope="module")
 def chromium():
-    """Gives a browser with or without WebGL, which is slow without a graphics card."""
     if not (program := shutil.which("chromium")):
         pytest.skip("chromium is not on PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-
-        def browser(webgl):
-            flags = OFFLINE if webgl else OFFLINE + WITHOUT_WEBGL
-            return playwright.chromium.launch(executable_path=program, args=flags)
-
-        yield cache(browser)
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
 @pytest.fixture
@@ -34,8 +26,8 @@ def visit(chromium):
         if not is_page and not request.url.startswith(("data:", "blob:")):
             faults.append(request.url)
 
-    def open_page(file, webgl=False, **options):
-        contexts.append(chromium(webgl).new_context(**{"viewport": DESKTOP, **options}))
+    def open_page(file, **options):
+        contexts.append(chromium.new_context(**{"viewport": DESKTOP, **options}))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))

@@ -3,7 +3,7 @@ import pytest
 
 from browser.chromium import chromium, visit
 from browser.firefox import firefox, visit_in_firefox
-from browser.reader import IDS, MARKUP
+from browser.reader import IDS, MARKUP, SPY
 from clustory.records.data import Annotation
 from report.conftest import made_up, page_of
 
@@ -19,9 +19,10 @@ def visit_in_each(request):
 def saved(page_of, tmp_path_factory):
     """Writes the report of some results, in a folder that is not the dataset's own."""
 
-    def save(results):
+    def save(results, **settings):
         file = tmp_path_factory.mktemp("page") / "report.html"
-        file.write_text(page_of(results), encoding="utf-8")
+        page = page_of(results, **settings)
+        file.write_text(page.replace("</head>", f"{SPY}</head>"), encoding="utf-8")
         return file
 
     return save

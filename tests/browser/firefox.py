@@ -14,7 +14,7 @@ import pytest
 from browser.chromium import DESKTOP
 
 PATIENCE = 30  # seconds
-KEYS = {"Shift": "\ue008", "Enter": "\ue007", "Escape": "\ue00c"}
+KEYS = {"Shift": "\ue008", "Enter": "\ue007", "Escape": "\ue00c", "Tab": "\ue004"}
 NOTE_ERRORS = """() => {
     window.faults = [];
     addEventListener("error", (event) => faults.push(event.message));
@@ -55,10 +55,10 @@ class Keyboard:
         self.driver = driver
 
     def down(self, key):
-        self.driver.actions.sequence("key", "keyboard").key_down(KEYS[key]).perform()
+        self.driver.actions.sequence("key", "keyboard").key_down(KEYS.get(key, key)).perform()
 
     def up(self, key):
-        self.driver.actions.sequence("key", "keyboard").key_up(KEYS[key]).perform()
+        self.driver.actions.sequence("key", "keyboard").key_up(KEYS.get(key, key)).perform()
 
     def press(self, key):
         self.down(key)

@@ -9,19 +9,15 @@ MARKUP = "</script><b id=typed>"
 IDS = [MARKUP, "r1", "r2", "=1+1", "Zoe\u0308", "r5", "'=1+1", "r7", "Łódź", '"é"', "r10", "r11"]
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
-# From Plotly's own axes, and so independent of the page's arithmetic.
-PLACES = """() => {
-    const plot = document.getElementById("plot"), frame = plot.getBoundingClientRect();
-    const {xaxis, yaxis} = plot._fullLayout, {x, y} = plot.data[0];
-    const along = (axis, value) => axis._offset + axis.l2p(value);
-    return [...x].map((_, n) => [frame.left + along(xaxis, x[n]), frame.top + along(yaxis, y[n])]);
-}"""
-AWAIT_EVENT = """(event) => {
-    window.reported = new Promise((done, fail) => {
-        document.getElementById("plot").once(event, () => done());
-        setTimeout(() => fail(new Error(`no ${event}`)), 60000);
-    });
-}"""
+# Goes into the tested pages. It notes the circles of the latest drawing, one for each row in turn.
+SPY = """<script>
+const pen = CanvasRenderingContext2D.prototype, {arc, scale} = pen;
+pen.scale = function (...factors) { window.drawn = []; scale.apply(this, factors); };
+pen.arc = function (x, y, ...rest) {
+    drawn.push({x, y, colour: this.fillStyle, isFaded: this.globalAlpha < 0.5});
+    arc.call(this, x, y, ...rest);
+};
+</script>"""
 
 
 def settle(page):
@@ -43,30 +39,32 @@ def boxes(page, selector):
     return np.array(page.evaluate(script, selector))
 
 
-def plotted(page, expression):
-    """Some of what Plotly was given. `points` is the trace, and `layout` the full layout."""
-    plot = "const {data: [points], _fullLayout: layout} = document.getElementById('plot')"
-    return page.evaluate(f"() => {{ {plot}; return {expression}; }}")
+def colours(page):
+    return page.evaluate("() => drawn.map((point) => point.colour)")
 
 
-def ranges(page):
-    return np.array(plotted(page, "[layout.xaxis.range, layout.yaxis.range]"))
+def bright_rows(page):
+    return page.evaluate("() => drawn.flatMap((point, row) => (point.isFaded ? [] : row))")
 
 
 def places(page):
-    """Where each drawn point is in the window."""
-    return np.array(page.evaluate(PLACES))
+    """Where each point is in the window."""
+    on_canvas = page.evaluate("() => drawn.map((point) => [point.x, point.y])")
+    return np.array(on_canvas) + boxes(page, "#plot")[0, :2]
 
 
-def drag(page, corners, event):
-    """Drag through the corners, and wait for the event with which Plotly reports it."""
-    page.evaluate(AWAIT_EVENT, event)
+def shows(page, points):
+    """Whether these are the drawn points, on one scale in both directions, and with y upwards."""
+    shapes = [each - each.mean(axis=0) for each in (places(page) * [1, -1], points)]
+    return np.allclose(*(each / np.abs(each).max() for each in shapes), atol=1e-4)
+
+
+def drag(page, corners):
     page.mouse.move(*corners[0])
     page.mouse.down()
     for corner in corners[1:]:
         page.mouse.move(*corner)
     page.mouse.up()
-    page.evaluate("() => window.reported")
     settle(page)
 
 
@@ -74,14 +72,14 @@ def lasso(page, points, room=6):
     around = places(page)[points]
     (left, top), (right, bottom) = around.min(axis=0) - room, around.max(axis=0) + room
     corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top + 3)]
-    drag(page, corners, "plotly_selected")
+    drag(page, corners)
 
 
 def zoom_in(page):
     """On a part near the top left."""
     page.click("#zoom")
     corner = boxes(page, "#plot")[0, :2]
-    drag(page, [corner + 60, corner + 120, corner + 180], "plotly_relayout")
+    drag(page, [corner + 60, corner + 120, corner + 180])
 
 
 def point_at(page, x, y):
@@ -91,12 +89,13 @@ def point_at(page, x, y):
     return texts(page, "#tooltip:not([hidden]) div")
 
 
-def download(page):
+def download(page, button="#download"):
     """The saved file's bytes."""
     with page.expect_download() as saved:
-        page.click("#download")
+        page.click(button)
     return saved.value.path().read_bytes()
 
 
-def downloaded_rows(page):
-    return list(csv.reader(io.StringIO(download(page).decode("utf-8-sig"), newline="")))[1:]
+def downloaded_rows(page, button="#download"):
+    text = download(page, button).decode("utf-8-sig")
+    return list(csv.reader(io.StringIO(text, newline="")))[1:]

@@ -12,23 +12,28 @@ from browser.reader import (
     MARKUP,
     PHONE,
     boxes,
+    bright_rows,
+    colours,
     download,
     downloaded_rows,
+    drag,
     lasso,
     places,
-    plotted,
     point_at,
-    ranges,
     settle,
+    shows,
     texts,
     zoom_in,
 )
+from clustory.analysis.prepare.filling import drop_notes
 from clustory.records.answers import Partition
 from clustory.records.data import Annotation
 
 FIRST, SECOND = [0, 3, 6, 9], [1, 4, 7, 10]
-LOSE_WEBGL = """() => document.querySelector("#plot canvas").getContext("webgl")
-    .getExtension("WEBGL_lose_context").loseContext()"""
+PASTE = """(text) => {
+    const paste = Object.assign(new Event("paste"), {clipboardData: {getData: () => text}});
+    document.getElementById("search").dispatchEvent(paste);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +41,7 @@ def crowd(made_up):
     """600 rows in 6 clusters, whose points lie close together."""
     side = Annotation("side", (np.arange(600) % 6 > 0).astype(int), ["left", "right"])
     made = made_up(rows=600, columns=8, k=6, annotations=[side], spread=0.3)
+    made.table = replace(made.table, values=made.table.values.copy())
     made.table.values[:, 2:] = made.table.values[:, 2:].round()  # ties
     made.table.values[::7, 2:] = np.nan
     return made
@@ -58,15 +64,15 @@ def test_the_menus_change_the_map_and_the_colours(visit, report, results):
     page = visit(report)
     for drawn in results.maps[::-1]:
         page.select_option("#choose-map", label=drawn.title)
-        assert plotted(page, "[...points.x]") == pytest.approx(drawn.points[:, 0], rel=1e-6)
+        assert shows(page, drawn.points)
         assert page.inner_text("#caution") == drawn.caution
-    assert plotted(page, "points.marker.color") == results.clusters.colours * 4
+    assert colours(page) == results.clusters.colours * 4
     seen = set()
     labels = ["Single linkage, k = 3", "<i id=typed>", "v0", "Confidence", "Neighbour recall: PCA"]
     for label in labels:
         page.select_option("#choose-colour", label=label)
-        seen.add(tuple(plotted(page, "points.marker.color")))
-    assert len(seen) == len(labels) and page.locator("#levels").count() == 0
+        seen.add(tuple(colours(page)))
+    assert len(seen) == len(labels) and page.locator("[data-level]").count() == 0
 
 
 def test_the_levels_switch_the_colours_the_tooltip_and_the_download(visit, saved, made_up):
@@ -74,16 +80,17 @@ def test_the_levels_switch_the_colours_the_tooltip_and_the_download(visit, saved
     coarse = Partition("gaps_k2", "gaps", "Two", {}, 1 + (rows % 3 == 2), 0.5)
     fine = Partition("leiden", "leiden", "Six", {}, 1 + rows % 6, 0.5)
     results.clusterings = replace(results.clusterings, coarse=coarse, fine=fine)
+    results.stability.jaccard.update(gaps_k2=np.ones(2), leiden=np.ones(6))
     page = visit(saved(results))
-    assert texts(page, "#levels button") == ["Coarse: 2", "Reported: 3", "Fine: 6"]
+    assert texts(page, "[data-level]") == ["2", "3 reported", "6"]
     page.fill("#search", "r10")
     for label, partition in [("Coarse", coarse), ("Reported", results.selected), ("Fine", fine)]:
-        page.click(f"#levels button:text('{label}')")
-        colours = results.colours_of(partition).colours
-        assert plotted(page, "points.marker.color") == [colours[n - 1] for n in partition.labels]
+        page.click(f"#levels [title^={label}]")
+        own = results.colours_of(partition).colours
+        assert colours(page) == [own[n - 1] for n in partition.labels]
         assert downloaded_rows(page) == [["r10", str(partition.labels[10])]]
     page.select_option("#choose-colour", label="v0")
-    assert texts(page, "#levels [aria-pressed=true]") == ["Fine: 6"]
+    assert texts(page, "#levels [aria-pressed=true]") == ["6"]
     assert texts(page, "#tooltip div")[1].startswith("Six: 5")
     assert downloaded_rows(page) == [["r10", "5"]]
 
@@ -99,24 +106,24 @@ def test_users_text_stays_text_and_numbers_keep_their_digits(visit_in_each, repo
     page.click("#legend button")
     assert f"<i id=typed>: {MARKUP}" in page.inner_text("#selection")
     assert "by chance" in page.inner_text("#selection")
-    assert MARKUP in page.evaluate("() => document.getElementById('plot').textContent")
+    assert MARKUP in texts(page, ".point-name")
     assert texts(page, "#typed") == []
 
 
 def test_the_zoom_lasts_until_it_is_reset(visit_in_each, report):
     page = visit_in_each(report)
-    whole = ranges(page)
+    whole = places(page)
     zoom_in(page)
-    zoomed = ranges(page)
-    assert np.ptp(zoomed[0]) < np.ptp(whole[0]) / 2
+    zoomed = places(page)
+    assert np.ptp(zoomed[:, 0]) > 2 * np.ptp(whole[:, 0])
     page.click("#lasso")
-    assert ranges(page) == pytest.approx(zoomed)
+    assert places(page) == pytest.approx(zoomed)
     page.select_option("#choose-colour", label="v0")
-    assert ranges(page) == pytest.approx(zoomed)
+    assert places(page) == pytest.approx(zoomed)
     page.fill("#search", "#")
-    assert ranges(page) == pytest.approx(zoomed)
+    assert places(page) == pytest.approx(zoomed)
     page.click("#reset")
-    assert ranges(page) == pytest.approx(whole)
+    assert places(page) == pytest.approx(whole)
 
 
 def test_a_search_matches_accents_however_they_are_typed(visit_in_each, report):
@@ -125,9 +132,39 @@ def test_a_search_matches_accents_however_they_are_typed(visit_in_each, report):
         page.fill("#search", typed)
         assert page.inner_text("#status") == f"{IDS[row]} is in cluster {row % 3 + 1}"
     page.fill("#search", "1+")
-    assert plotted(page, "points.selectedpoints") == [3, 6]
+    assert bright_rows(page) == [3, 6]
     page.fill("#search", "nobody")
     assert page.inner_text("#status") == "No such id" and page.is_disabled("#download")
+
+
+def test_a_search_leaves_the_selection_until_enter(visit_in_each, report):
+    page = visit_in_each(report)
+    lasso(page, FIRST)
+    page.fill("#search", "r")
+    assert bright_rows(page) == FIRST and len(downloaded_rows(page)) == 4
+    page.fill("#search", "r2")
+    assert page.inner_text("#status") == "4 selected · r2 is in cluster 3"
+    page.keyboard.press("Enter")
+    assert bright_rows(page) == [2]
+
+
+def test_a_search_finds_what_we_downloaded_and_what_was_dropped(visit, saved, made_up):
+    results = made_up(rows=12)
+    results.prepared.ids[:] = ["-A", "@b", "'@c", 'd, "e"', *IDS[4:]]
+    results.table = replace(results.table, ids=[*results.prepared.ids, "r"])
+    results.prepared.notes.extend(drop_notes(["r"], "observation", "with no values"))
+    page = visit(saved(results))
+    page.fill("#search", "r")
+    assert page.inner_text("#status").startswith("r was dropped (1 observation with no values)")
+    lasso(page, slice(None))
+    file, cells = download(page).decode("utf-8-sig"), downloaded_rows(page)
+    page.click("#reset")
+    for row in range(4):
+        for pasted in file.splitlines()[row + 1], cells[row][0], "\t".join(cells[row]):
+            page.fill("#search", pasted)
+            assert bright_rows(page) == [row]
+    page.evaluate(PASTE, "\r\n".join([*file.splitlines()[:4], "nobody"]))
+    assert bright_rows(page) == [0, 1, 2] and "1 line, such as nobody" in page.inner_text("#saved")
 
 
 def test_a_found_row_comes_into_view_with_its_details(visit, crowded, crowd):
@@ -137,10 +174,11 @@ def test_a_found_row_comes_into_view_with_its_details(visit, crowded, crowd):
     page.click("#zoom")
     assert places(page) == pytest.approx(whole)
     zoom_in(page)
-    zoomed = ranges(page)
+    zoomed = places(page)
     page.fill("#search", f"r{row}")
-    assert np.ptp(ranges(page), axis=1) == pytest.approx(np.ptp(zoomed, axis=1))
-    assert ranges(page).mean(axis=1) == pytest.approx(crowd.main_map.points[row], abs=1e-4)
+    assert np.ptp(places(page), axis=0) == pytest.approx(np.ptp(zoomed, axis=0))
+    middle = boxes(page, "#plot").reshape(2, 2).mean(axis=0)
+    assert places(page)[row] == pytest.approx(middle, abs=1)
     assert boxes(page, ".ring").reshape(2, 2).mean(axis=0) == pytest.approx(
         places(page)[row], abs=1
     )
@@ -172,7 +210,7 @@ def test_after_back_the_menus_name_what_is_shown(visit_in_each, report, results)
     page.wait_for_selector("#plot[data-ready]")
     settle(page)
     assert texts(page, "#explorer option:checked") == ["PCA", "k-means, k = 3"]
-    assert plotted(page, "[...points.x]") == pytest.approx(results.maps[0].points[:, 0], rel=1e-6)
+    assert shows(page, results.maps[0].points)
     assert texts(page, "#legend button") == ["1", "2", "3"] and page.is_disabled("#download")
     assert page.evaluate("() => document.getElementById('search').value") == ""
 
@@ -180,12 +218,16 @@ def test_after_back_the_menus_name_what_is_shown(visit_in_each, report, results)
 def test_shift_adds_to_the_selection_and_a_double_click_clears_it(visit_in_each, report):
     page = visit_in_each(report)
     lasso(page, FIRST)
+    start = places(page)[FIRST].min(axis=0) - 6  # where the last one began
+    drag(page, start - np.array([[0, 0], [0, 20], [20, 20]]))
+    assert page.is_disabled("#download")
+    lasso(page, FIRST)
     lasso(page, SECOND)
-    assert plotted(page, "points.selectedpoints") == SECOND
+    assert bright_rows(page) == SECOND
     page.keyboard.down("Shift")
     lasso(page, FIRST)
     page.keyboard.up("Shift")
-    assert plotted(page, "points.selectedpoints") == sorted(FIRST + SECOND)
+    assert bright_rows(page) == sorted(FIRST + SECOND)
     assert len(downloaded_rows(page)) == 8
     corner = boxes(page, "#plot")[0, :2]
     for place in corner + 80, corner + 160:  # two clicks apart are no double click
@@ -193,11 +235,11 @@ def test_shift_adds_to_the_selection_and_a_double_click_clears_it(visit_in_each,
         page.mouse.down()
         page.mouse.up()
     settle(page)
-    assert plotted(page, "points.selectedpoints") == sorted(FIRST + SECOND)
+    assert bright_rows(page) == sorted(FIRST + SECOND)
     page.mouse.dblclick(*corner + 40)
     settle(page)
     assert page.is_disabled("#download")
-    assert not plotted(page, "points.selectedpoints") and not page.is_visible("#selection")
+    assert len(bright_rows(page)) == 12 and not page.is_visible("#selection")
 
 
 def test_the_download_is_fit_for_excel_and_has_the_shown_partition(visit_in_each, report, results):
@@ -205,7 +247,7 @@ def test_the_download_is_fit_for_excel_and_has_the_shown_partition(visit_in_each
     lasso(page, FIRST)
     lines = ["id,cluster", f'"{MARKUP}",1', '"\'=1+1",1', "\"''=1+1\",1", '"""é""",1', ""]
     assert download(page) == codecs.BOM_UTF8 + "\r\n".join(lines).encode()
-    assert "2 ids, such as =1+1, got an apostrophe" in page.inner_text("#saved")
+    assert "=1+1 and 1 more got an apostrophe" in page.inner_text("#saved")
 
     page.click("#legend button:nth-child(2)")
     other = results.partitions[1]
@@ -254,25 +296,12 @@ def test_a_tap_names_a_point(visit, report):
 
 
 def test_a_large_table_shows_a_declared_sample_that_still_responds(visit, large):
-    page = visit(large, webgl=True)
-    assert large.stat().st_size < 10e6
-    assert "of the 20,000 observations" in page.inner_text("#sample")
-    assert plotted(page, "points.type") == "scattergl" and not page.is_visible("#no-webgl")
-    leftmost = places(page)[:, 0].argmin()
-    assert point_at(page, *places(page)[leftmost])[1] == "Cluster: 1"
-    lasso(page, [leftmost])
-    assert {cluster for _, cluster in downloaded_rows(page)} == {"1"}
-    page.evaluate(LOSE_WEBGL)
-    page.wait_for_selector("#no-webgl")
-    assert page.locator("#plot .point").count() > 4000
-
-
-def test_without_webgl_fewer_points_are_drawn_but_all_are_selected(visit, large):
     page = visit(large)
-    drawn = page.locator("#plot .point").count()
-    assert 4000 < drawn < 6000 and page.is_visible("#no-webgl")
+    assert large.stat().st_size < 5e6
+    assert "of the 20,000 observations" in page.inner_text("#sample")
     across = places(page)[:, 0]
+    assert point_at(page, *places(page)[across.argmin()])[1] == "Cluster: 1"
     lasso(page, across < across.min() + 100)
     lassoed = downloaded_rows(page)
     page.click("#legend button")
-    assert lassoed == downloaded_rows(page) and len(lassoed) > drawn / 2
+    assert lassoed == downloaded_rows(page) and len(lassoed) > len(across) / 4

@@ -16,6 +16,12 @@ COPY = """(selector) => {
     getSelection().selectAllChildren(document.querySelector(selector));
     return getSelection().toString();
 }"""
+TEXT_BOXES = """(selector) => [...document.querySelectorAll(selector)].map((each) => {
+    const range = new Range();
+    range.selectNodeContents(each);
+    const {left, top, right, bottom} = range.getBoundingClientRect();
+    return [left, top, right, bottom];
+})"""
 
 
 def printed_text(page, *options):
@@ -28,8 +34,12 @@ def printed_text(page, *options):
 
 def test_tables_sort_by_number_with_the_missing_last(visit, report):
     page = visit(report)
+    page.add_style_tag(content=".scroll { max-height: 5rem }")
+    box = page.locator(".scroll:has(#table-clusters)")
     for order in ["312", "132"]:
-        page.click("#table-clusters th button:text('Stability')")
+        assert box.evaluate("box => (box.scrollTop = 30, box.scrollTop)") == 30
+        box.locator("th button:text('Stability')").dispatch_event("click")
+        assert box.evaluate("box => box.scrollTop") == 0
         assert texts(page, "#table-clusters .chip") == list(order)
 
 
@@ -56,7 +66,7 @@ def test_print_holds_the_closed_tables_and_says_what_it_cuts(visit, saved, made_
 
 @pytest.mark.parametrize("levels", [8, 24])
 def test_a_table_of_many_levels_fits_the_printed_page(visit, saved, made_up, levels):
-    names = [f"a_rather_long_level_{number}" for number in range(levels)]
+    names = [f"{'a_rather_long_' * 4}level_{number}" for number in range(levels)]
     results = made_up(rows=240, annotations=[Annotation("kind", np.arange(240) % levels, names)])
     page = visit(saved(results), viewport={"width": 672, "height": 900})  # A4, without margins
     page.emulate_media(media="print")
@@ -84,6 +94,37 @@ def test_a_figure_enlarges_whole_by_keyboard_and_escape_closes_it(
     page.keyboard.press("Escape")
     assert not page.is_visible("#viewer")
     assert page.evaluate("() => document.activeElement.closest('figure').id") == "figure-scree"
+
+
+def test_zoom_keeps_the_tapped_place_and_back_closes_the_viewer(visit, page_of, results, tmp_path):
+    (tmp_path / "report.html").write_text(page_of(results, size=(600, 600)), encoding="utf-8")
+    page = visit(tmp_path / "report.html")
+    for width, height in (2000, 1200), (360, 740):
+        page.set_viewport_size({"width": width, "height": height})
+        page.click("#figure-scree button")
+        corners = boxes(page, "#viewer img").reshape(2, 2)
+        side = np.ptp(corners, axis=0).min()
+        tap = corners.mean(axis=0) + [0.05 * side, 0] * np.array(1 if width > height else 7)
+        page.mouse.click(*tap)
+        zoomed = boxes(page, "#viewer img").reshape(2, 2)
+        factor = np.ptp(zoomed[:, 0]) / side
+        assert factor > 1.99
+        offset = (tap - corners.mean(axis=0)) * factor
+        assert zoomed.mean(axis=0) + offset == pytest.approx(tap, abs=10)
+        page.go_back()
+        page.wait_for_selector("#viewer", state="hidden")
+    page.click("#figure-scree button")
+    page.keyboard.press("Escape")
+    page.wait_for_function("() => history.state === null")
+
+
+def test_long_headings_of_counts_are_whole(visit_in_each, saved, made_up):
+    names = [f"{'the same long beginning, ' * 3}then {number}" for number in range(12)]
+    results = made_up(rows=240, annotations=[Annotation("kind", np.arange(240) % 12, names)])
+    page = visit_in_each(saved(results))
+    text = np.array(page.evaluate(TEXT_BOXES, "#table-counts-1 .level"))
+    cells = boxes(page, "#table-counts-1 th.number")
+    assert (text[:, :2] >= cells[:, :2] - 1).all() and (text[:, 2:] <= cells[:, 2:] + 1).all()
 
 
 def test_members_and_references_can_be_copied_as_text(visit_in_each, report):
@@ -135,6 +176,8 @@ def test_a_phone_says_where_there_are_more_columns(visit, saved, made_up):
     table.locator(".scroll").evaluate("box => box.scrollTo(box.scrollWidth, 0)")
     settle(page)
     assert cues.all_inner_texts() == ["← More columns"]
+    left, _, right, _ = boxes(page, "#table-clusters td")[0]
+    assert 0 < left < right < 180
     page.set_viewport_size({"width": 1300, "height": 900})
     settle(page)
     assert cues.count() == 0

@@ -1,6 +1,5 @@
 """The data behind the page's interactive map, packed to a bounded size."""
 
-import base64
 import math
 from typing import Any
 
@@ -17,12 +16,15 @@ from clustory.records.answers import Partition
 from clustory.records.assessment import MIN_TELLING
 from clustory.records.base import Floats, Ints
 from clustory.records.data import Annotation
+from clustory.report.packing import pack, pack_counts
+from clustory.report.settling import settling_data
 
 MIN_MAP_POINTS, MAX_MAP_POINTS = 1000, 50_000
 MAX_MAP_BYTES = 4_000_000
 MIN_MAP_VARIABLES, MAX_MAP_VARIABLES = 20, 100
 MAX_MAP_VALUES = 200_000  # of variables, where there are more than MIN_MAP_VARIABLES
 MAX_NAMED_POINTS = 15
+MAX_DROPPED_IDS = 20_000
 NAME_ROOM = 1.2  # inches of figure text, which is about 25 letters
 SINGLE_PRECISION_DIGITS = 7
 
@@ -43,8 +45,8 @@ def explorer_data(results: View) -> dict[str, Any]:
             "title": each.title,
             "axes": results.axes_of(each),
             "caution": each.caution,
-            "x": _pack(each.points[rows, 0], "<f4"),
-            "y": _pack(each.points[rows, 1], "<f4"),
+            "x": pack(each.points[rows, 0], "f4"),
+            "y": pack(each.points[rows, 1], "f4"),
         }
         for each in results.shown_maps
     ]
@@ -52,13 +54,15 @@ def explorer_data(results: View) -> dict[str, Any]:
         "total": len(ids),
         "totalVariables": len(results.description.profiles.variables),
         "ids": [ids[row] for row in rows.tolist()],
+        "dropped": _dropped(results),
         "shortIds": short_names(ids, NAME_ROOM) if len(ids) <= MAX_NAMED_POINTS else None,
         "maps": maps,
         "mainMap": [each.name for each in results.shown_maps].index(results.main_map.name),
         "levels": [
-            {"label": f"{level_title(level)}: {each.k:,}", "partition": each.name}
+            {"title": level_title(level), "k": each.k, "partition": each.name}
             for level, each in sorted(_levels(results).items(), key=lambda pair: pair[1].k)
         ],
+        "settling": settling_data(results, rows),
         "missingColour": GREY,
         "tellingAuc": (1 + MIN_TELLING) / 2,
         "needsApostrophe": NEEDS_APOSTROPHE.pattern,
@@ -69,6 +73,18 @@ def explorer_data(results: View) -> dict[str, Any]:
             "Trust": _trust(results, rows),
         },
     }
+
+
+def _dropped(results: View) -> list[dict[str, Any]]:
+    """The ids of the table's rows that were not analysed, by the note that says why."""
+    table = results.table
+    rows = np.delete(np.arange(len(table.ids)), results.prepared.rows)[:MAX_DROPPED_IDS]
+    lacking, groups = dict.fromkeys(table.ids[row] for row in rows.tolist()), []
+    for note in results.prepared.notes if lacking else []:
+        if note.left_out and (ids := [each for each in note.items if each in lacking]):
+            groups.append({"among": note.left_out, "ids": ids})
+    explained = {each for group in groups for each in group["ids"]}
+    return [*groups, {"among": "", "ids": [each for each in lacking if each not in explained]}]
 
 
 def _levels(results: View) -> dict[str, Partition]:
@@ -110,14 +126,10 @@ def _mean_bytes(texts: list[str]) -> float:
     return float(np.mean([len(text.encode()) for text in texts[:: len(texts) // 1000 + 1]])) + 6
 
 
-def _pack(values: Any, dtype: str) -> dict[str, str]:
-    return {"type": dtype[1:], "base64": base64.b64encode(values.astype(dtype).tobytes()).decode()}
-
-
 def _categories(colouring: Categories, rows: Ints) -> dict[str, Any]:
     return {
         "title": colouring.title,
-        "codes": _pack(colouring.codes[rows], "<u2"),
+        "codes": pack_counts(colouring.codes[rows]),
         "levels": colouring.names,
         "entryOfLevel": list(range(len(colouring.names))),
         "legend": list(zip(colouring.names, colouring.colours, strict=True)),
@@ -134,7 +146,7 @@ def _numbers(title: str, values: Floats, ramp: Ramp) -> dict[str, Any]:
     single = digits == SINGLE_PRECISION_DIGITS and sizes.min(initial=1) > np.finfo("f4").tiny
     return {
         "title": title,
-        "values": _pack(values, "<f4" if single else "<f8"),
+        "values": pack(values, "f4" if single else "f8"),
         "digits": digits,
         "meanDigits": min(max(3, shared + 2), 15),
         "stops": ramp.stops,
@@ -153,7 +165,7 @@ def _annotation(annotation: Annotation, colouring: Colouring, rows: Ints) -> dic
         annotation.values[rows], return_index=True, return_inverse=True
     )
     return _categories(colouring, rows) | {
-        "codes": _pack(codes, "<u2"),
+        "codes": pack_counts(codes),
         "levels": [names[level] for level in levels.tolist()],
         "entryOfLevel": colouring.codes[rows[first]].tolist(),
     }

@@ -1,9 +1,8 @@
 """The report: one page that needs no other file."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
-from clustory.errors import UserError, listed
+from clustory.errors import listed
 from clustory.figures.view import View
 from clustory.records.provenance import Relatives
 from clustory.report import distance_sentences, findings, listings, own_labels
@@ -47,13 +46,4 @@ def report_page(name: str, results: View, figures: list[Path], relatives: Relati
         methods=write_methods(results),
         pictures=load_pictures(figures, results),
         explorer=explorer_data(results),
-        plotly=_plotly_script(),
     )
-
-
-def _plotly_script() -> Path:
-    """Found without importing plotly, of which we need nothing else."""
-    package = find_spec("plotly")
-    if package is None or package.origin is None:
-        raise UserError("the report needs plotly. Run: pip install plotly")
-    return Path(package.origin).parent / "package_data" / "plotly.min.js"

@@ -115,10 +115,12 @@ class MarkerValues:
 
     def transform_entries(self, entries: Entries) -> Floats:
         """Their values under the analysis's transform. A 0 would stay 0."""
-        if self.scale == "standardised":
-            return entries.value
         variables = np.arange(entries.variables.start, entries.variables.stop, dtype=np.int32)
-        return self._transform(entries.value, np.repeat(variables, np.diff(entries.starts)))
+        return self.transformed(entries.value, np.repeat(variables, np.diff(entries.starts)))
+
+    def transformed(self, values: Floats, variables: Ints) -> Floats:
+        """Any values under that transform. `variables` says, by broadcasting, whose each is."""
+        return values if self.scale == "standardised" else self._transform(values, variables)
 
     def _transform(self, values: Floats, variables: Ints) -> Floats:
         spec = TRANSFORMS[self.prepared.preparation.transform]

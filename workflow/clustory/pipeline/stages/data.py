@@ -38,7 +38,6 @@ PACKAGES = [
     "numba",
     "numpy",
     "pandas",
-    "plotly",
     "pyarrow",
     "pyreadstat",
     "python-calamine",

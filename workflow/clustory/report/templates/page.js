@@ -15,6 +15,7 @@ function sortBy(heading) {
   table.tBodies[0].append(...[...table.tBodies[0].rows].sort(compare));
   for (const other of table.querySelectorAll("th")) other.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+  table.closest(".scroll").scrollTop = 0;
 }
 
 // Puts an element's content in a button, which the keyboard can reach too.
@@ -29,12 +30,34 @@ function sortTablesByHeading() {
   for (const heading of document.querySelectorAll(".sortable th")) makeButton(heading, () => sortBy(heading));
 }
 
+// An open dialog fills the window, so it gets an entry in the history, and Back closes it.
+function closeDialogsOnBack() {
+  for (const dialog of document.querySelectorAll("dialog")) {
+    new MutationObserver(() => {
+      if (dialog.open) history.pushState(dialog.id, "");
+      else if (history.state === dialog.id) history.back();
+    }).observe(dialog, { attributeFilter: ["open"] });
+    addEventListener("popstate", () => history.state === dialog.id || dialog.close());
+  }
+}
+
 // A modal dialog closes on Escape, and gives the focus back, by itself.
 function enlargeFigures() {
   const viewer = document.getElementById("viewer");
   const [title, frame, zoom] = ["h4", ".frame", "[aria-pressed]"].map((part) => viewer.querySelector(part));
   const setZoom = (isZoomed) => zoom.setAttribute("aria-pressed", viewer.classList.toggle("zoomed", isZoomed));
-  zoom.onclick = frame.onclick = () => setZoom(!viewer.classList.contains("zoomed"));
+  // What was at x and y in the frame stays there.
+  const toggleZoom = (x, y) => {
+    const [image, { clientWidth: width, clientHeight: height }] = [frame.firstChild, frame];
+    const fitted = Math.min(width, (height * image.naturalWidth) / image.naturalHeight);
+    frame.style.setProperty("--fitted", `${fitted}px`);
+    setZoom(!viewer.classList.contains("zoomed"));
+    const factor = image.clientWidth / fitted;
+    frame.scrollLeft = image.clientWidth / 2 + (x - width / 2) * factor - x;
+    frame.scrollTop = image.clientHeight / 2 + (y - height / 2) * factor - y;
+  };
+  zoom.onclick = () => toggleZoom(frame.clientWidth / 2, frame.clientHeight / 2);
+  frame.onclick = ({ clientX, clientY }) => toggleZoom(clientX - frame.offsetLeft, clientY - frame.offsetTop);
   for (const picture of document.querySelectorAll(".picture")) {
     const image = picture.querySelector("img");
     const button = makeButton(picture, () => {
@@ -84,6 +107,7 @@ function showLinksThatWork() {
 }
 
 sortTablesByHeading();
+closeDialogsOnBack();
 enlargeFigures();
 cueSidewaysScrolling();
 openDetailsInPrint();

@@ -1,7 +1,5 @@
 // The menus, buttons and legend: each changes the state, and all are then drawn from it.
 
-const MAX_RINGED_ROWS = 30;
-
 const dragButtons = document.querySelectorAll("[data-drag]");
 const levelButtons = [...document.querySelectorAll("[data-level]")];
 const levelOf = (button) => partitions.find((each) => each.name === button.dataset.level);
@@ -23,42 +21,56 @@ function drawLegend() {
   byId("legend").replaceChildren(...entries);
 }
 
-function selectionStatus() {
-  const { selected } = state;
-  const isSearch = Boolean(byId("search").value.trim());
-  if (!selected.length) return isSearch ? `No such id${rows.length < data.total ? " in this sample" : ""}` : "";
-  if (selected.length > 1) return `${selected.length.toLocaleString("en")} selected`;
-  return `${data.ids[selected[0]]} is in cluster ${valueOf(shownPartition(), selected[0])}`;
+function searchStatus() {
+  const [typed, { picked, found }] = [byId("search").value, state];
+  if (!typed.trim()) return "";
+  if (!found.length) return whyNotFound(typed);
+  if (found.length === 1) return `${data.ids[found[0]]} is in cluster ${valueOf(shownPartition(), found[0])}`;
+  return `${counted(found.length, "id")} match${picked.length ? ", and Enter selects them" : ""}`;
 }
 
-async function update(changes) {
+function update(changes) {
   Object.assign(state, changes);
+  const picked = state.picked.length ? `${state.picked.length.toLocaleString("en")} selected` : "";
   byId("choose-map").value = data.maps.indexOf(state.map);
   byId("choose-colour").value = colourings.indexOf(state.colouring);
   byId("caution").textContent = state.map.caution;
-  byId("status").textContent = selectionStatus();
-  byId("download").disabled = !state.selected.length;
+  byId("status").textContent = [picked, searchStatus()].filter(Boolean).join(" · ");
+  byId("download").disabled = !selectedRows().length;
   byId("saved").textContent = "";
+  plot.classList.toggle("draggable", Boolean(state.drag));
   for (const button of dragButtons) button.setAttribute("aria-pressed", button.dataset.drag === state.drag);
   for (const button of levelButtons) button.setAttribute("aria-pressed", levelOf(button) === shownPartition());
   if (changes.colouring) drawLegend();
-  if (changes.colouring || changes.selected) drawSelection();
-  await drawPlot();
+  if (changes.colouring || changes.level || changes.picked || changes.found) drawSelection();
+  drawPlot();
   drawOverlay();
   showTooltip();
 }
 
 // Selects rows by hand, which ends a search.
-function pick(picked, adds = false, changes = {}) {
+function pick(chosen, adds = false, changes = {}) {
   byId("search").value = "";
-  const selected = adds ? [...new Set([...state.selected, ...picked])].sort((a, b) => a - b) : picked;
-  update({ selected, found: [], ...changes });
+  const picked = [...new Set(adds ? [...state.picked, ...chosen] : chosen)].sort((a, b) => a - b);
+  update({ picked, found: [], ...changes });
 }
 
 function search() {
   const typed = byId("search").value;
-  const selected = typed.trim() ? rowsNamed(typed) : [];
-  update({ selected, found: selected.length <= MAX_RINGED_ROWS ? selected : [], zoom: zoomShowing(selected) });
+  const found = typed.trim() ? rowsNamed(typed) : [];
+  update({ found, zoom: zoomShowing(found) });
+}
+
+// Several lines, such as a download's, select their rows. The box itself would join them into one.
+function pasteIds(event) {
+  const lines = event.clipboardData.getData("text").split(/[\r\n]+/).filter(Boolean);
+  if (lines.length < 2) return;
+  event.preventDefault();
+  const rowOf = new Map(data.ids.map((id, row) => [id, row]));
+  const matched = lines.map((line) => rowOf.get(idInLine(line)) ?? rowOf.get(line.trim()));
+  const lacking = lines.filter((line, place) => matched[place] === undefined && !/^\s*id\b/.test(line));
+  if (matched.some(Number.isInteger)) pick(matched.filter(Number.isInteger), false, { zoom: null });
+  if (lacking.length) byId("saved").textContent = `Not on the map: ${counted(lacking.length, "line")}, such as ${idInLine(lacking[0])}.`;
 }
 
 function colourBy(colouring) {
@@ -81,37 +93,22 @@ function setUpControls() {
   }
   byId("reset").onclick = () => pick([], false, { zoom: null });
   byId("search").oninput = search;
+  byId("search").onpaste = pasteIds;
+  byId("search").onkeydown = ({ key, shiftKey }) => {
+    if (key === "Enter" && state.found.length) pick(state.found, shiftKey);
+  };
   byId("download").onclick = () => (byId("saved").textContent = downloadSelection());
 }
 
-function listenToPlot() {
-  let press = {};
-  plot.addEventListener("mousedown", (event) => (press = event), { capture: true });
-  // Plotly is still finishing the drag when it reports it, so the drawing waits for its turn.
-  plot.on("plotly_selected", (drawn) => {
-    if (drawn?.lassoPoints) setTimeout(() => pick(rowsInside(drawn.lassoPoints), press.shiftKey));
-  });
-  // Plotly covers the page while the button is down, so no dblclick comes. It does pass on clicks.
-  plot.addEventListener("click", () => {
-    if (press.detail === 2) setTimeout(() => (state.drag === "lasso" ? pick([]) : update({ zoom: null })));
-  });
-  plot.on("plotly_relayout", (changed) => {
-    if (Object.keys(changed).some((name) => name.includes(".range"))) update({ zoom: currentView().ranges });
-  });
-  plot.on("plotly_webglcontextlost", () => {
-    usesWebGl = false;
-    update({});
-  });
-  // Plotly drops its own selection after any two quick clicks, however far apart.
-  plot.on("plotly_deselect", () => setTimeout(drawPlot));
-  // In print the plot has no width.
-  new ResizeObserver(() => [0, plot.layout.width].includes(plot.clientWidth) || update({})).observe(plot);
-}
-
 setUpControls();
+listenToPointer();
+listenToDrags();
 byId("explorer").hidden = false;
 byId("findings").classList.add("explorable");
-await update({ colouring: state.colouring });
-listenToPlot();
-listenToPointer();
-plot.dataset.ready = "true";
+drawLegend();
+// This also draws the map at first. In print the plot has no width.
+new ResizeObserver(() => {
+  if (!plot.clientWidth) return;
+  update({});
+  plot.dataset.ready = "true";
+}).observe(plot);

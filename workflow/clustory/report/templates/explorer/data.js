@@ -1,8 +1,8 @@
 // The map's data, as report/explorer.py packs it, and how to read one row of it. The files of this
-// folder are joined into one module in the order that report.html gives, so they share their names.
+// folder are joined into one module in the order that scripts.html gives, so they share their names.
 // Users' text reaches the page only as text nodes.
 
-const ARRAYS = { u2: Uint16Array, f4: Float32Array, f8: Float64Array };
+const ARRAYS = { u1: Uint8Array, u2: Uint16Array, u4: Uint32Array, f4: Float32Array, f8: Float64Array };
 
 const byId = (id) => document.getElementById(id);
 
@@ -12,11 +12,13 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-const data = JSON.parse(byId("explorer-data").textContent, (_, value) => {
-  if (!value?.base64) return value;
-  const bytes = Uint8Array.from(atob(value.base64), (character) => character.charCodeAt(0));
-  return new ARRAYS[value.type](bytes.buffer);
-});
+const bytesOf = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+const unpacked = (type, buffer) => new ARRAYS[type](buffer);
+const inflated = (base64) => new Response(new Blob([bytesOf(base64)]).stream().pipeThrough(new DecompressionStream("deflate")));
+
+const data = JSON.parse(byId("explorer-data").textContent, (_, value) =>
+  value?.base64 === undefined ? value : unpacked(value.type, bytesOf(value.base64).buffer),
+);
 const rows = data.ids.map((_, row) => row);
 const colourings = Object.values(data.colourings).flat();
 const { Partitions: partitions, Annotations: annotations, "Leading variables": variables } = data.colourings;
@@ -28,12 +30,17 @@ const state = {
   level: partitions[0], // the partition that counts while the colours show something else
   zoom: null, // the ranges of x and y, or null for the whole map
   drag: matchMedia("(pointer: coarse)").matches ? false : "lasso", // a finger must be able to scroll past the map
-  selected: [],
-  found: [], // the selected rows that a search has ringed
+  picked: [], // the rows that were selected by hand
+  found: [], // those that match the search
+  highlighted: [], // those that stand out for the moment, in place of the selection
+  onClick: null, // what to do with a row that is clicked, or with undefined for a click beside all
 };
 
+// A search never replaces what was selected by hand.
+const selectedRows = () => (state.picked.length ? state.picked : state.found);
+
 const shownPartition = () => (partitions.includes(state.colouring) ? state.colouring : state.level);
-const nameOf = (partition, code) => partition.names?.[code] ?? String(code + 1);
+const nameOf = (partition, code) => (partition.labels ?? partition.names)?.[code] ?? String(code + 1);
 const entryOf = (colouring, row) => colouring.entryOfLevel[colouring.codes[row]];
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -1,4 +1,4 @@
-// Which rows a typed id or a drawn lasso means.
+// Which rows a typed or pasted id means, and what became of an id that is not on the map.
 
 const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe" };
 
@@ -10,33 +10,42 @@ const folded = (text) =>
     .replace(/[\u0300-\u036f]/g, "")
     .replace(/[^\0-\x7f]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 
-let foldedIds;
-
-// The strictest reading that matches decides, so that any id can be found by itself.
-function rowsNamed(typed) {
-  foldedIds ??= data.ids.map(folded);
-  const [composed, plain] = [typed.trim().normalize(), folded(typed.trim())];
-  let found = rows.filter((row) => foldedIds[row].includes(plain));
-  const stricter = [
-    (row) => foldedIds[row].trim() === plain,
-    (row) => data.ids[row].trim().normalize() === composed,
-    (row) => data.ids[row] === typed,
-  ];
-  for (const matches of stricter) if (found.some(matches)) found = found.filter(matches);
-  return found;
+// The id in a cell or a line of one of our CSV files, copied from an editor or a spreadsheet.
+function idInLine(line) {
+  const [, quoted, plain] = line.match(/^\s*"((?:[^"]|"")*)"(?:[,\t]|\s*$)|^([^\t]*)/);
+  const cell = quoted?.replaceAll('""', '"') ?? plain;
+  return cell.startsWith("'") && NEEDS_APOSTROPHE.test(cell.slice(1)) ? cell.slice(1) : cell;
 }
 
-// A point is inside if a ray from it crosses the outline an odd number of times.
-function rowsInside({ x: xs, y: ys }) {
-  return rows.filter((row) => {
-    const [x, y] = [state.map.x[row], state.map.y[row]];
-    let inside = false;
-    for (let to = 0, from = xs.length - 1; to < xs.length; from = to++) {
-      if (ys[from] > y === ys[to] > y) continue;
-      if (x < xs[from] + ((y - ys[from]) / (ys[to] - ys[from])) * (xs[to] - xs[from])) inside = !inside;
-    }
-    return inside;
-  });
+// The rows of the map come first, then those that were dropped.
+const knownIds = [...data.ids, ...data.dropped.flatMap((group) => group.ids)];
+let foldedIds;
+
+// Places in `knownIds`. The strictest reading that matches decides, so that any id can be found by itself.
+function placesNamed(typed) {
+  foldedIds ??= knownIds.map(folded);
+  const id = idInLine(typed);
+  const [composed, plain] = [id.trim().normalize(), folded(id.trim())];
+  const readings = [
+    (place) => knownIds[place] === typed,
+    (place) => knownIds[place] === id,
+    (place) => knownIds[place].trim().normalize() === composed,
+    (place) => foldedIds[place].trim() === plain,
+    (place) => plain && foldedIds[place].includes(plain),
+  ];
+  const places = [...knownIds.keys()];
+  return places.filter(readings.find((matches) => places.some(matches)) ?? (() => false));
+}
+
+const rowsNamed = (typed) => placesNamed(typed).filter((place) => place < rows.length);
+
+// For an id that matches no row of the map.
+function whyNotFound(typed) {
+  const ids = placesNamed(typed).map((place) => knownIds[place]);
+  if (!ids.length) return `No such id${rows.length < data.total ? " in this sample" : ""}`;
+  if (ids.length > 1) return `Only ${counted(ids.length, "id")} that were dropped match, such as ${ids[0]}`;
+  const { among } = data.dropped.find((group) => group.ids.includes(ids[0]));
+  return `${ids[0]} was dropped${among && ` (${among})`}, so it is in no cluster`;
 }
 
 // The zoom at which all these rows can be seen. For one row, the map moves and keeps its scale.

@@ -1,5 +1,6 @@
-// What lies over the plot: a ring round each found row, and each cluster's number.
+// What lies over the plot: a ring round each found row, each cluster's number, and a few rows' names.
 
+const MAX_RINGED_ROWS = 30;
 const MAX_NUMBERED_CLUSTERS = 30;
 const MAX_NAME_LENGTH = 24;
 const MIN_POINTS_FOR_NUMBERS = 200;
@@ -9,6 +10,8 @@ const NUMBER_REACH = 3; // cells from a number's centre that it covers, with a m
 const MAX_NUMBER_SHIFT = 24; // cells from the middle of its cluster
 // What counts against a place, in cells of distance from that middle.
 const COST = { coveredPoint: 12, otherNumber: 1000, nearOtherCluster: 40, farFromMembers: 1000 };
+
+const ringedRows = () => (state.found.length <= MAX_RINGED_ROWS ? state.found : []);
 
 function placed(className, x, y, style, ...children) {
   return element("span", { className, style: `left: ${x}px; top: ${y}px; ${style}` }, ...children);
@@ -35,9 +38,7 @@ function middleOf(cells) {
 }
 
 function fitsInFrame(x, y) {
-  const [left, right] = [MARGIN.l / CELL + NUMBER_REACH, (plot.clientWidth - MARGIN.r) / CELL - NUMBER_REACH];
-  const [top, bottom] = [MARGIN.t / CELL + NUMBER_REACH, (plot.clientHeight - MARGIN.b) / CELL - NUMBER_REACH];
-  return x >= left && x <= right && y >= top && y <= bottom;
+  return Math.min(x, y, plot.clientWidth / CELL - x, plot.clientHeight / CELL - y) >= NUMBER_REACH;
 }
 
 // A place beside the cluster's own points that hides as few as can be. `taken` are other numbers.
@@ -65,9 +66,9 @@ function placeForNumber(cells, all, taken) {
 function clusterNumbers(view) {
   const { colouring } = state;
   if (!partitions.includes(colouring) || colouring.legend.length > MAX_NUMBERED_CLUSTERS) return [];
-  if (rows.length < MIN_POINTS_FOR_NUMBERS) return [];
+  if (rows.length < MIN_POINTS_FOR_NUMBERS && !colouring.isAlwaysNumbered) return [];
   const cellOf = (row) => [Math.floor(view.x(row) / CELL), Math.floor(view.y(row) / CELL)];
-  const visible = drawnRows().filter(view.holds);
+  const visible = rows.filter(view.holds);
   const [all, taken] = [pointCounter(visible.map(cellOf)), []];
   return [...grouped(visible, (row) => colouring.codes[row])]
     .filter(([, members]) => members.length >= MIN_NUMBERED_MEMBERS)
@@ -79,8 +80,24 @@ function clusterNumbers(view) {
     });
 }
 
+// Each name goes on the side away from the nearest other point.
+function pointNames(view) {
+  if (!namesFit()) return [];
+  return rows.filter(view.holds).map((row) => {
+    const distance = (other) => (other === row ? Infinity : Math.hypot(view.x(other) - view.x(row), view.y(other) - view.y(row)));
+    const nearest = rows.reduce((best, other) => (distance(other) < distance(best) ? other : best));
+    const shift = view.y(nearest) < view.y(row) ? pointSize() + 3 : -pointSize() - 3;
+    return placed("point-name", view.x(row), view.y(row) + shift, "", data.shortIds[row]);
+  });
+}
+
 function drawOverlay() {
   const view = currentView();
   const ring = (row) => placed("ring", view.x(row), view.y(row), `width: ${ringSize()}px`);
-  byId("overlay").replaceChildren(...clusterNumbers(view), ...state.found.filter(view.holds).map(ring));
+  byId("overlay").replaceChildren(...clusterNumbers(view), ...pointNames(view), ...ringedRows().filter(view.holds).map(ring));
+  // A long name must not run out of the frame.
+  for (const label of byId("overlay").querySelectorAll(".cluster-number, .point-name")) {
+    const half = label.offsetWidth / 2 + 2;
+    label.style.left = `${Math.max(half, Math.min(plot.clientWidth - half, label.offsetLeft))}px`;
+  }
 }

@@ -5,14 +5,13 @@ const POINTER_REACH = { mouse: 12, pen: 12, touch: 24 }; // in pixels
 
 // Within a ring, its own row wins over a neighbour that is closer to the pointer.
 function rowAt(event) {
-  const [view, frame] = [currentView(), plot.getBoundingClientRect()];
-  const [x, y] = [event.clientX - frame.left, event.clientY - frame.top];
+  const [view, [x, y]] = [currentView(), pixelOf(event)];
   const distance = (row) => Math.hypot(view.x(row) - x, view.y(row) - y);
   const nearest = (among, reach) =>
     among
       .filter((row) => distance(row) <= reach && view.holds(row))
       .sort((a, b) => distance(a) - distance(b))[0];
-  return nearest(state.found, ringSize() / 2 + 2) ?? nearest(drawnRows(), POINTER_REACH[event.pointerType]);
+  return nearest(ringedRows(), ringSize() / 2 + 2) ?? nearest(rows, POINTER_REACH[event.pointerType]);
 }
 
 function tooltipLines(row) {

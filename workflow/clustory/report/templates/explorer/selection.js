@@ -103,7 +103,7 @@ function describeOne(row) {
 }
 
 function drawSelection() {
-  const { selected } = state;
+  const selected = selectedRows();
   byId("selection").hidden = !selected.length;
   if (!selected.length) return;
   byId("selection").replaceChildren(...(selected.length === 1 ? describeOne(selected[0]) : describeSeveral(selected)));

@@ -1,0 +1,120 @@
+"""Each piece's sums of a shortlist of variables, from which the page ranks markers."""
+
+from typing import Any
+
+import numpy as np
+
+from clustory.analysis.assessment import markers
+from clustory.analysis.assessment.marker_values import MarkerValues
+from clustory.analysis.numerics.labels import sums_of
+from clustory.analysis.numerics.parallel import sample_rows
+from clustory.figures.view import View
+from clustory.records.assessment import MIN_TELLING
+from clustory.records.base import Floats, Ints
+from clustory.records.prepared import Prepared
+from clustory.report.clusters import MAX_MARKERS
+from clustory.report.packing import pack, pack_counts
+
+MAX_ROWS = 100_000
+MAX_RANKED_VALUES = 3_000_000
+MAX_SCREENED_VALUES = 10_000_000
+MAX_SUMS = 10_000  # pieces times variables, in the page
+MIN_VARIABLES = 30
+
+
+def marker_sums(results: View, pieces: Ints, likely: list[Ints]) -> dict[str, Any] | None:
+    """What templates/explorer/markers.js reads, or None if there are no variables.
+
+    Args:
+        results: The run.
+        pieces: Each row's, from 0.
+        likely: The partitions whose markers must be on the shortlist, as a label for each piece.
+    """
+    profiles, values = results.description.profiles, MarkerValues(results.table, results.prepared)
+    if not profiles.variables:
+        return None
+    rows = sample_rows(len(pieces), MAX_ROWS)
+    sets = [tuple(labels == each) for labels in likely for each in np.unique(labels)]
+    clusters = np.array(list(dict.fromkeys(sets)), float)  # 0 or 1, by pieces
+
+    variables: Ints = np.arange(len(profiles.variables))
+    if len(variables) > (most := MAX_RANKED_VALUES // len(rows)):
+        reported = results.markers(min(most // 2, 2 * MAX_MARKERS * results.selected.k))
+        variables = _in_turn(reported, _screen(results.prepared, values, pieces, clusters), most)
+    sums, squares = _sums(values, variables, rows, pieces)
+
+    kept: Ints = np.arange(len(variables))
+    if len(kept) > (most := max(MIN_VARIABLES, MAX_SUMS // clusters.shape[1])):
+        rankings = [_leading(sums, squares, each, profiles.unit) for each in clusters]
+        kept = _in_turn([], rankings, most)
+    known, total, rank_sum, deviation = sums[:, kept]
+    return {
+        "names": [profiles.variables[each] for each in variables[kept]],
+        "isIndicator": profiles.one_hot[variables[kept]].tolist(),
+        "rows": len(rows),
+        "known": pack_counts(known),
+        "total": pack(total, "f8"),
+        "twiceRankSum": pack_counts(2 * rank_sum),
+        "deviation": pack(deviation, "f8"),
+        "squares": pack(squares[kept], "f8"),
+        "unit": profiles.unit,
+        "most": MAX_MARKERS,
+        "minTelling": MIN_TELLING,
+        "maxFold": markers.MAX_FOLD,
+        "priorCounts": markers.PRIOR_COUNTS,
+        "weightOfAbsence": markers.WEIGHT_OF_ABSENCE,
+    }
+
+
+def _in_turn(first: list[int], rankings: Ints | list[Ints], most: int) -> Ints:
+    """`first`, then each ranking's best, then each one's second and so on. They come sorted."""
+    by_rank = np.array([ranking[:most] for ranking in rankings]).T.ravel().tolist()
+    return np.sort(list(dict.fromkeys(first + by_rank))[:most])
+
+
+def _screen(prepared: Prepared, values: MarkerValues, pieces: Ints, clusters: Floats) -> Ints:
+    """For each cluster, the analysed variables by how many SDs its mean is from the whole's."""
+    rows = sample_rows(len(pieces), MAX_SCREENED_VALUES // len(prepared.variables))
+    matrix = prepared.matrix[rows]
+    matrix -= matrix.mean(axis=0)
+    sums = sums_of(matrix, pieces[rows] + 1)
+    spread = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
+    shifts = clusters[:, : len(sums)] @ sums / np.where(spread > 0, spread, 1)
+    variables = np.r_[prepared.columns, np.arange(values.measured, len(values.names))]
+    return np.asarray(variables[np.argsort(-np.abs(shifts), axis=1, kind="stable")])
+
+
+def _sums(values: MarkerValues, variables: Ints, rows: Ints, pieces: Ints) -> tuple[Floats, Floats]:
+    """`known`, `total`, `rank_sum` and `deviation` of RankSums, stacked, and its `squares`."""
+    block = np.ascontiguousarray(values.values(variables, rows).T)
+    is_known, count = ~np.isnan(block), int(pieces.max()) + 1
+    offsets = np.nan_to_num(values.transformed(block, variables[:, None]), neginf=0)
+    offsets -= offsets.sum(axis=1, keepdims=True) / is_known.sum(axis=1, keepdims=True).clip(1)
+    cells = (np.arange(len(variables))[:, None] * count + pieces[rows])[is_known]
+    sums = [
+        np.bincount(cells, each[is_known], len(variables) * count).reshape(-1, count)
+        for each in (is_known, block, _mean_ranks(block), offsets)
+    ]
+    return np.array(sums), (offsets**2).sum(axis=1, where=is_known)
+
+
+def _mean_ranks(block: Floats) -> Floats:
+    """Within each row, with NaN last. SciPy's `rankdata` takes longer to import than the page."""
+    order, width = block.argsort(axis=1), block.shape[1]
+    in_order = np.take_along_axis(block, order, axis=1)
+    is_new = np.ones(block.shape, bool)
+    is_new[:, 1:] = in_order[:, 1:] != in_order[:, :-1]
+    starts = np.flatnonzero(is_new)
+    ties, ranks = np.diff(starts, append=block.size), np.empty(block.shape)
+    by_place = np.repeat(starts % width + (ties + 1) / 2, ties).reshape(block.shape)
+    np.put_along_axis(ranks, order, by_place, axis=1)
+    return ranks
+
+
+def _leading(sums: Floats, squares: Floats, members: Floats, unit: float) -> Ints:
+    """The variables as one cluster ranks them. `members` has a 1 for each of its pieces."""
+    known, total, rank_sum, deviation = sums @ np.c_[members, 1 - members]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        score = markers.specificity(known, total, rank_sum, unit)[:, 0].round(12)
+        between = deviation[:, 0] ** 2 * (1 / known).sum(axis=1) / squares  # rises with Cohen's d
+    return np.lexsort((-between, -score))
