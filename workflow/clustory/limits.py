@@ -9,6 +9,9 @@ Metric = Literal["euclidean", "manhattan", "minkowski", "correlation", "cosine"]
 
 MAX_OBSERVATIONS = 5_000_000
 MAX_CLUSTERS = 1000
+# A larger array is kept in a file and read by blocks. A job then holds at most a few of this size.
+MIN_MAPPED_BYTES = 2**28
+MAX_HELD_BYTES = 3 * MIN_MAPPED_BYTES
 AUTO_TOP_VARIABLES = 2000
 MAX_LABELLED_COLUMNS = 1000  # of a wider table, only the ids and annotations are handed back
 # The time for principal coordinates grows with the cube of the rows.

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from clustory.analysis.numerics import matrices
 from clustory.errors import SettingsError, UserError, listed, nearest
 from clustory.records.base import Floats
 from clustory.settings.mistakes import mistakes_in, wrong_value
@@ -41,7 +42,7 @@ def as_points(
             f"{name} must be observations by variables, with at least {fewest_rows} rows and one"
             f" column, but its shape is {points.shape}."
         )
-    if not np.isfinite([points.min(), points.max()]).all():
+    if not all(np.isfinite(points[rows]).all() for rows in matrices.row_blocks(points)):
         row, column = np.argwhere(~np.isfinite(points))[0]
         raise UserError(
             f"{name} holds {points[row, column]} in row {row}, column {column} (counting from 0)."

@@ -80,10 +80,7 @@ def _decompose(matrix: Floats, count: int, threads: int) -> tuple[Floats, Floats
     else:
         loadings = _cross_product_loadings(matrix, centre, count, threads)
     loadings = with_stable_signs(loadings[:, :count])
-    alike = loadings.astype(matrix.dtype)
-    pieces = _blocks(*matrix.shape)
-    parts = in_threads(lambda rows: (matrix[rows] - centre) @ alike, pieces, threads)
-    scores = np.vstack(parts, dtype=float)
+    scores = matrices.project(matrix, centre, loadings, threads)
     # Where opposite loadings tie, as of two z-scores, the scores' longer tail is made the upper.
     for axis in np.flatnonzero(np.isclose(loadings.max(axis=0), -loadings.min(axis=0), 1e-6, 0)):
         cubes = (scores[:, axis] / (np.abs(scores[:, axis]).max() or 1)) ** 3
@@ -117,6 +114,7 @@ def _cross_product_loadings(matrix: Floats, centre: Floats, count: int, threads:
         def square(some: slice) -> Floats:
             with np.errstate(over="ignore", invalid="ignore"):
                 block = centred(some).astype(precision, copy=False)
+                matrices.release(matrix, some)
                 return np.asarray(block.T @ block)
 
         total = np.zeros((side, side))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from clustory.analysis.numerics import matrices
 from clustory.errors import UserError, listed, nearest
 from clustory.records.base import Flags, Ints, Note
 from clustory.records.data import Annotation, Table
@@ -53,7 +54,7 @@ def take_rows(table: Table, rows: Ints) -> Table:
     return replace(
         table,
         ids=ids,
-        values=table.values[rows],
+        values=matrices.take(table.values, rows),
         undetected=None if table.undetected is None else table.undetected[rows],
         maps={name: layout[rows] for name, layout in table.maps.items()},
         distances=None if table.distances is None else table.distances[np.ix_(rows, rows)],

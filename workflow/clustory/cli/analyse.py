@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from clustory.analysis.arguments import check_whole
+from clustory.analysis.numerics.mapped import scratch_in
 from clustory.cli.terminal import INTERRUPTED, Progress, say
 from clustory.errors import ERROR_PREFIX, UserError, explain
 from clustory.forks import in_forks
@@ -63,7 +64,7 @@ def analyse_file(file: str, assignments: list[str], cores: int | None, verbose: 
     analysis = Analysis(plan, cores or usable_cores())
     log_file, progress = folder.path / "logs/analyse.log", Progress(sys.stderr)
     try:
-        with claiming(folder, analysis):
+        with claiming(folder, analysis), scratch_in(folder.path / "made_from/.scratch"):
             start_log(log_file, logging.StreamHandler() if verbose else _ShowProgress(progress))
             _compute_and_write(analysis, folder.path)
     except (Exception, KeyboardInterrupt) as error:

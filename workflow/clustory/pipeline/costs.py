@@ -93,7 +93,10 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
 
     # The arrays that jobs hold, in megabytes.
     per_column = 8e-6 * rows
-    table, matrix, space = 8e-6 * shape.stored_values, per_column * columns, per_column * width
+    whole_table, whole, space = 8e-6 * shape.stored_values, per_column * columns, per_column * width
+    # Large ones are read by blocks, unless they are joined to categories or to other tables.
+    most = math.inf if shape.encoded_columns or dataset.tables else limits.MAX_HELD_BYTES / 2e6
+    table, matrix = min(whole_table, most), min(whole, most)
     scores, graph = per_column * min(columns, SEARCH_COLUMNS), per_column * edges
     ids = 25 * per_column
     compared = min(rows, limits.EXACT_NEIGHBOUR_ROWS)
@@ -116,12 +119,12 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     filled_in = 0 if keeps_zeros else 2 * per_column * shape.columns
     design = min(50 * per_column, 8e-6 * limits.MAX_REMOVED_CELLS) * 3 * bool(plan.remove)
     preparing = table + 2 * matrix + filled_in + design + (4 * pairs + matrix if pairs else 0)
-    preparing_seconds = (table + matrix) / 300 + pairs * (rows + 2 * columns) / 2.5e4
+    preparing_seconds = (whole_table + whole) / 300 + pairs * (rows + 2 * columns) / 2.5e4
 
     megabytes, seconds = {
         "scale": (preparing, preparing_seconds),
-        "pca": (2 * matrix + 5 * scores + 8e-5 * side**2, matrix * (side + 600) / 4e5),
-        "removal": (preparing + matrix + 4e-5 * side**2, preparing_seconds + matrix / 100),
+        "pca": (2 * matrix + 5 * scores + 8e-5 * side**2, whole * (side + 600) / 4e5),
+        "removal": (preparing + matrix + 4e-5 * side**2, preparing_seconds + whole / 100),
         "neighbours": (
             3 * space + 1.5 * graph + indexing,
             rows * compared * (width + 30) * 4.5e-11,
@@ -133,17 +136,20 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
         "kmeans": (space + 3 * scores, searching + space / 30),
         "tree": _tree_costs(rows, columns, plan),
         "stability": (matrix + 2 * scores + 150, (dataset.resamples or 20) / 7 + scores / 30),
-        "description": (2 * table + matrix + 2 * scores + graph + 200, table / 100 + space / 60),
+        "description": (
+            2 * table + matrix + 2 * scores + graph + 200,
+            whole_table / 200 + space / 60,
+        ),
         "contributions": (matrix + 4e-2 * columns, 2),
         "assigned": (3 * matrix + graph, matrix / 50),
         "figures": (table + matrix + scores + ids, 6),
         "labelled": (ids, 1),
-        "associations": (ids + 3 * scores + matrix + design + pairs, 2 + matrix / 20),
-        "labelled_cells": (2 * table + 2 * scores, table / 100),
+        "associations": (ids + 3 * scores + matrix + design + pairs, 2 + whole / 200),
+        "labelled_cells": (3 * whole_table + 2 * scores, whole_table / 100),
         "report": (2 * ids + table, 1),
         "workbook": (ids, 3),
         "pca_scores": (2 * scores, scores / 50),
-        "matrix": (2 * matrix, matrix / 50),
+        "matrix": (2 * whole, whole / 50),
         "candidates": (2 * space + scores + 150, min(rows, 5000) / 2000 + min(rows / 5e4, 6)),
         "selected": (2 * space + 3 * scores + 50, 1 + space / 30),
         "judgement": (space + graph + 60 * per_column, 1 + rows / 3e5),

@@ -10,9 +10,11 @@ import zlib
 from contextlib import suppress
 from functools import cache, reduce
 from pathlib import Path
+from typing import Any
 
 from xopen import xopen
 
+from clustory.limits import MAX_HELD_BYTES
 from clustory.reading.formats import FORMATS, format_of
 
 SAMPLE_BYTES = 2**18
@@ -80,13 +82,20 @@ def _parquet_bytes(file: Path) -> float:
 
 
 def _hdf5_bytes(file: Path) -> float:
-    """Only one matrix is read, so the largest array stands for it."""
+    """The largest array stands for the matrix. Only one stored by columns is read whole."""
     import h5py
 
-    sizes = [0]
+    def note(name: str, item: Any) -> None:
+        size = 24.0 * (getattr(item, "size", 0) or 0)
+        by_columns = item.parent.attrs.get("encoding-type") == "csc_matrix" or is_old
+        rows = ROW_BYTES * len(item) if name.endswith(("indptr", "barcodes")) else 0
+        sizes.append((size if by_columns else min(size, MAX_HELD_BYTES)) + 3 * rows)
+
+    sizes = [0.0]
     with h5py.File(file) as content:
-        content.visititems(lambda _name, item: sizes.append(getattr(item, "size", 0) or 0))
-    return 24.0 * max(sizes)
+        is_old = "obs" in content and "encoding-type" not in content.attrs
+        content.visititems(note)
+    return max(sizes)
 
 
 def _workbook_bytes(file: Path) -> float:

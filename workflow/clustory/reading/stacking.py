@@ -109,8 +109,10 @@ def _stack(pieces: list[Piece], lead: Table) -> Table:
     variables, columns, notes = _shared_variables(pieces)
     blocks = [matrices.take(t.values, columns=c) for t, c in zip(tables, columns, strict=True)]
     if any(map(matrices.is_sparse, blocks)):
-        values = sparse.vstack(list(map(sparse.csr_array, blocks)), "csr")
-        values.sort_indices()
+        parts = (sparse.csr_array(x[rows]) for x in blocks for rows in matrices.row_blocks(x))
+        widest = np.result_type(*(each.dtype for each in blocks))
+        size = sum(matrices.stored(each).nbytes for each in blocks)
+        values = matrices.stack((each.sorted_indices().astype(widest) for each in parts), size)
     else:
         values = np.vstack(blocks)
     undetected = [

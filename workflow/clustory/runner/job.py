@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
+from clustory.analysis.numerics import mapped
 from clustory.errors import ERROR_PREFIX, UserError, explain
 from clustory.files import KNOWN_CHECKSUMS
 from clustory.logs import start_log
@@ -86,7 +87,8 @@ def _in_its_folder(snakemake: Snakemake) -> Iterator[None]:
     }
     # Snakemake deletes the outputs of a job that fails, so the trace never vouches for those.
     folder.note(Path(snakemake.log[0]).stem, trace)
-    yield
+    with mapped.scratch_in(folder.path / f"work/.{Path(snakemake.log[0]).stem}"):
+        yield
     folder.drop_replaced()
 
 

@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from clustory.analysis.numerics import mapped
 from clustory.errors import UserError
 from clustory.files import atomic_write
 from clustory.pipeline.folder import FORMAT
@@ -28,7 +29,7 @@ def save(record: object, path: str | Path) -> None:
 
         def keep(array: np.ndarray) -> str:
             files.append(f"{len(files)}.npy")
-            np.save(folder / files[-1], array, allow_pickle=False)
+            mapped.save(array, folder / files[-1])
             return files[-1]
 
         (folder / "record.json").write_text(f"{json.dumps(header)}\n{encode(record, keep)}")

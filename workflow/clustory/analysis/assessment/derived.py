@@ -33,7 +33,9 @@ def find_derived(table: Table, prepared: Prepared, annotations: Sequence[Annotat
         rows = np.flatnonzero(np.frombuffer(known, bool))
         rows = rows[sample_rows(len(rows), FITTED_ROWS)]
         as_read = original_values(table, prepared, slice(None), rows)
-        total, detected, missing = matrices.row_sums(table.values[prepared.rows[rows]])
+        total, detected, missing = matrices.row_sums(
+            matrices.take(table.values, prepared.rows[rows])
+        )
         mean = total / np.maximum(len(table.variables) - missing, 1)
         extremes = np.fmin.reduce(as_read, axis=1), np.fmax.reduce(as_read, axis=1)
         terms = np.column_stack([as_read, total, mean, detected, missing, *extremes])
@@ -43,7 +45,9 @@ def find_derived(table: Table, prepared: Prepared, annotations: Sequence[Annotat
             rows, terms = rows[is_complete], terms[is_complete]
         terms = np.nan_to_num(terms)
         views = terms, np.log(terms[:, terms.min(axis=0) > 0]), scipy.stats.rankdata(terms, axis=0)
-        return rows, [_unit_columns(each) for each in (*views, prepared.matrix[rows])]
+        return rows, [
+            _unit_columns(each) for each in (*views, matrices.take(prepared.matrix, rows))
+        ]
 
     def is_derived(annotation: Annotation) -> bool:
         if (numbers := _as_numbers(annotation)) is None:

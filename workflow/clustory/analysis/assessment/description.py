@@ -3,7 +3,7 @@
 import numpy as np
 
 from clustory.analysis.assessment.marker_values import MarkerValues
-from clustory.analysis.assessment.markers import profile_clusters
+from clustory.analysis.assessment.markers import profile_clusters, ranked_rows
 from clustory.analysis.assessment.outliers import flag_outliers
 from clustory.analysis.assessment.shapes import measure_shapes
 from clustory.analysis.numerics.labels import centres_of, squared_distances_to_own
@@ -43,6 +43,12 @@ def describe(
     labels, notes = clusterings.selected.labels, []
     if len(labels) > EXACT_ROWS:
         text = f"Silhouettes are measured against about {REFERENCE_ROWS:,} random observations."
+        notes.append(Note("approximated", text))
+    if (ranked := len(ranked_rows(values, labels))) < len(labels):
+        text = (
+            f"The markers' AUCs, medians and Cohen's d are from {ranked:,} observations, with some"
+            " of each cluster. Their means and shares detected are from all."
+        )
         notes.append(Note("approximated", text))
     # Those with no label are no cluster, and must not count as anyone's next one.
     labelled = labels != clusterings.unlabelled if clusterings.unlabelled else slice(None)

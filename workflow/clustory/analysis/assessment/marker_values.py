@@ -5,7 +5,7 @@ it. Then the markers do so too, or depth would make a mean contradict its rank.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, starmap
 from typing import Literal
@@ -15,8 +15,9 @@ import numpy as np
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.parallel import blocks
 from clustory.analysis.numerics.sorting import sorted_within
-from clustory.analysis.numerics.sparse import by_column, cut_rows
+from clustory.analysis.numerics.sparse import add_by_cluster, by_column, cut_rows
 from clustory.analysis.prepare import original_values
+from clustory.analysis.row_filter import take_rows
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.data import Table
 from clustory.records.prepared import Prepared
@@ -54,6 +55,28 @@ class MarkerValues:
 
     table: Table
     prepared: Prepared
+    whole: "MarkerValues | None" = None  # of which these rows are a sample
+
+    def at(self, rows: Ints) -> "MarkerValues":
+        """These prepared rows alone, in ascending order and on the same scale."""
+        prepared, totals = self.prepared, self.prepared.totals
+        some = replace(prepared, rows=np.arange(len(rows)), totals=totals[rows[: len(totals)]])
+        return MarkerValues(take_rows(self.table, prepared.rows[rows]), some, self)
+
+    def sums(self, labels: Ints) -> dict[str, Floats]:
+        """Of a sparse table, in one pass: variables by clusters. A row labelled 0 is left out."""
+        held: matrices.Matrix = self.table.values
+        rows = self.prepared.rows
+        clusters, factors = np.full(held.shape[0], -1), np.ones(held.shape[0])
+        clusters[rows] = labels - 1
+        factors[rows] = self._per_total(factors[rows], np.arange(len(rows)))
+        sums = np.zeros((labels.max(), self.measured, 4))
+        for some in matrices.row_blocks(held):
+            pointers = held.indptr[some.start : some.stop + 1]
+            add_by_cluster(held.data, held.indices, pointers, clusters[some], factors[some], sums)
+        total, as_read, nonzero, missing = sums.T
+        known = np.bincount(labels)[1:] - missing * (self.prepared.preparation.missing != "low")
+        return {"known": known, "total": total, "as_read": as_read, "nonzero": nonzero}
 
     @cached_property
     def names(self) -> list[str]:
@@ -149,7 +172,7 @@ class MarkerValues:
 
     @cached_property
     def _median_total(self) -> float:
-        return float(np.median(self.prepared.totals))
+        return float(np.median((self.whole or self).prepared.totals))
 
     def _per_total(self, values: Floats, rows: Ints) -> Floats:
         totals = self.prepared.totals

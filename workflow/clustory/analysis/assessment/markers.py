@@ -7,7 +7,9 @@ import numpy as np
 
 from clustory.analysis.assessment.marker_values import Entries, MarkerValues
 from clustory.analysis.assessment.rank_sums import RankSums, rank_sums
+from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.parallel import in_threads
+from clustory.analysis.partitions.sample import stratified_rows
 from clustory.records.assessment import Profiles
 from clustory.records.base import Floats, Ints
 
@@ -16,6 +18,7 @@ MIN_ZEROS_OF_COUNTS, MIN_VARIABLES_OF_COUNTS = 0.3, 20
 MAX_FOLD = 32  # beyond it, a variable is as good as absent elsewhere
 PRIOR_COUNTS = 4  # added to both sides of a fold change, so that a few stray reads make none
 WEIGHT_OF_ABSENCE = 0.2
+MAX_RANKED_VALUES, RANKED_ROWS, MIN_RANKED_MEMBERS = 2**25, 15_000, 200
 
 
 def specificity(known: Floats, total: Floats, rank_sum: Floats, unit: float) -> Floats:
@@ -53,21 +56,24 @@ def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Pr
         labels: One for each prepared row, from 1. A row with 0 is left out.
         threads: The result does not depend on it.
     """
-    sizes, clusters = np.bincount(labels)[1:], (labels - 1).astype(np.uint32)
-    is_compared = labels > 0
-
-    def measure(entries: Entries) -> dict[str, np.ndarray]:
-        entries = entries if sizes.sum() == len(labels) else entries.within(is_compared)
-        sums = rank_sums(entries, values.transform_entries(entries), clusters, sizes)
-        return _measures(sums) | {"least": entries.value.min(initial=np.inf, keepdims=True)}
-
-    def describe(variables: slice) -> list[dict[str, np.ndarray]]:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return [measure(entries) for entries in values.entries(variables)]
-
-    pieces = in_threads(describe, values.pieces() or [slice(0, 0)], threads, "profiles")
-    parts = [part for piece in pieces for part in piece]
-    found = {name: np.concatenate([part[name] for part in parts]).T for name in parts[0]}
+    sizes, rows = np.bincount(labels)[1:], ranked_rows(values, labels)
+    is_sample = len(rows) < sizes.sum()
+    found = (
+        _rank(values.at(rows), labels[rows], threads)
+        if is_sample
+        else _rank(values, labels, threads)
+    )
+    with np.errstate(divide="ignore", invalid="ignore"):
+        found["auc"] = _auc(found["known"], found["rank_sum"])
+        if is_sample:
+            for name, exact in values.sums(labels).items():
+                found[name][: values.measured] = exact
+            known = found["known"]
+            found["rank_sum"] = known * (found["auc"] * _elsewhere(known) + (known + 1) / 2)
+        found |= _means(
+            found.pop("known"), found["total"], found.pop("as_read"), found.pop("nonzero")
+        )
+    found = {name: each.T for name, each in found.items()}
     one_hot = np.arange(len(values.names)) >= values.measured
     least, skewed = float(found.pop("least").min()), found.pop("skewed")
     mostly_zero = values.measured >= MIN_VARIABLES_OF_COUNTS and (
@@ -93,6 +99,49 @@ def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Pr
     )
 
 
+def ranked_rows(values: MarkerValues, labels: Ints) -> Ints:
+    """The compared rows or, of a large sparse table, a sample with some of each cluster.
+
+    Ranks need a variable's values all at once, which no block of rows has.
+    """
+    table, rows = values.table.values, np.flatnonzero(labels)
+    if not matrices.is_sparse(table) or table.size * len(rows) / len(labels) <= MAX_RANKED_VALUES:
+        return rows
+    clusters = [np.flatnonzero(labels == each + 1) for each in range(labels.max())]
+    return np.sort(np.concatenate(stratified_rows(clusters, RANKED_ROWS, MIN_RANKED_MEMBERS)))
+
+
+def _rank(values: MarkerValues, labels: Ints, threads: int) -> dict[str, np.ndarray]:
+    """`_measures` of all variables, a few at a time."""
+    sizes, clusters = np.bincount(labels)[1:], (labels - 1).astype(np.uint32)
+    is_compared = labels > 0
+
+    def measure(entries: Entries) -> dict[str, np.ndarray]:
+        entries = entries if sizes.sum() == len(labels) else entries.within(is_compared)
+        sums = rank_sums(entries, values.transform_entries(entries), clusters, sizes)
+        return _measures(sums) | {"least": entries.value.min(initial=np.inf, keepdims=True)}
+
+    def describe(variables: slice) -> list[dict[str, np.ndarray]]:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return [measure(entries) for entries in values.entries(variables)]
+
+    pieces = in_threads(describe, values.pieces() or [slice(0, 0)], threads, "profiles")
+    parts = [part for piece in pieces for part in piece]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _means(known: Floats, total: Floats, as_read: Floats, nonzero: Floats) -> dict[str, np.ndarray]:
+    others = _elsewhere(known)
+    return {
+        "known": known.astype(np.int64),
+        "mean": total / known,
+        "mean_elsewhere": _elsewhere(total) / others,
+        "mean_as_read": as_read / known,
+        "detected": nonzero / known,
+        "detected_elsewhere": _elsewhere(nonzero) / others,
+    }
+
+
 def _elsewhere(by_cluster: Floats) -> Floats:
     return np.asarray(by_cluster.sum(axis=1, keepdims=True) - by_cluster)
 
@@ -108,17 +157,13 @@ def _measures(found: RankSums) -> dict[str, np.ndarray]:
     # Where most values are zero, a median would say nothing.
     is_varied = (2 * found.nonzero.sum(axis=1) > known.sum(axis=1)) & (found.distinct > 3)
     return {
-        "known": known.astype(np.int64),
+        "known": known,
         "total": found.total,
+        "as_read": found.total_as_read,
+        "nonzero": found.nonzero,
         "rank_sum": found.rank_sum,
-        "mean": found.total / known,
-        "mean_elsewhere": _elsewhere(found.total) / others,
-        "mean_as_read": found.total_as_read / known,
         "median": np.where(known > 0, found.median, np.nan),
         "median_elsewhere": np.where(others > 0, found.median_elsewhere, np.nan),
-        "detected": found.nonzero / known,
-        "detected_elsewhere": _elsewhere(found.nonzero) / others,
-        "auc": _auc(known, found.rank_sum),
         "cohens_d": _cohens_d(found),
         "skewed": is_varied & (found.skewness > MIN_SKEWNESS) & ~found.negative.any(axis=1),
     }

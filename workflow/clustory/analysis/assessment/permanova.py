@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
 from clustory.analysis.coordinates import inner_products
-from clustory.analysis.numerics import designs
+from clustory.analysis.numerics import designs, matrices
 from clustory.records.associations import Permanova
 from clustory.records.base import Floats, Ints
 from clustory.records.data import Annotation
@@ -38,24 +38,26 @@ class Products:
     def lengths(self) -> Floats:
         """Each observation's product with itself."""
         values = self.values
-        own = np.einsum("ij,ij->i", values, values) if self.are_points else values.diagonal()
+        own = (
+            matrices.squared_lengths(values, np.zeros(1)) if self.are_points else values.diagonal()
+        )
         return np.asarray(own, float)
 
     def along(self, weights: Any) -> Floats:
         """The squared length of each weighted sum. `weights` is sums by observations."""
-        sums = np.asarray(weights.astype(self.values.dtype) @ self.values, float)
+        sums = matrices.weighted_sums(weights, self.values)
         return np.asarray((sums * (sums if self.are_points else weights)).sum(axis=1))
 
     def against(self, weights: Floats) -> Floats:
         """Each weighted sum's product with each observation."""
-        sums = weights.astype(self.values.dtype) @ self.values
-        return np.asarray(sums @ self.values.T if self.are_points else sums, float)
+        sums = matrices.weighted_sums(weights, self.values)
+        return matrices.project(self.values, np.zeros(1), sums.T).T if self.are_points else sums
 
     def among(self, rows: Ints) -> Floats:
         """The square matrix of these observations' products."""
         if not self.are_points:
             return self.values[np.ix_(rows, rows)]
-        points = np.asarray(self.values[rows], float)
+        points = np.asarray(matrices.take(self.values, rows), float)
         return points @ points.T
 
 

@@ -60,6 +60,8 @@ def link_quality(
 
 def _missing_pattern(values: Matrix, rows: Ints) -> Floats | None:
     """The first component of which values are missing. It tells batches that lack equally many."""
+    if not matrices.has_missing(values):
+        return None
     values = matrices.take(values, rows)
     _, missing = matrices.count_missing(values)
     balance = np.minimum(missing, len(rows) - missing)

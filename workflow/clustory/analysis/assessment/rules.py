@@ -88,7 +88,9 @@ class _Source:
         self.table, self.rows, self.numbers = table, rows, numbers
         values: matrices.Matrix = table.values
         measured = numbers[numbers < len(table.variables)]
-        self._by_column = values[:, measured].tocsc() if matrices.is_sparse(values) else None
+        self._by_column = None
+        if matrices.is_sparse(values):
+            self._by_column = matrices.take(values, columns=measured).tocsc()
 
     def values(self, number: int, some: Ints | slice = slice(None)) -> Floats:
         rows, measured = self.rows[some], len(self.table.variables)

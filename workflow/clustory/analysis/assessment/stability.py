@@ -12,6 +12,7 @@ import numpy as np
 from scipy.spatial.distance import squareform
 
 from clustory.analysis.hierarchy import tree_from_distances
+from clustory.analysis.numerics.matrices import take
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.pairwise import of_subset, pairwise
 from clustory.analysis.numerics.parallel import in_threads
@@ -69,9 +70,10 @@ def draw_pool(
         added = wanted[np.argsort(turn[wanted], kind="stable")[:MAX_ADDED_ROWS]]
         rows = np.r_[shuffled[:RANDOM_ROWS], shuffled[added]]
     # The step between two answers or two levels is no gap.
-    steps = np.diff(np.sort(prepared.matrix[rows[:COUNTED_ROWS]], axis=0), axis=0) > 0
+    values = take(prepared.matrix, rows)
+    steps = np.diff(np.sort(values[:COUNTED_ROWS], axis=0), axis=0) > 0
     continuous = steps.sum(axis=0) >= MAX_STEPPED_VALUES
-    scores = prepared.matrix[rows] @ (pca.loadings[:, : points.shape[1]] * continuous[:, None])
+    scores = values @ (pca.loadings[:, : points.shape[1]] * continuous[:, None])
     directions, sizes, _ = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False)
     return Pool(rows, points, directions[:, sizes > 1e-6 * sizes[0]] * np.sqrt(len(rows)))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustory.analysis.numerics.labels import centres_of, nearest_centres, sizes_of
+from clustory.analysis.numerics.matrices import take
 from clustory.analysis.partitions.sample import stratified_rows
 from clustory.records.base import Floats, Ints
 from clustory.records.prepared import Prepared
@@ -67,6 +68,7 @@ def _sample(prepared: Prepared, labels: Ints) -> tuple[Ints, Floats, Floats]:
     clusters = np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes)[:-1])
     rows = np.concatenate(stratified_rows(clusters, SAMPLED_ROWS, MIN_SAMPLED_OF_CLUSTER))
     weights = (sizes / sizes_of(labels[rows]))[labels[rows] - 1]
-    centred = prepared.matrix[rows] - np.average(prepared.matrix[rows], 0, weights)
+    values = take(prepared.matrix, rows)
+    centred = values - np.average(values, 0, weights)
     spread = np.sqrt(np.average(centred**2, 0, weights))
     return rows, weights, centred / np.where(spread > 0, spread, 1)

@@ -107,6 +107,4 @@ def _scores(matrix: Floats, labels: Ints) -> Floats:
     spread = np.sqrt(matrices.variances(matrix) * len(matrix) / (len(matrix) - 1))
     members = labels[:, None] == np.arange(1, labels.max() + 1)
     weights = members / members.sum(axis=0) / np.where(spread > 0, spread, np.inf)[:, None]
-    centre, weights = matrices.means(matrix).astype(matrix.dtype), weights.astype(matrix.dtype)
-    parts = [(matrix[rows] - centre) @ weights for rows in matrices.blocks(*matrix.shape)]
-    return np.vstack(parts, dtype=float)
+    return matrices.project(matrix, matrices.means(matrix), weights)

@@ -6,6 +6,7 @@ import numpy as np
 
 from clustory.analysis.hierarchy.modules import correlated_rows
 from clustory.analysis.hierarchy.tree import tree_from_distances
+from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.pairwise import on_unit_sphere, pairwise
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.structure import Pca, Tree, VariableTree
@@ -30,7 +31,7 @@ def cluster_variables(matrix: Floats, pca: Pca, modules: Ints) -> VariableTree:
         )
         notes.append(Note("adjusted", text))
     rows, sampled = correlated_rows(len(matrix))
-    profiles = on_unit_sphere(matrix[np.ix_(rows, chosen)].T, "correlation")
+    profiles = on_unit_sphere(matrices.part(matrix, rows, chosen).T, "correlation")
     if len(chosen) > 1:
         tree = _tree_by_module(profiles, modules[chosen])
     else:

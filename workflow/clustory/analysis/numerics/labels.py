@@ -1,7 +1,9 @@
 """Cluster numbers, and sums over clusters."""
 
 import numpy as np
+from scipy.sparse import csc_array
 
+from clustory.analysis.numerics.matrices import weighted_sums
 from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.records.base import Floats, Ints
 
@@ -30,12 +32,8 @@ def cross_table(a: Ints, b: Ints) -> Ints:
 
 def sums_of(values: Floats, labels: Ints) -> Floats:
     """Clusters by columns, for labels numbered from 1."""
-    sums = np.zeros((labels.max(), values.shape[1]))
-    members = np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes_of(labels))[:-1])
-    for total, rows in zip(sums, members, strict=True):
-        for some in blocks(len(rows), 512):
-            total += values[rows[some]].sum(axis=0)
-    return sums
+    members = np.ones(len(labels)), labels - 1, np.arange(len(labels) + 1)
+    return weighted_sums(csc_array(members, shape=(labels.max(), len(labels))), values)
 
 
 def centres_of(points: Floats, labels: Ints) -> Floats:

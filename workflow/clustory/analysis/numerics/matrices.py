@@ -1,12 +1,17 @@
-"""The few operations that preparing needs, for dense and sparse (CSR) matrices alike."""
+"""The few operations that preparing needs, for dense and sparse (CSR) matrices alike.
 
-from collections.abc import Iterator
+Each is a pass over blocks of rows, so a matrix that is mapped from a file is never held whole.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
+from scipy.sparse import csr_array
 
-from clustory.analysis.numerics import sparse
+from clustory.analysis.numerics import mapped, sparse
 from clustory.analysis.numerics.parallel import in_threads
 from clustory.records.base import Flags, Floats, Ints
 
@@ -28,6 +33,66 @@ def stored(values: Matrix) -> Floats:
     return entries
 
 
+def blocks(length: int, cells_each: int) -> Iterator[slice]:
+    """Slices of `length` rows or columns, each holding about BLOCK_CELLS values."""
+    step = max(1, BLOCK_CELLS // max(1, cells_each))
+    return (slice(start, min(start + step, length)) for start in range(0, length, step))
+
+
+def held(values: Matrix, rows: slice) -> tuple[Any, ...]:
+    """Views of what these rows store: their values and, if sparse, their columns."""
+    if not is_sparse(values):
+        return (values[rows],)
+    entries = slice(values.indptr[rows.start], values.indptr[rows.stop])
+    return values.data[entries], values.indices[entries]
+
+
+def release(values: Matrix, rows: slice) -> None:
+    """Stop holding these rows in memory, if they are mapped."""
+    for view in held(values, rows):
+        mapped.release(view)
+
+
+def row_blocks(values: Matrix) -> Iterator[slice]:
+    """Slices of the rows for one pass. Each is released when the next is asked for."""
+    for rows in blocks(values.shape[0], values.size // max(1, values.shape[0])):
+        yield rows
+        release(values, rows)
+
+
+def stack(parts: Iterable[Matrix], expected_bytes: float) -> Matrix:
+    """Blocks of rows as one matrix, which is mapped if its values take too many bytes."""
+    data, indices, sizes = mapped.Spool(expected_bytes), None, [np.zeros(1, np.int64)]
+    for part in parts:
+        data.append(stored(part))
+        if is_sparse(part):
+            indices = indices or mapped.Spool(expected_bytes)
+            sizes.append(np.diff(part.indptr))
+            # SciPy wants one type for the columns and the pointers, which count all values.
+            is_vast = sum(each.sum() for each in sizes) >= 2**31
+            indices.append(part.indices.astype(np.int64 if is_vast else np.int32, copy=False))
+    if indices is None:
+        return data.finish()
+    columns = indices.finish()
+    pointers = np.concatenate(sizes).cumsum().astype(columns.dtype)
+    return csr_array((data.finish(), columns, pointers), (len(pointers) - 1, part.shape[1]))
+
+
+def bounds(values: Matrix) -> tuple[float, float]:
+    """The least and the greatest stored value that is not missing. Without any, inf and -inf."""
+    low, high = np.inf, -np.inf
+    for rows in row_blocks(values):
+        entries = held(values, rows)[0]
+        low = min(low, float(np.fmin.reduce(entries, axis=None, initial=np.inf)))
+        high = max(high, float(np.fmax.reduce(entries, axis=None, initial=-np.inf)))
+    return low, high
+
+
+def has_missing(values: Matrix) -> bool:
+    """Whether any value is NaN."""
+    return any(np.isnan(held(values, rows)[0].min(initial=0)) for rows in row_blocks(values))
+
+
 def locate(values: Matrix, flags: Flags) -> tuple[Ints, Ints]:
     """The row and column of each flagged entry of `stored(values)`."""
     if not is_sparse(values):
@@ -40,7 +105,7 @@ def locate(values: Matrix, flags: Flags) -> tuple[Ints, Ints]:
 def count_missing(values: Matrix) -> tuple[Ints, Ints]:
     """How many values are NaN in each row, and in each column."""
     height, width = values.shape
-    if not np.isnan(stored(values).min(initial=0)):
+    if not has_missing(values):
         return np.zeros(height, dtype=int), np.zeros(width, dtype=int)
     flags = np.isnan(stored(values))
     if not is_sparse(values):
@@ -51,11 +116,39 @@ def count_missing(values: Matrix) -> tuple[Ints, Ints]:
 
 def take(values: Matrix, rows: Ints | None = None, columns: Ints | None = None) -> Matrix:
     """These rows and columns. Asking for all of them, in order, copies nothing."""
-    if columns is not None and not np.array_equal(columns, np.arange(values.shape[1])):
-        values = values[:, columns]
-    if rows is not None and not np.array_equal(rows, np.arange(values.shape[0])):
-        values = values[rows]
-    return values
+    height, width = values.shape
+    rows = None if rows is None or np.array_equal(rows, np.arange(height)) else rows
+    columns = None if columns is None or np.array_equal(columns, np.arange(width)) else columns
+
+    def pick(some: Ints | None) -> Matrix:
+        block = values if some is None else values[some]
+        return block if columns is None else block[:, columns]
+
+    if not mapped.is_mapped(stored(values)) or (rows is None and columns is None):
+        return pick(rows)
+    rows = np.arange(height) if rows is None else rows
+    share = len(rows) / height * (1 if columns is None else len(columns) / width)
+    return _gather(values, rows, pick, share * stored(values).nbytes)
+
+
+def _gather(
+    values: Matrix, rows: Ints, make: Callable[[Ints], Matrix], size: float, threads: int = 1
+) -> Matrix:
+    """What `make` gives for these rows, `size` bytes in all, a block of the source at a time."""
+    if (np.diff(rows) < 0).any():
+        order = np.argsort(rows, kind="stable")
+        return _gather(values, rows[order], make, size, threads)[np.argsort(order)]
+    cells = int(max(values.size / values.shape[0], size / 8 / max(len(rows), 1)))
+    cuts = np.searchsorted(rows, [each.stop for each in blocks(values.shape[0], cells)])
+    pieces = [rows[a:b] for a, b in pairwise([0, *cuts]) if a < b] or [rows]
+
+    def run(some: Ints) -> Matrix:
+        block = make(some)
+        release(values, slice(some[0], some[-1] + 1) if len(some) else slice(0, 0))
+        return block
+
+    rounds = (pieces[at : at + 2 * threads] for at in range(0, len(pieces), 2 * threads))
+    return stack((block for some in rounds for block in in_threads(run, some, threads)), size)
 
 
 def writable(values: Matrix, is_copy: bool = False) -> Matrix:
@@ -63,11 +156,15 @@ def writable(values: Matrix, is_copy: bool = False) -> Matrix:
 
     A sparse one that `is_copy` already need not be copied again.
     """
-    if is_sparse(values):
-        precision = values.dtype if values.shape[0] > MAX_DOUBLE_ROWS else np.float64
-        data = values.data.astype(precision, copy=not is_copy)
-        return type(values)((data, values.indices, values.indptr), shape=values.shape)
-    return np.array(values, float, order="C")
+    is_large = is_sparse(values) and values.shape[0] > MAX_DOUBLE_ROWS
+    precision = values.dtype if is_large else np.dtype(float)
+    if is_sparse(values) and is_copy and values.dtype == precision:
+        return values
+    parts = (held(values, rows)[0].astype(precision, order="C") for rows in row_blocks(values))
+    data = stack(parts, values.size * precision.itemsize)
+    if not is_sparse(values):
+        return data
+    return csr_array((data, values.indices, values.indptr), shape=values.shape)
 
 
 def dense(values: Matrix) -> Floats:
@@ -85,42 +182,42 @@ def dense_part(
     distinct, inverse = np.unique(columns, return_inverse=True)
     places = np.full(values.shape[1], len(distinct), np.int32)
     places[distinct] = np.arange(len(distinct))
-    block = np.empty((len(rows), len(distinct)), dtype)
-    held, rows = (values.data, values.indices, values.indptr), rows.astype(np.int64)
-    pieces = list(blocks(*block.shape))
-    in_threads(
-        lambda some: sparse.fill_dense(*held, rows[some], places, block[some]), pieces, threads
+    arrays, is_plain = (
+        (values.data, values.indices, values.indptr),
+        np.array_equal(distinct, columns),
     )
-    return block if np.array_equal(distinct, columns) else block.take(inverse, axis=1)
+
+    def fill(some: Ints) -> Floats:
+        block = np.empty((len(some), len(distinct)), dtype)
+        sparse.fill_dense(*arrays, some.astype(np.int64), places, block)
+        return block if is_plain else block.take(inverse, axis=1)
+
+    size = len(rows) * len(columns) * np.dtype(dtype).itemsize
+    return np.asarray(_gather(values, rows, fill, size, threads))
 
 
 def part(values: Matrix, rows: Ints, columns: Ints) -> Floats:
     """As `dense_part`, in whichever order is quickest to read."""
     if is_sparse(values):
         return dense_part(values, rows, columns)
-    few_rows = len(rows) * 4 < len(values)
+    few_rows = len(rows) * 4 < len(values) and not mapped.is_mapped(values)
     return np.asarray(values[np.ix_(rows, columns)] if few_rows else take(values, rows, columns))
 
 
 def row_sums(values: Matrix) -> tuple[Floats, Ints, Ints]:
     """Each row's sum without its missing values, its number of non-zeros, and of missing values."""
-    if is_sparse(values):
-        found: tuple[Floats, Ints, Ints] = sparse.row_sums(values.data, values.indptr)
-        return found
-    sums, (nonzero, missing) = np.zeros(len(values)), np.zeros((2, len(values)), int)
-    for rows in blocks(*values.shape):
-        block = writable(values[rows])
+    sums, (nonzero, missing) = np.zeros(values.shape[0]), np.zeros((2, values.shape[0]), int)
+    for rows in row_blocks(values):
+        if is_sparse(values):
+            pointers = values.indptr[rows.start : rows.stop + 1]
+            sums[rows], nonzero[rows], missing[rows] = sparse.row_sums(values.data, pointers)
+            continue
+        block = np.array(values[rows], float, order="C")
         absent = np.isnan(block)
         block[absent] = 0
         sums[rows], missing[rows] = block.sum(axis=1), absent.sum(axis=1)
         nonzero[rows] = np.count_nonzero(block, axis=1)
     return sums, nonzero, missing
-
-
-def blocks(length: int, cells_each: int) -> Iterator[slice]:
-    """Slices of `length` rows or columns, each holding about BLOCK_CELLS values."""
-    step = max(1, BLOCK_CELLS // max(1, cells_each))
-    return (slice(start, start + step) for start in range(0, length, step))
 
 
 def medians(values: Matrix) -> Floats:
@@ -131,7 +228,9 @@ def medians(values: Matrix) -> Floats:
     if is_sparse(values):  # a column that is mostly zeros has the median zero
         columns = columns[np.bincount(values.indices, minlength=width) * 2 >= height]
     for block in blocks(len(columns), height):
-        ordered = np.array(dense(values[:, columns[block]]).T, dtype=np.float64, order="C")
+        ordered = np.array(
+            dense(take(values, columns=columns[block])).T, dtype=np.float64, order="C"
+        )
         ordered.sort(axis=1)
         known = height - np.isnan(ordered).sum(axis=1)
         each = np.arange(len(ordered))
@@ -141,7 +240,10 @@ def medians(values: Matrix) -> Floats:
 
 def extremes(values: Matrix) -> tuple[Floats, Floats]:
     """Each column's least and greatest value."""
-    return summary(values)[:2] if is_sparse(values) else (values.min(axis=0), values.max(axis=0))
+    if is_sparse(values):
+        return summary(values)[:2]
+    each = [(values[rows].min(axis=0), values[rows].max(axis=0)) for rows in row_blocks(values)]
+    return np.min(each, axis=(0, 1)), np.max(each, axis=(0, 1))
 
 
 def variances(values: Matrix) -> Floats:
@@ -149,7 +251,7 @@ def variances(values: Matrix) -> Floats:
     if is_sparse(values):
         return summary(values)[2]
     centre, squares = means(values).astype(values.dtype), np.zeros(values.shape[1])
-    for block in blocks(*values.shape):
+    for block in row_blocks(values):
         deviations = values[block] - centre
         squares += np.einsum("ij,ij->j", deviations, deviations)
     return squares / len(values)
@@ -158,35 +260,59 @@ def variances(values: Matrix) -> Floats:
 def summary(values: Matrix) -> tuple[Floats, Floats, Floats]:
     """Both `extremes`, and the `variances`, which a sparse matrix gives in the same pass."""
     if is_sparse(values):
-        low, high, spread = sparse.column_summary(values.data, values.indices, *values.shape).T
+        tallies = np.zeros((values.shape[1], 6))
+        for rows in row_blocks(values):
+            sparse.tally_columns(*held(values, rows), tallies)
+        low, high, spread = sparse.column_summary(tallies, values.shape[0]).T
         return low, high, spread
     return *extremes(values), variances(values)
 
 
 def means(values: Floats) -> Floats:
     """Each column's mean, in double precision."""
-    if values.dtype != np.float32:
-        return np.asarray(values.mean(axis=0, dtype=float))
     total = np.zeros(values.shape[1])
-    for start in range(0, len(values), 64):  # converting every value takes four times as long
-        total += values[start : start + 64].sum(axis=0)
+    for rows in row_blocks(values):
+        # Converting every single value takes four times as long as short sums of them.
+        step = 64 if values.dtype == np.float32 else len(values)
+        for start in range(rows.start, rows.stop, step):
+            total += values[start : min(start + step, rows.stop)].sum(axis=0)
     return total / len(values)
+
+
+def weighted_sums(weights: Any, values: Floats) -> Floats:
+    """`weights @ values`, in the values' precision. The weights may be sparse."""
+    weights = weights.astype(values.dtype)
+    weights = weights.tocsc() if is_sparse(weights) else weights
+    sums = np.zeros((weights.shape[0], values.shape[1]))
+    for rows in row_blocks(values):
+        sums += weights[:, rows] @ values[rows]
+    return sums
+
+
+def project(values: Floats, centre: Floats, axes: Floats, threads: int = 1) -> Floats:
+    """`(values - centre) @ axes`, in the values' precision."""
+    centre, axes = centre.astype(values.dtype), axes.astype(values.dtype)
+    scores = np.empty((len(values), axes.shape[1]))
+
+    def fill(rows: slice) -> None:
+        scores[rows] = (values[rows] - centre) @ axes
+        release(values, rows)
+
+    in_threads(fill, list(blocks(*values.shape)), threads)
+    return scores
 
 
 def squared_lengths(values: Floats, centre: Floats) -> Floats:
     """Each row's squared distance from `centre`."""
-    parts = (values[rows] - centre.astype(values.dtype) for rows in blocks(*values.shape))
+    parts = (values[rows] - centre.astype(values.dtype) for rows in row_blocks(values))
     return np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts], dtype=float)
 
 
 def multiply_rows(values: Matrix, factors: Floats) -> None:
     """Multiply each row by its factor, in place."""
-    if not is_sparse(values):
-        values *= factors[:, None]
-        return
-    height = values.shape[0]
-    for block in blocks(height, values.nnz // max(1, height)):
-        pointers = values.indptr[block.start : block.stop + 1]
-        values.data[pointers[0] : pointers[-1]] *= np.repeat(
-            factors[block].astype(values.dtype), np.diff(pointers)
-        )
+    for rows in row_blocks(values):
+        entries, own = held(values, rows)[0], factors[rows].astype(values.dtype)
+        if is_sparse(values):
+            entries *= np.repeat(own, np.diff(values.indptr[rows.start : rows.stop + 1]))
+        else:
+            entries *= own[:, None]

@@ -26,10 +26,9 @@ def row_sums(data: Floats, pointers: Ints) -> tuple[Floats, Ints, Ints]:
 
 
 @kernel
-def column_summary(data: Floats, indices: Ints, height: int, width: int) -> Floats:
-    """Columns by their least value, greatest value and population variance."""
+def tally_columns(data: Floats, indices: Ints, tallies: Floats) -> None:
+    """Add these values to `tallies`: columns by the six numbers that `column_summary` takes."""
     # Deviations are from the column's first stored value, so that an offset costs no accuracy.
-    tallies = np.zeros((width, 6))
     for i in range(len(data)):
         value, tally = np.float64(data[i]), tallies[np.uintp(indices[i])]
         if tally[0] == 0:
@@ -38,8 +37,13 @@ def column_summary(data: Floats, indices: Ints, height: int, width: int) -> Floa
         tally[2], tally[3] = min(tally[2], value), max(tally[3], value)
         tally[4] += value - tally[1]
         tally[5] += (value - tally[1]) ** 2
-    summary = np.empty((width, 3))
-    for column in range(width):
+
+
+@kernel
+def column_summary(tallies: Floats, height: int) -> Floats:
+    """Columns by their least value, greatest value and population variance."""
+    summary = np.empty((len(tallies), 3))
+    for column in range(len(tallies)):
         count, first, low, high, total, squares = tallies[column]
         zeros, stored = height - count, max(count, 1.0)
         between = (first + total / stored) ** 2 * count * zeros / height
@@ -47,6 +51,27 @@ def column_summary(data: Floats, indices: Ints, height: int, width: int) -> Floa
         summary[column, 1] = max(high, 0.0) if zeros else high
         summary[column, 2] = (max(squares - total**2 / stored, 0.0) + between) / height
     return summary
+
+
+@kernel
+def add_by_cluster(
+    data: Floats, indices: Ints, pointers: Ints, clusters: Ints, factors: Floats, sums: Floats
+) -> None:
+    """Add each row to its cluster's part of `sums`, unless its cluster is -1.
+
+    That is columns by four sums: times the row's factor, as stored, not zero, and missing.
+    """
+    for row in range(len(clusters)):
+        if clusters[row] >= 0:
+            own = sums[clusters[row]]
+            for i in range(np.uintp(pointers[row]), np.uintp(pointers[row + 1])):
+                value, column = data[i], np.uintp(indices[i])
+                if value == value:
+                    own[column, 0] += value * factors[row]
+                    own[column, 1] += value
+                    own[column, 2] += value != 0
+                else:
+                    own[column, 3] += 1
 
 
 @kernel

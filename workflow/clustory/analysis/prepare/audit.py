@@ -27,9 +27,8 @@ GENE_SYMBOL = re.compile(r"(SLC\d+A|RP[LS]|ZNF|ZFP|TMEM|CCDC|COL\d+A|CYP|ABC[A-G
 
 def refuse_unusable(table: Table, values: Matrix, variables: list[str]) -> None:
     """Stop at the first value that no analysis could use."""
-    entries = matrices.stored(values)
-    low = np.fmin.reduce(entries, axis=None, initial=0)
-    if low < -LARGEST or np.fmax.reduce(entries, axis=None, initial=0) > LARGEST:
+    entries, (low, high) = matrices.stored(values), matrices.bounds(values)
+    if low < -LARGEST or high > LARGEST:
         value, where = _first(table.ids, values, variables, np.abs(entries) > LARGEST)
         what = f"infinite ({value})" if np.isinf(value) else f"too large to analyse ({value})"
         spellings = '"inf", "-inf"' if np.isinf(value) else f'"{value}"'
@@ -49,7 +48,7 @@ def refuse_unloggable(
     columns = np.flatnonzero(applies)
     values, variables = matrices.take(values, columns=columns), [variables[c] for c in columns]
     entries = matrices.stored(values)
-    if np.fmin.reduce(entries, axis=None, initial=0) < 0:
+    if matrices.bounds(values)[0] < 0:
         value, where = _first(ids, values, variables, entries < 0)
         what = "the log" if spec.logs else "the share"
         raise UserError(
@@ -135,7 +134,8 @@ def _among(names: list[str], kept: list[str]) -> list[str]:
 
 def _sample(values: Matrix) -> Floats:
     height, width = values.shape
-    return matrices.dense(values[:: max(1, min(height // 4, height * width // SAMPLE_CELLS))])
+    step = max(1, min(height // 4, height * width // SAMPLE_CELLS))
+    return matrices.dense(matrices.take(values, np.arange(0, height, step)))
 
 
 def _distinct(column: Floats) -> Floats:

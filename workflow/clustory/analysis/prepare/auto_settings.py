@@ -37,7 +37,7 @@ def sample_of(values: Matrix) -> Floats:
     """Random rows as a dense array, enough to judge the table by."""
     height, width = values.shape
     rows = sample_rows(height, max(MIN_SAMPLED_ROWS, SAMPLE_CELLS // max(1, width)))
-    return np.asarray(matrices.dense(values[rows]), dtype=np.float64)
+    return np.asarray(matrices.dense(matrices.take(values, rows)), dtype=np.float64)
 
 
 def choose_missing(values: Matrix, missing_counts: Ints) -> Choice:
@@ -60,7 +60,7 @@ def choose_transform(values: Matrix, names: list[str]) -> list[Choice]:
     """The choice of `transform`, followed by `transform_only` if it is for some variables only."""
     sample = sample_of(values)
     if values.shape[1] >= WIDE_VARIABLES:
-        lowest = np.fmin.reduce(matrices.stored(values), axis=None, initial=np.inf)
+        lowest = matrices.bounds(values)[0]
         if matrices.is_sparse(values):
             lowest = min(lowest, 0)
         if lowest >= 0 and (choice := _for_amounts(sample, has_zeros=lowest == 0)):
@@ -203,7 +203,7 @@ def _are_drowned(matrix: Floats, spreads: Floats) -> bool:
     variances = spreads**2
     if 2 * variances[spreads > LOUD_SPREAD * np.median(spreads)].sum() < variances.sum():
         return False
-    sample = np.asarray(matrix[sample_rows(len(matrix), CORRELATED_ROWS)], float)
+    sample = np.array(matrices.take(matrix, sample_rows(len(matrix), CORRELATED_ROWS)), float)
     sample -= sample.mean(axis=0)
     varies = np.ptp(sample, axis=0) > 0
     sample = sample[:, varies] / np.linalg.norm(sample[:, varies], axis=0)

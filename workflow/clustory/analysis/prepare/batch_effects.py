@@ -127,9 +127,12 @@ def _check_enough_left(design: Floats, effects: list[Effect]) -> list[Note]:
 def variances_left(values: Matrix, design: Floats) -> tuple[Floats, Flags]:
     """Each variable's variance after the removal, and whether it has any. Sparse stays sparse."""
     basis, before = designs.basis_of(design), matrices.variances(values)
-    means = np.asarray(values.sum(axis=0)) / len(design)
+    weights = np.column_stack([basis, np.full(len(design), 1 / len(design))])
+    sums = np.zeros((values.shape[1], weights.shape[1]))
+    for rows in matrices.row_blocks(values):
+        sums += values[rows].T @ weights[rows]
     # The basis is centred only up to rounding, which a large offset would magnify.
-    explained = values.T @ basis - np.outer(means, basis.sum(axis=0))
+    explained = sums[:, :-1] - np.outer(sums[:, -1], basis.sum(axis=0))
     left = before - (explained**2).sum(axis=1) / len(design)
     return left, left > MIN_LEFT * before
 
@@ -137,13 +140,14 @@ def variances_left(values: Matrix, design: Floats) -> tuple[Floats, Flags]:
 def fit_slopes(matrix: Floats, design: Floats) -> Floats:
     """The least-squares coefficients, as the design's columns by the matrix's."""
     inverse = np.linalg.pinv(design.T @ design, rtol=designs.NO_VARIANCE, hermitian=True)
-    products = design.T @ matrix - np.outer(design.sum(axis=0), matrix.mean(axis=0))
+    products = matrices.weighted_sums(design.T, matrix)
+    products -= np.outer(design.sum(axis=0), matrices.means(matrix))
     return np.asarray(inverse @ products)
 
 
 def subtract(matrix: Floats, design: Floats, slopes: Floats) -> None:
     """Take the fitted effects out of `matrix`, in place. Each variable keeps its mean."""
-    for rows in matrices.blocks(*matrix.shape):
+    for rows in matrices.row_blocks(matrix):
         matrix[rows] -= design[rows] @ slopes
 
 

@@ -117,7 +117,7 @@ def _medians(values: Matrix, incomplete: Flags) -> Floats:
     if height <= MEDIAN_SAMPLE:
         return matrices.medians(values)
     sample = np.sort(np.random.default_rng(0).choice(height, MEDIAN_SAMPLE, replace=False))
-    medians = matrices.medians(values[sample])
+    medians = matrices.medians(matrices.take(values, sample))
     if incomplete.any():
         medians[incomplete] = matrices.medians(values[:, np.flatnonzero(incomplete)])
     return medians
@@ -125,9 +125,9 @@ def _medians(values: Matrix, incomplete: Flags) -> Floats:
 
 def fill(values: Matrix, filling: Filling, transform: str) -> None:
     """Fill the missing values in place. `transform` is the one that will follow."""
-    entries = matrices.stored(values)
-    if not np.isnan(entries.min(initial=0)):
+    if not matrices.has_missing(values):
         return
+    entries = matrices.stored(values)
     if filling.donors is not None:
         fill_from_donors(values, filling.donors, long_tailed=transform != "none")
     is_missing = np.isnan(entries)

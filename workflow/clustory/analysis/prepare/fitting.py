@@ -142,7 +142,7 @@ def _run_steps(draft: Draft, removed: list[Annotation], threads: int) -> Prepare
     draft.notes += doubts
     # Where a distance needs the values as they were measured, the removal follows it.
     before, after = (None, design) if takes_values_as_measured(distance) else (design, None)
-    kept, is_cut, any_varies = _keep_variables(draft, before, is_copy, threads)
+    kept, is_cut, any_varies = _keep_variables(draft, before, threads)
     kept_names = [names[column] for column in kept]
     slopes = None if before is None else batch_effects.take_out(draft.values, before)
     centre, spread, encodings = _scale(draft, kept_names, applies[kept], any_varies)
@@ -262,9 +262,7 @@ def _fill_and_transform(draft: Draft, fills: Filling, applies: Flags, is_copy: b
     return fitted
 
 
-def _keep_variables(
-    draft: Draft, design: Floats | None, is_copy: bool, threads: int
-) -> tuple[Ints, bool, bool]:
+def _keep_variables(draft: Draft, design: Floats | None, threads: int) -> tuple[Ints, bool, bool]:
     """Leave the variables to analyse, as an array.
 
     Returns their positions, whether `top_variables` cut any, and whether any of them varies.
@@ -287,10 +285,9 @@ def _keep_variables(
     draft.notes += notes
     # A narrow matrix is clustered as it is, and one with categories is joined to them.
     dtype = draft.values.dtype if len(kept) > SEARCH_COLUMNS and not draft.categorical else float
-    rows, wanted = np.arange(len(draft.rows)), kept
-    if is_copy:  # free the other columns before the dense matrix takes its room
-        draft.values, wanted = matrices.take(draft.values, columns=kept), np.arange(len(kept))
-    draft.values = matrices.dense_part(draft.values, rows, wanted, dtype, threads)
+    draft.values = matrices.dense_part(
+        draft.values, np.arange(len(draft.rows)), kept, dtype, threads
+    )
     return kept, is_cut, bool(varies[kept].any())
 
 

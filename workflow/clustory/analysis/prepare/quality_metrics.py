@@ -35,7 +35,7 @@ def measure_quality(table: Table) -> Quality:
     height, width = table.values.shape
     values = table.values if table.undetected is None else table.values * ~table.undetected
     total, detected, missing = matrices.row_sums(values)
-    lowest = np.fmin.reduce(matrices.stored(values), axis=None, initial=0)
+    lowest = matrices.bounds(values)[0]
     unknown = sum((column.values < 0 for column in table.categorical), np.zeros(height, int))
     missing_share = (missing + unknown) / max(1, width + len(table.categorical))
     comparable = not table.parts and _are_of_one_assay(table, values)
@@ -86,7 +86,8 @@ def _are_of_one_assay(table: Table, values: Matrix) -> bool:
     is_narrow = width < WIDE_VARIABLES
     if is_narrow and (width < MIN_COUNT_COLUMNS or not is_named):
         return False
-    sample = matrices.dense(values[sample_rows(values.shape[0], JUDGED_ROWS)]).astype(float)
+    rows = sample_rows(values.shape[0], JUDGED_ROWS)
+    sample = matrices.dense(matrices.take(values, rows)).astype(float)
     if is_narrow or not ((sample % 1 > 0) | (sample < 0)).any():
         are_reads = np.median(np.nansum(sample, axis=1)) >= MIN_READS or width >= MIN_GENES
         return bool(is_named or are_reads) and are_counts(sample)

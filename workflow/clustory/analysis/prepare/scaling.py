@@ -58,9 +58,10 @@ def apply_scale(matrix: Floats, scale: str, centre: Floats, spread: Floats) -> N
     if scale == "none" or not matrix.size:
         return
     if scale != "rows":
-        matrix -= centre.astype(matrix.dtype)
-        if (spread != 1).any():
-            matrix /= spread.astype(matrix.dtype)
+        for rows in matrices.row_blocks(matrix):
+            matrix[rows] -= centre.astype(matrix.dtype)
+            if (spread != 1).any():
+                matrix[rows] /= spread.astype(matrix.dtype)
         return
     level = ~varies(matrix.min(axis=1), matrix.max(axis=1))
     matrix -= matrix.mean(axis=1, keepdims=True)

@@ -49,8 +49,8 @@ def dense_bytes(table: Table, top_variables: int | str | None) -> int:
     if matrices.is_sparse(table.values):  # many genes are never seen, and will be dropped
         seen = np.zeros(width, dtype=bool)
         values: Matrix = table.values
-        for block in matrices.blocks(values.nnz, 1):
-            seen[values.indices[block]] = True
+        for rows in matrices.row_blocks(values):
+            seen[matrices.held(values, rows)[1]] = True
         width = int(seen.sum())
     levels = sum(len(column.levels or []) for column in table.categorical)
     return 8 * len(table.ids) * (most_variables(width, top_variables) + levels)

@@ -63,7 +63,7 @@ def cofactors(values: Matrix) -> Floats:
     Negative values show the noise around zero. The linear part must cover that noise, or the
     transform would split it in two.
     """
-    sample = values[sample_rows(values.shape[0], COFACTOR_ROWS)]
+    sample = matrices.take(values, sample_rows(values.shape[0], COFACTOR_ROWS))
     found = np.ones(values.shape[1])
     for columns in matrices.blocks(values.shape[1], sample.shape[0]):
         block = matrices.dense(sample[:, columns])
@@ -83,9 +83,8 @@ def apply_transform(values: Matrix, transform: Transform) -> None:
         matrices.multiply_rows(values, transform.total / np.where(totals > 0, totals, 1))
     if spec.function is None:
         return
-    entries, is_sparse = matrices.stored(values), matrices.is_sparse(values)
-    for some in matrices.blocks(len(entries), 1 if is_sparse else values.shape[1]):
-        block, columns = entries[some], values.indices[some] if is_sparse else slice(None)
+    for rows in matrices.row_blocks(values):
+        block, columns, *_ = *matrices.held(values, rows), slice(None)
         chosen = slice(None) if transform.applies.all() else transform.applies[columns]
         if spec.cofactors:
             block[..., chosen] /= transform.cofactors[columns][chosen]

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from clustory.analysis.numerics.matrices import take
 from clustory.analysis.pca import leading_scores
 from clustory.analysis.verdict.grading import judge
 from clustory.analysis.verdict.overlap import MAX_OVERLAP_ROWS, OVERLAP_COMPONENTS
@@ -45,14 +46,14 @@ def _judge_thinned(prepared: Prepared, rows: Ints, threads: int) -> Verdict | No
     if prepared.removed:
         return None
     forward, backward = INVERTIBLE_TRANSFORMS[steps.transform]
-    values = prepared.matrix[rows, : len(steps.kept)] * steps.spread + steps.centre
+    matrix = take(prepared.matrix, rows).astype(float)
+    values = matrix[:, : len(steps.kept)] * steps.spread + steps.centre
     counts = backward(values) * totals / scale
     rounding = 1e-9 if prepared.matrix.dtype == float else 1e-5
     if counts.min() < -0.5 or not np.allclose(counts, counts.round(), rtol=rounding, atol=1e-3):
         return None
     depths = np.minimum(totals, np.quantile(totals, COMMON_DEPTH_QUANTILE))
     thinned = np.random.default_rng(0).binomial(counts.round().astype(np.int64), depths / totals)
-    matrix = prepared.matrix[rows].astype(float)
     matrix[:, : len(steps.kept)] = forward(thinned * (scale / depths)) / steps.spread
     scores = leading_scores(matrix, TESTED_COMPONENTS)
     if steps.distance != "euclidean":  # these depend on where zero is

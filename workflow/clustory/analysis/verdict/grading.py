@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from clustory.analysis.arguments import as_points, check_same_rows, check_whole
+from clustory.analysis.numerics.matrices import take
 from clustory.analysis.verdict.copula_null import as_steps, category_codes, rating_columns
 from clustory.analysis.verdict.curves import shape_of
 from clustory.analysis.verdict.flat_null import flat_population
@@ -62,7 +63,7 @@ def judge(
     count, division = len(tested.rows), None
     sets = count if tested.replicates else 0
     if count + tested.replicates >= MIN_ROWS_TO_TEST and not one_hot.all():
-        rated = rating_columns(matrix[tested.rows[:MAX_OVERLAP_ROWS]], one_hot)
+        rated = rating_columns(take(matrix, tested.rows[:MAX_OVERLAP_ROWS]), one_hot)
         mostly_rated = bool(2 * rated.sum() > (~one_hot).sum())
         division = divide(tested, mostly_rated, threads)
         # Too few sets to form larger groups are the conditions of an experiment, unless in pairs.
@@ -114,7 +115,7 @@ def overlap_tests(matrix: Floats, one_hot: Flags, tested: Tested) -> dict[str, f
     rows, sample = tested.rows[:MAX_OVERLAP_ROWS], tested.sample[:MAX_OVERLAP_ROWS]
     if len(rows) < MIN_ROWS_TO_DENY or not np.ptp(sample, axis=0).any():
         return {}
-    results, values, measured = {}, matrix[rows].astype(float), ~one_hot
+    results, values, measured = {}, take(matrix, rows).astype(float), ~one_hot
     rated = rating_columns(values, one_hot)
     codes = [column[rows] for column in category_codes(matrix, one_hot)]
     steps = as_steps(codes, values[:, rated])

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from clustory.analysis.numerics import matrices
 from clustory.analysis.prepare import original_values
 from clustory.errors import UserError
 from clustory.figures.averaging import columns_of, even_sample, means_of_runs, run_length
@@ -270,7 +271,7 @@ def _cells(view: View, heatmap: Heatmap, variables: Ints) -> tuple[Floats, list[
     def fetch(rows: Ints) -> Floats:
         if heatmap.original_units:
             return original_values(view.table, prepared, variables, rows)
-        return prepared.matrix[rows].take(variables, axis=1)
+        return matrices.part(prepared.matrix, rows, variables)
 
     # In the file's order neighbours are unrelated, so their mean would show nothing.
     if not heatmap.sorted_variables:

@@ -51,11 +51,26 @@ class Cells:
     maps: dict[str, Floats] = field(default_factory=dict)
 
 
+class _StoredRows:
+    """A CSR matrix in an HDF5 group, as both h5ad and 10x store it, which is read when sliced."""
+
+    def __init__(self, group: Any, shape: tuple[int, ...]) -> None:
+        self.data, self.indices, self.indptr = group["data"], group["indices"], group["indptr"][:]
+        self.shape, self.dtype, self.size = shape, self.data.dtype, self.data.size
+
+    def __getitem__(self, rows: slice) -> sparse.csr_array:
+        pointers = self.indptr[rows.start : rows.stop + 1]
+        entries = slice(pointers[0], pointers[-1])
+        starts = (pointers - pointers[0]).astype(self.indices.dtype)
+        parts = self.data[entries], self.indices[entries], starts
+        return sparse.csr_array(parts, shape=(len(pointers) - 1, self.shape[1]))
+
+
 def read_hdf5(path: Path, settings: Reading) -> Table:
     """The table of an h5ad file or of a 10x `.h5` file."""
     with _open_hdf5(path) as file:
         cells = _read_h5ad(file, settings) if "obs" in file else _read_10x_hdf5(file)
-    return _as_table(cells, settings)
+        return _as_table(cells, settings)
 
 
 def read_mtx(path: Path, settings: Reading) -> Table:
@@ -68,7 +83,10 @@ def read_10x(path: Path, kind: str) -> Cells | None:
     if kind == "mtx":
         return _read_10x_mtx(path)
     with _open_hdf5(path) as file:
-        return None if "obs" in file else _read_10x_hdf5(file)
+        if "obs" in file:
+            return None
+        cells = _read_10x_hdf5(file)
+        return replace(cells, values=cells.values[slice(0, cells.values.shape[0])])
 
 
 @contextmanager
@@ -91,7 +109,12 @@ def _read_h5ad(file: Any, settings: Reading) -> Cells:
             place = "X" if layer == "X" else f"layers/{layer}"
             keys = (place, "obs", "var") if layer in stored else ("raw/X", "obs", "raw/var")
             beside = file.get(_beside(settings), {})
-            parts = [*(anndata.io.read_elem(file[key]) for key in keys), beside]
+            values, *others = (file[key] for key in keys)
+            if values.attrs["encoding-type"] == "csr_matrix" and settings.observations != "columns":
+                values = _StoredRows(values, tuple(values.attrs["shape"]))
+            elif isinstance(values, h5py.Group) or settings.observations == "columns":
+                values = anndata.io.read_elem(values)
+            parts = [values, *map(anndata.io.read_elem, others), beside]
     return _annotate(parts, how_read, settings)
 
 
@@ -102,7 +125,7 @@ def from_anndata(data: Any, settings: Reading) -> Table:
     values, *others = _parts_of(data, layer, settings)
     values = values.to_memory() if hasattr(values, "to_memory") else values  # in backed mode
     how_read = {"Format": "AnnData", "Layer": layer}
-    return _as_table(_annotate([_own_copy(values), *others], how_read, settings), settings)
+    return _as_table(_annotate([values, *others], how_read, settings), settings)
 
 
 def _parts_of(data: Any, layer: str, settings: Reading) -> list[Any]:
@@ -114,20 +137,12 @@ def _parts_of(data: Any, layer: str, settings: Reading) -> list[Any]:
 
 def from_array(data: Any, settings: Reading) -> Table:
     """The table of a dense or sparse array of numbers, whose rows and columns count from 1."""
-    values = _own_copy(data.T if settings.observations == "columns" else data)
+    values = data.T if settings.observations == "columns" else data
     ids = [str(number) for number in range(1, values.shape[0] + 1)]
     noun = "row" if settings.observations == "columns" else "column"
     variables = [f"{noun} {number}" for number in range(1, values.shape[1] + 1)]
     table = _as_table(Cells(values, ids, variables, {"Format": "array"}), settings)
     return replace(table, numbered=settings.id is None)
-
-
-def _own_copy(values: Any) -> matrices.Matrix:
-    if sparse.issparse(values):
-        return sparse.csr_array(values, copy=True)
-    if np.ma.isMaskedArray(values):
-        return np.array(np.ma.filled(values.astype(float), np.nan))
-    return np.array(values)
 
 
 def _chosen_layer(layers: list[str], settings: Reading) -> str:
@@ -176,8 +191,7 @@ def _read_10x_hdf5(file: Any) -> Cells:
         return [text.decode() for text in group[name][:]] if name in group else []
 
     # 10x stores genes by cells, column after column, which is cells by genes row after row.
-    parts = group["data"][:], group["indices"][:], group["indptr"][:]
-    values = sparse.csr_array(parts, shape=tuple(group["shape"][:][::-1]))
+    values = _StoredRows(group, tuple(group["shape"][:][::-1].tolist()))
     genes = texts("features/name") or texts("gene_names")
     kinds, codes = texts("features/feature_type"), texts("features/id") or texts("genes")
     how_read = {"Format": "10x HDF5"}
@@ -240,7 +254,7 @@ def _as_table(cells: Cells, settings: Reading) -> Table:
     values = _compact(cells.values, missing)
     for position, role in enumerate(gene_roles):
         if role.role not in ("measurement", "left out"):
-            numbers = matrices.dense(values[:, [position]]).ravel()
+            numbers = matrices.dense(matrices.take(values, columns=np.array([position]))).ravel()
             described[role.name] = typed_column(role.name, pa.chunked_array([numbers]), missing)
     measured = np.flatnonzero([role.role == "measurement" for role in gene_roles])
     if not len(measured):
@@ -276,20 +290,25 @@ def _gene_role(name: str, kind: str, wishes: Wishes) -> ColumnRole:
     return ColumnRole(name, "measurement", "in the matrix")
 
 
-def _compact(values: matrices.Matrix, missing: Missing) -> matrices.Matrix:
-    """Floats, and CSR if sparse, in the smallest types that lose nothing."""
-    if matrices.is_sparse(values):
+def _compact(values: Any, missing: Missing) -> matrices.Matrix:
+    """A copy, by blocks of rows: floats, CSR if sparse, in the smallest types that lose nothing."""
+    if sparse.issparse(values):
         values = sparse.csr_array(values)
-        values.sum_duplicates()
-    entries = matrices.stored(values)
-    small = (
-        entries.dtype.kind != "f"
-        and max(int(entries.max(initial=0)), -int(entries.min(initial=0))) < 2**24
-    )
-    exact = np.float32 if small or entries.dtype == np.float32 else np.float64
-    entries = missing.without_codes(entries.astype(exact, copy=False))
-    if not matrices.is_sparse(values):
-        return entries
-    index = np.int32 if values.nnz < 2**31 else np.int64
-    pointers = values.indices.astype(index, copy=False), values.indptr.astype(index, copy=False)
-    return sparse.csr_array((entries, *pointers), shape=values.shape)
+
+    def copy(rows: slice) -> matrices.Matrix:
+        block = values[rows]
+        if np.ma.isMaskedArray(block):
+            block = np.ma.filled(block.astype(float), np.nan)
+        if sparse.issparse(block):
+            block = block.copy() if block is values else block
+            block.sum_duplicates()
+        entries = block.data if sparse.issparse(block) else np.array(block)
+        largest = entries.dtype.kind != "f" and np.abs(entries, dtype=float).max(initial=0)
+        is_small = entries.dtype == np.float32 or (entries.dtype.kind != "f" and largest < 2**24)
+        entries = missing.without_codes(entries.astype("f4" if is_small else "f8", copy=False))
+        if not sparse.issparse(block):
+            return entries
+        return sparse.csr_array((entries, block.indices, block.indptr), shape=block.shape)
+
+    pieces = matrices.blocks(values.shape[0], values.size // values.shape[0])
+    return matrices.stack(map(copy, pieces), 4 * values.size)

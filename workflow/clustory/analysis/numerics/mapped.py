@@ -1,0 +1,119 @@
+"""Arrays too large to hold: each is a file that is mapped, and read a block at a time.
+
+They are ordinary arrays, so any code works on them. Code that goes through `matrices` also lets go
+of each block that it has read, and so its memory does not follow the file.
+"""
+
+import mmap
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+from uuid import uuid4
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.lib.array_utils import byte_bounds
+
+from clustory.files import remove
+from clustory.limits import MIN_MAPPED_BYTES
+
+MAPPED_AHEAD = 2**22  # a system maps the pages round each one that is read
+_scratch: list[Path] = []
+
+
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[None]:
+    """Keep new files here for a while, where `save` can link to them, and not in TMPDIR."""
+    remove(folder)
+    _scratch.append(folder)
+    try:
+        yield
+    finally:
+        shutil.rmtree(_scratch.pop(), ignore_errors=True)  # NFS keeps a file while it is mapped
+
+
+class Spool:
+    """Joins blocks of rows: in memory, or in a file if about `expected_bytes` are too many."""
+
+    def __init__(self, expected_bytes: float) -> None:
+        self._blocks: list[np.ndarray] = []
+        self._file = _new_file() if expected_bytes >= MIN_MAPPED_BYTES else None
+        self._rows = 0
+
+    def append(self, block: np.ndarray) -> None:
+        """Add rows. The result has the widest of the blocks' types."""
+        if self._file is None:
+            self._blocks.append(block)
+            return
+        if not self._blocks:
+            self._blocks.append(block[:0].copy())
+            self._write_header(self._file)
+        if not np.can_cast(block.dtype, self._blocks[0].dtype):
+            before = self.finish()
+            self._file, self._blocks, self._rows = _new_file(), [], 0
+            for some in np.array_split(before, before.nbytes // MAPPED_AHEAD + 1):
+                self.append(some.astype(block.dtype))
+                release(some)
+        self._file.write(np.ascontiguousarray(block, self._blocks[0].dtype).data)
+        self._rows += len(block)
+
+    def finish(self) -> np.ndarray:
+        """All the rows, which may be changed in place."""
+        if self._file is None:
+            return self._blocks[0] if len(self._blocks) == 1 else np.concatenate(self._blocks)
+        with self._file as file:
+            shape = self._write_header(file)
+            return np.asarray(np.memmap(file, self._blocks[0].dtype, "r+", file.tell(), shape))
+
+    def _write_header(self, file: IO[bytes]) -> tuple[int, ...]:
+        """That of a .npy file, whose length does not depend on the number of rows."""
+        shape = (self._rows, *self._blocks[0].shape[1:])
+        file.seek(0)
+        header = npy.header_data_from_array_1_0(self._blocks[0]) | {"shape": shape}
+        npy.write_array_header_1_0(file, header)
+        file.flush()
+        return shape
+
+
+def _new_file() -> IO[bytes]:
+    if not _scratch:
+        return tempfile.TemporaryFile()
+    _scratch[-1].mkdir(parents=True, exist_ok=True)
+    return (_scratch[-1] / f"{uuid4().hex}.npy").open("x+b")
+
+
+def _mapping_of(array: np.ndarray) -> Any:
+    """The `np.memmap` of which this is a view, if any."""
+    base: Any = array
+    while isinstance(base, np.ndarray) and not isinstance(base.base, mmap.mmap):
+        base = base.base
+    return base if isinstance(base, np.memmap) else None
+
+
+def is_mapped(array: np.ndarray) -> bool:
+    """Whether it is part of a file that is too large to hold."""
+    whole = _mapping_of(array)
+    return whole is not None and whole.nbytes >= MIN_MAPPED_BYTES
+
+
+def release(view: np.ndarray) -> None:
+    """Stop holding these values in memory, if they are mapped. They can be read again."""
+    if view.size and is_mapped(view):
+        whole = _mapping_of(view)
+        low, high = (each - byte_bounds(whole)[0] + whole.offset for each in byte_bounds(view))
+        start = max(low // MAPPED_AHEAD - 1, 0) * MAPPED_AHEAD
+        whole.base.madvise(mmap.MADV_DONTNEED, start, high + MAPPED_AHEAD - start)
+
+
+def save(array: np.ndarray, file: Path) -> None:
+    """As `np.save`. An array that is a whole .npy file already gets a link to that."""
+    whole = _mapping_of(array)
+    is_whole = is_mapped(array) and whole.__array_interface__ == array.__array_interface__
+    if is_whole and whole.filename:
+        with suppress(OSError):  # some file systems have no links
+            file.hardlink_to(whole.filename)
+    if not file.exists():
+        np.save(file, array, allow_pickle=False)
