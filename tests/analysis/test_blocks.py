@@ -75,8 +75,9 @@ def test_ranks_of_a_sample_leave_the_means_exact(monkeypatch, cells):
         return found.table("profiles").sort_values(["cluster", "variable"]), found
 
     exact, _ = profiles()
-    for name, value in dict(MAX_RANKED_VALUES=0, RANKED_ROWS=180, MIN_RANKED_MEMBERS=5).items():
-        monkeypatch.setattr(markers, name, value)
+    monkeypatch.setattr(markers, "MAX_RANKED_VALUES", 0)
+    monkeypatch.setattr(markers, "RANKED_ROWS", 180)
+    monkeypatch.setattr(markers, "MIN_RANKED_MEMBERS", 5)
     sampled, found = profiles()
     columns = ["mean", "mean_elsewhere", "mean_as_read", "detected"]
     assert_allclose(sampled[columns], exact[columns], rtol=1e-9)

@@ -53,14 +53,17 @@ def test_the_results_agree_with_double_precision(monkeypatch, settings):
     settings = settings | {"k": 3, "resamples": 2, "embeddings": [], "threads": 1}
     names = ["clusters", "pca_variance", "profiles", "permanova", "module_scores", "stability"]
     double = clustory.analyse(cells, **settings)
-    # The finer level slices noise, which the last digits may do otherwise.
+    # The finer levels slice noise, which the last digits may do otherwise.
     expected = [double.table(name).drop(columns="fine", errors="ignore") for name in names]
+    expected[-1] = expected[-1].query("not partition.str.startswith('level')")
 
     monkeypatch.setattr(matrices, "MAX_DOUBLE_ROWS", 100)
     monkeypatch.setattr(pca, "CROSS_PRODUCT_UP_TO", 200)
     single = clustory.analyse(cells, **settings)
     assert single._analysis.prepared.matrix.dtype == np.float32
     for name, table in zip(names, expected, strict=True):
-        found = single.table(name)[table.columns].select_dtypes("number").astype(float)
+        found = (
+            single.table(name).loc[table.index, table.columns].select_dtypes("number").astype(float)
+        )
         assert_allclose(found, table.select_dtypes("number").astype(float), atol=1e-3, rtol=1e-3)
     assert_array_equal(single.assign(cells).cluster, double.assign(cells).cluster)
