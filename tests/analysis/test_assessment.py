@@ -38,3 +38,11 @@ def test_broken_assumptions_are_named(blobs):
     labels[np.flatnonzero(labels == 2)[:5]] = 3
     said = " ".join(measure_shapes(points, labels).warnings)
     assert "Cluster 1 is elongated" in said and "spread" in said and "from 5 to 200" in said
+
+
+def test_groupings_that_group_nothing_are_not_said_to_agree():
+    same, apart, halves = np.zeros(6, int), np.arange(6), np.arange(6) // 3
+    only_one_half = np.where(halves, 0, -1)
+    for a, b in [(same, same), (apart, apart), (halves, only_one_half)]:
+        assert agreements({"a": a, "b": b}) == []
+    assert agreements({"a": halves, "b": halves})[0].adjusted_rand == 1

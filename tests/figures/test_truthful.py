@@ -29,8 +29,9 @@ def test_so_do_long_levels_in_a_legend(made_up):
     assert list(legend) == [f"…SRR10395{n}…" for n in range(3)]
 
 
-def test_an_annotation_that_differs_in_every_row_is_not_drawn(made_up):
-    view = made_up(rows=8, annotations=[Annotation("geo", np.arange(8), list("abcdefgh"))])
+@pytest.mark.parametrize("codes", [np.arange(8), np.zeros(8, int)])
+def test_an_annotation_that_groups_no_rows_is_not_drawn(made_up, codes):
+    view = made_up(rows=8, annotations=[Annotation("geo", codes, list("abcdefgh"))])
     assert "geo" not in labels_in(draw("heatmap_tree", view))
     assert "differs in nearly every row" in words_in(draw("maps_by_annotation", view))
 

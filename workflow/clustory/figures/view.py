@@ -61,8 +61,9 @@ class View(Records):
 
     def cuts_of(self, tree: Tree) -> list[Partition]:
         """The partitions that cut this tree, the nearest to the recommended k first."""
-        cuts = (p for p in self.partitions if p.method == "tree")
-        return [cut for cut in cuts if cut.options["linkage"] == tree.linkage]
+        cuts = (p for p in self.clusterings.partitions if p.method == "tree")
+        own = (cut for cut in cuts if cut.options["linkage"] == tree.linkage)
+        return sorted(own, key=lambda cut: abs(cut.k - self.selected.k))
 
     @cached_property
     def drawn_maps(self) -> list[Map]:
@@ -121,9 +122,9 @@ class View(Records):
 
     @cached_property
     def shown_annotations(self) -> list[Annotation]:
-        """The ranked annotations, but not that of `use`, or text that names the rows."""
+        """The ranked annotations, but not that of `use`, or one that groups no rows."""
         described = self.clusterings.annotation
-        return [a for a in self.ranked_annotations if a.name != described and not _names_rows(a)]
+        return [a for a in self.ranked_annotations if a.name != described and _groups_rows(a)]
 
     def jaccard_of(self, partition: Partition) -> Floats:
         """Each cluster's stability. NaN for one member or for all, which cannot fall apart."""
@@ -221,7 +222,7 @@ class View(Records):
     @cached_property
     def _annotation_colours(self) -> dict[str, Colouring]:
         # Those that figures show come first, and so get the most distinct colours.
-        in_order = sorted(self.ranked_annotations, key=_names_rows)
+        in_order = sorted(self.ranked_annotations, key=_groups_rows, reverse=True)
         taken = list(self.settings.colours.values())
         coloured = colour_annotations(in_order, self._own_colours[1], taken)
         described = self.clusterings.annotation
@@ -269,8 +270,10 @@ def position_of(name: str, known: Sequence[str], setting: str, kind: str) -> int
     raise UserError(f"figures.{setting} names '{name}', but there is no such {kind}. {advice}")
 
 
-def _names_rows(annotation: Annotation) -> bool:
-    if annotation.levels is None:
+def _groups_rows(annotation: Annotation) -> bool:
+    """Neither the same in every row, nor text that names the rows."""
+    values = annotation.values
+    if (values == values[0]).all():
         return False
-    known = annotation.values[annotation.values >= 0]
-    return bool(np.count_nonzero(np.bincount(known)) > max(1, MAX_LEVELS_PER_ROW * len(known)))
+    known = values[values >= 0] if annotation.levels else []
+    return len(np.unique(known)) <= max(1, MAX_LEVELS_PER_ROW * len(known))

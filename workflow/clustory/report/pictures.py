@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
+import numpy as np
 from markupsafe import Markup
 from PIL import Image
 
 from clustory.figures.catalogue import FIGURES, Entry, Section
 from clustory.figures.view import View
 
-MAX_PICTURE_BYTES = 3_600_000  # for all of a page's figures together
-LIGHT_BYTES = 150_000  # a PNG this small is flat colour, which JPEG would only make larger
+MAX_PICTURE_BYTES = 1_300_000  # for all of a page's figures together, if they can be made to fit
 CSS_PIXELS_PER_PIXEL = 0.75
 
 
@@ -31,38 +31,39 @@ class Picture:
 def load_pictures(files: list[Path], results: View) -> dict[Section, list[Picture]]:
     """Of these PNG files, those that the page shows, by section and in the catalogue's order.
 
-    They stay as they are, except that the heaviest become JPEGs until all fit.
+    They stay as they are, except that the heaviest get a palette of 256 colours until all fit.
     """
     suffix = next((each for each in ("pdf", "svg") if each in results.settings.formats), "png")
     drawn = {file.stem: file for file in files}
     contents = {
-        name: ("png", drawn[name].read_bytes())
+        name: drawn[name].read_bytes()
         for name, entry in FIGURES.items()
         if name in drawn
         and (results.prepared.variables or not entry.shows_variables)
         and entry.on_page_if(results)
     }
-    for name in sorted(contents, key=lambda name: -len(contents[name][1])):
-        total = sum(len(content) for _, content in contents.values())
-        if total > MAX_PICTURE_BYTES and len(contents[name][1]) > LIGHT_BYTES:
-            lighter = _as_jpeg(contents[name][1])
-            if len(lighter) < len(contents[name][1]):
-                contents[name] = "jpeg", lighter
+    for name in sorted(contents, key=lambda name: -len(contents[name])):
+        if sum(map(len, contents.values())) > MAX_PICTURE_BYTES:
+            contents[name] = min(contents[name], _with_palette(contents[name]), key=len)
     sections: dict[Section, list[Picture]] = {section: [] for section in get_args(Section)}
     for name, content in contents.items():
-        sections[FIGURES[name].section].append(_picture(name, suffix, *content))
+        sections[FIGURES[name].section].append(_picture(name, suffix, content))
     return sections
 
 
-def _as_jpeg(png: bytes) -> bytes:
-    jpeg = io.BytesIO()
-    Image.open(io.BytesIO(png)).convert("RGB").save(jpeg, "jpeg", quality=75, subsampling="4:4:4")
-    return jpeg.getvalue()
+def _with_palette(png: bytes) -> bytes:
+    image = Image.open(io.BytesIO(png)).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+    # Each colour is the mean of those that it stands for, which makes the paper slightly grey.
+    colours = np.reshape(image.getpalette() or [], (-1, 3))
+    colours[colours.sum(axis=1).argmax()] = 255
+    image.putpalette(colours.ravel().tolist())
+    image.save(lighter := io.BytesIO(), "png", compress_level=3)
+    return lighter.getvalue()
 
 
-def _picture(name: str, suffix: str, kind: str, content: bytes) -> Picture:
+def _picture(name: str, suffix: str, content: bytes) -> Picture:
     width, height = (
         round(side * CSS_PIXELS_PER_PIXEL) for side in Image.open(io.BytesIO(content)).size
     )
-    source = Markup(f"data:image/{kind};base64,{base64.b64encode(content).decode()}")
+    source = Markup(f"data:image/png;base64,{base64.b64encode(content).decode()}")
     return Picture(FIGURES[name], f"figures/{name}.{suffix}", source, width, height)

@@ -39,6 +39,7 @@ from clustory.settings.figures import PcaScores
 from clustory.wording import counted
 
 MAX_ARROWS, MAX_REMOVED_SHOWN = 12, 2
+MIN_WHOLE = 99.9  # the percentage of the variance from which no component is missed
 FADED = 0.45  # the opacity of points that are the background to something else
 ARROW: dict[str, Any] = {"color": INK, "units": "inches", "width": 0.01, "headwidth": 4.5}
 
@@ -97,6 +98,8 @@ def scree(figure: Figure, view: View) -> None:
         ("Cumulative", summed),
     ]
     add_legend(figure, entries)
+    if cumulative[-1] < MIN_WHOLE:
+        add_footnote(figure, f"Only the leading {counted(len(numbers), pca.noun)} were computed.")
     if (found := view.prepared.preparation.coordinates) and found.negative_share:
         add_footnote(figure, "The total is that of the positive eigenvalues.")
 

@@ -83,7 +83,7 @@ def maps_by_annotation(figure: Figure, view: View) -> None:
     colourings = view.annotation_colours(view.shown_annotations[:MAX_MAPPED_ANNOTATIONS])
     if not colourings:
         add_heading(figure, "Maps by annotation")
-        differing = "Every annotation differs in nearly every row, so colours would show nothing."
+        differing = "Each annotation is constant, or differs in nearly every row."
         others = [a for a in view.annotations.columns if a.name != view.clusterings.annotation]
         none = f"There are no {'other ' * bool(view.annotations.columns)}annotations."
         explain_empty_figure(figure, differing if others else none)

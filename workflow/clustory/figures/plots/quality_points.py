@@ -40,7 +40,10 @@ def quality(figure: Figure, view: View) -> None:
     """
     found, clusters = view.quality, _clusters_of_table(view)
     count, doubted = len(found.ids), [doubt.row for doubt in found.doubts]
-    every = {"total": ("Total", found.total), "number detected": ("Detected", found.detected)}
+    every = {
+        "total": ("Total", found.total),
+        "number detected": ("Detected (not 0)", found.detected),
+    }
     measures = dict(every[check] for check in every if check in found.checks)
     if found.missing_share.any():
         measures["Missing (%)"] = 100 * found.missing_share
@@ -55,7 +58,7 @@ def quality(figure: Figure, view: View) -> None:
             limits = limits_round([0, values.min(), values.max() or 1], 0.12)
             ax.set(xlim=limits_round([0, count], 0.01), ylim=limits, ylabel=label, xticks=[])
             ax.grid(axis="y")
-            if label == "Detected":
+            if values is found.detected:
                 whole_number_ticks(ax.yaxis)
         ids.draw(axes[-1])
         axes[-1].tick_params("x", labelcolor=INK)

@@ -108,11 +108,12 @@ def _describe_choice(methods: Methods, results: View) -> None:
     counts = [f"{count} by {sources[name]}" for name, count in found.candidates.items()]
     total = sum(found.candidates.values())
     space = space_of(results, found.components or results.prepared.points.shape[1])
+    mixture = ", its agreement with the mixture of best BIC" * ("mixture" in found.candidates)
     methods.say(
         f"We compared {total} partitions ({joined(counts)}) in {space}. Each was scored by the"
         " share of a nearest-neighbour graph that it cuts, the balance of its cluster sizes, its"
-        " silhouette, its agreement with the mixture of best BIC and, in up to three dimensions,"
-        " the density at its borders. Leiden also ran on partly whitened data."
+        f" silhouette{mixture} and, in up to three dimensions, the density at its borders. Leiden"
+        " also ran on partly whitened data."
     )
     if results.verdict.groups is not None and not found.fixed:
         methods.say("Each with a cluster across a gap competed once more, divided at the gaps.")
