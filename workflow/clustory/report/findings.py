@@ -216,14 +216,9 @@ def _annotations(results: View) -> str:
     is_partial = 0 < best.observations < len(results.prepared.ids)
     name, strength = f"“{best.annotation}”", f"({best.stated}{some * is_partial})"
     if best.p_adjusted >= LEVEL:
-        if best.effect >= CLOSE_EFFECT and best.p < LEVEL:
-            return (
-                f"The {groups} match {name} {strength}. Taken alone, that is beyond chance"
-                f" ({p_equals(best.p)}), but not once the other annotations tried are allowed for"
-                f" (adjusted {p_equals(best.p_adjusted)})."
-            )
         if best.effect >= CLOSE_EFFECT:
-            doubt = f"chance can't be ruled out (adjusted {p_equals(best.p_adjusted)})"
+            among = " with the other annotations tried" * (best.p < LEVEL)
+            doubt = f"chance can't be ruled out{among} (adjusted {p_equals(best.p_adjusted)})"
             return f"The {groups} match {name} {strength}, but {doubt}."
         which = "other " * (groups == "labels") + "tested " * bool(results.associations.derived)
         subject = f"{name} shows no" if len(links) == 1 else f"No {which}annotation shows a"
