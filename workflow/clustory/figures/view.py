@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import starmap
+from itertools import starmap, zip_longest
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,7 @@ NEIGHBOUR_MAPS = ("tsne", "umap")
 MATCHING_RAND = 0.7  # from here on, a grouping is much the same as the clusters
 MAX_LEVELS_PER_ROW = 0.9  # an annotation with more names the rows, and does not group them
 MARKER_UNITS = {
+    "each table's": "in their own table's units, scaled by observation where that table was",
     "original": "in original units",
     "median total": "after scaling each observation to the median total",
     "standardised": "after standardising each observation",
@@ -136,16 +137,24 @@ class View(Records):
         return f"The {shown} largest of {self.selected.k:,} clusters." * (shown < self.selected.k)
 
     def markers(self, most: int, among: Ints | None = None) -> list[int]:
-        """Each cluster's first marker, then each one's second, and so on up to `most`."""
-        ranked = self.description.profiles.markers
-        if among is not None:
-            ranked = ranked[np.isin(ranked, among)].reshape(len(ranked), -1)
-        return list(dict.fromkeys(ranked[:, :most].T.ravel().tolist()))[:most]
+        """Each cluster's first marker, then each one's second, up to `most`. Tables take turns."""
+        turns = []
+        for ranked in self.description.profiles.by_table().values():
+            if among is not None:
+                ranked = ranked[np.isin(ranked, among)].reshape(len(ranked), -1)
+            turns.append(dict.fromkeys(ranked[:, :most].T.ravel().tolist()))
+        return [each for turn in zip_longest(*turns) for each in turn if each is not None][:most]
 
     def by_highest_cluster(self, markers: list[int]) -> list[int]:
-        """These markers in the order of the clusters in which they are highest."""
-        auc = self.description.profiles.auc
-        return sorted(markers, key=lambda each: auc[:, each].argmax())
+        """These markers by table, and then in the order of the clusters where they are highest."""
+        auc, owners = self.description.profiles.auc, self.description.profiles.owners
+        markers = sorted(markers, key=lambda each: auc[:, each].argmax())
+        return sorted(markers, key=lambda each: owners.index(owners[each])) if owners else markers
+
+    @cached_property
+    def table_colours(self) -> dict[str, str]:
+        """With `tables`, the colour that marks each one's variables."""
+        return dict(zip(self.prepared.parts, self.spare_colours(), strict=False))
 
     @cached_property
     def own_markers(self) -> dict[str, int | None]:

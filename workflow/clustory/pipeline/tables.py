@@ -225,10 +225,12 @@ def leading_profiles(
     markers = found.markers[:, :most]
     measures = ["mean", "auc", "mean_elsewhere", "cohens_d", "median", "median_elsewhere"]
     measures += ["detected", "detected_elsewhere"] * found.are_counts
+    owners = {"table": np.array(found.owners)[markers.ravel()].tolist()} if found.owners else {}
     measures += ["mean_as_read"] * (found.scale != "original") + ["specificity", "known"]
     return {
         **cluster_columns(clusterings, np.repeat(np.arange(len(markers)) + 1, markers.shape[1])),
         "variable": [found.variables[column] for column in markers.ravel().tolist()],
+        **owners,
         **{name: np.take_along_axis(getattr(found, name), markers, 1).ravel() for name in measures},
     }
 

@@ -1,6 +1,8 @@
 """How far the partitions can be trusted, and what they mean."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from clustory.records.base import Flags, Floats, Ints, Note
 
@@ -39,7 +41,7 @@ class Profiles:
 
     variables: list[str]  # the table's, then the levels of the categorical ones that were analysed
     one_hot: Flags  # which of them are such levels
-    scale: str  # of all but `mean_as_read`: original, median total or standardised
+    scale: str  # of all but `mean_as_read`: original, median total, standardised or each table's
     transform: str  # what `cohens_d` alone is measured on, as in "log2(x)"; empty if on `scale`
     unit: float  # the smallest amount above zero, if `are_counts`; else 0
     skewed: Flags  # the variables for which a median says more than a mean
@@ -55,6 +57,7 @@ class Profiles:
     cohens_d: Floats
     specificity: Floats
     markers: Ints  # each cluster's variables by decreasing specificity, and then by the size of d
+    owners: list[str] = field(default_factory=list)  # with `tables`, each variable's
 
     @property
     def are_counts(self) -> bool:
@@ -66,14 +69,22 @@ class Profiles:
         """The name of `cohens_d`, with its scale where that is not the means'."""
         return "Cohen's d" + f" of {self.transform}" * bool(self.transform)
 
-    def leading(self, cluster: int, most: int) -> list[int]:
+    def by_table(self) -> dict[str, Ints]:
+        """`markers`, for each table's variables alone. The only table has an empty name."""
+        owners = np.array(self.owners)
+        return {
+            name: self.markers[(owners == name)[self.markers]].reshape(len(self.markers), -1)
+            for name in dict.fromkeys(self.owners)
+        } or {"": self.markers}
+
+    def leading(self, cluster: int, most: int, table: str = "") -> list[int]:
         """The markers that stand out. A category gives one level, and rather one that members have.
 
         `cluster` counts from 0.
         """
         found: dict[int | str, int] = {}
-        auc = self.auc[cluster]
-        for each in self.markers[cluster, : 4 * most].tolist():
+        auc, ranked = self.auc[cluster], self.by_table()[table] if table else self.markers
+        for each in ranked[cluster, : 4 * most].tolist():
             key = self.variables[each].partition("=")[0] if self.one_hot[each] else each
             is_better = key not in found or auc[found[key]] < 0.5 < auc[each]
             if is_better and self.specificity[cluster, each] >= MIN_TELLING:

@@ -153,8 +153,9 @@ class Prepared:
     # What was taken out of `matrix`, in its units: design columns by measured variables.
     removed_slopes: Floats = field(default_factory=_no_numbers)
     distances: Floats | None = None  # as SciPy's condensed vector; None if they are Euclidean
-    # With `tables`, each as prepared alone: without its matrix, and with `rows` of the whole.
+    # With `tables`, each as prepared alone but without its matrix, and which rows have each.
     parts: dict[str, "Prepared"] = field(default_factory=dict)
+    has_tables: Flags = field(default_factory=lambda: np.empty((0, 0), bool))
 
     @property
     def owners(self) -> list[str]:

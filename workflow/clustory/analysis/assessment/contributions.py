@@ -23,8 +23,8 @@ def measure_contributions(prepared: Prepared, labels: Ints, seed: int) -> list[C
     comes from the other tables and would agree with them.
     """
     variances, found = matrices.variances(prepared.matrix), []
-    for block in prepared.preparation.blocks:
-        measured = np.flatnonzero(np.isin(prepared.rows, prepared.parts[block.name].rows))
+    for block, has in zip(prepared.preparation.blocks, prepared.has_tables.T, strict=True):
+        measured = np.flatnonzero(has)
         rows = measured[sample_rows(len(measured), MAX_ROWS)]
         values = matrices.dense_part(prepared.matrix, rows, block.columns)
         own = np.unique(labels[rows], return_inverse=True)[1] + 1

@@ -89,6 +89,20 @@ class MarkerValues:
         return len(self.table.variables)
 
     @cached_property
+    def parts(self) -> list[tuple["MarkerValues", Flags, Ints]]:
+        """With `tables`, each on its own scale, the rows that have it, and its places in `names`."""
+        levels = np.array(self.prepared.owners)[self.prepared.one_hot] if self.table.parts else []
+        owners = np.array([*self.table.owners, *levels])
+        return [
+            (
+                MarkerValues(x.table, self.prepared.parts[x.name]),
+                has,
+                np.flatnonzero(owners == x.name),
+            )
+            for x, has in zip(self.table.parts, self.prepared.has_tables.T, strict=True)
+        ]
+
+    @cached_property
     def scale(self) -> Literal["original", "median total", "standardised"]:
         """What the values are."""
         by_row = self.prepared.preparation.scale == "rows" and len(self.prepared.columns)
@@ -108,6 +122,13 @@ class MarkerValues:
 
     def values(self, variables: Ints, rows: Ints) -> Floats:
         """A few variables in these prepared rows, with NaN where a value is missing."""
+        if self.parts:
+            block = np.full((len(rows), len(variables)), np.nan)
+            for own, has, places in self.parts:
+                some, there = np.isin(variables, places), has[rows]
+                wanted = np.searchsorted(places, variables[some]), has.cumsum()[rows[there]] - 1
+                block[np.ix_(there, some)] = own.values(*wanted)
+            return block
         block = self._as_read(variables, rows)
         measured = variables < self.measured
         block[:, measured] = self._scale(block[:, measured].T, variables[measured], rows).T

@@ -1,11 +1,12 @@
 """Several tables as one matrix: each prepared alone, and weighted as in multiple factor analysis.
 
-An observation that lacks a table takes it from the one that is most like it in the others. A mean
+An observation that lacks a table takes it from those that are most like it in the others. A mean
 would put all that lack it in one place between the groups, where they would pass for a cluster.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -18,13 +19,15 @@ from clustory.analysis.prepare.fitting import prepare
 from clustory.analysis.prepare.knn_impute import choose_donors
 from clustory.analysis.row_filter import take_rows
 from clustory.errors import UserError, listed, naming
-from clustory.records.base import Floats, Ints, Note, labelled_choices, labelled_notes
+from clustory.records.base import Flags, Floats, Ints, Note, labelled_choices, labelled_notes
 from clustory.records.data import Annotation, Part, Table, in_table
 from clustory.records.prepared import Block, Filling, Preparation, Prepared
 from clustory.settings.preparing import Preparing
 from clustory.wording import counted, told_apart
 
 COMPARED_COMPONENTS = 10  # of each table; in all its variables, a few rows are nearest to most
+MAX_LACKING = 2 / 3  # beyond that, each donor's recipients would pass for a cluster
+MIXED_DONORS = 8
 
 
 def prepare_tables(
@@ -44,23 +47,29 @@ def prepare_tables(
     if not table.parts:
         return prepare(table, **dict(settings[""]), annotations=annotations, threads=threads)
     table = replace(table, annotations=list(annotations or table.annotations))
-    kept, notes, parts = np.ones(len(table.ids), bool), [], {}
-    for part in table.parts:
+    has = np.zeros((len(table.ids), len(table.parts)), bool)
+    kept, notes, parts = np.ones(len(table.ids), bool), [], []
+    for number, part in enumerate(table.parts):
         own, rows = table_alone(table, part)
         options = settings[part.name].model_dump(include=set(Preparing.model_fields))
-        lacking = np.setdiff1d(np.arange(len(kept)), rows)
-        notes += _notes_on_lacking(
-            [table.ids[row] for row in lacking], part.name, options["missing"]
-        )
         with naming(part.name):
-            found = prepare(own, **options, threads=threads)
+            parts.append(prepare(own, **options, threads=threads))
+        has[rows, number] = True
         # What one table's preparation leaves out, such as a failed library, is left out of all.
-        kept[np.delete(rows, found.rows)] = False
-        kept[lacking] &= options["missing"] != "drop"
-        parts[part.name] = replace(found, rows=rows[found.rows])
-    kept &= np.isin(np.arange(len(kept)), np.concatenate([each.rows for each in parts.values()]))
-    weights = [getattr(settings[name], "weight", 1.0) for name in parts]
-    joined = _join(table, parts, weights, np.flatnonzero(kept), threads)
+        kept[np.delete(rows, parts[-1].rows)] = False
+        if options["missing"] in ("drop", "error"):
+            notes += _leave_out(_ids_where(table, ~has[:, number]), part.name, options["missing"])
+            kept &= has[:, number]
+    notes += filling.drop_notes(
+        _ids_where(table, kept & ~has.any(axis=1)), "observation", "with no values"
+    )
+    kept &= has.any(axis=1)
+    for part, is_there in zip(table.parts, has.T, strict=True):
+        notes += _notes_on_filling(_ids_where(table, kept & ~is_there), part.name, kept.sum())
+    if has[kept].all(axis=1).sum() < 2:
+        raise UserError("fewer than 2 observations have every table. Leave a table out.")
+    weights = [getattr(settings[part.name], "weight", 1.0) for part in table.parts]
+    joined = _join(table, parts, weights, np.flatnonzero(kept), has[kept], threads)
     return replace(joined, notes=joined.notes + notes)
 
 
@@ -75,32 +84,57 @@ def table_alone(table: Table, part: Part) -> tuple[Table, Ints]:
     return replace(own, annotations=columns), rows
 
 
-def _notes_on_lacking(ids: list[str], name: str, missing: str) -> list[Note]:
-    which = f"{counted(len(ids), 'observation')} without {name}"
+def _ids_where(table: Table, flags: Flags) -> list[str]:
+    return list(compress(table.ids, flags))
+
+
+def _leave_out(ids: list[str], name: str, missing: str) -> list[Note]:
     if ids and missing == "error":
-        raise UserError(f"found {which}: {listed(ids)}. Change `missing: error` to auto or drop.")
-    if not ids or missing == "drop":
-        return filling.drop_notes(ids, "observation", f"without {name}")
-    text = f"Filled in {which} from the one most alike in the other tables: {listed(ids)}."
-    return [Note("filled", text, ids)]
+        raise UserError(
+            f"found {counted(len(ids), 'observation')} without {name}: {listed(ids)}. Change"
+            " `missing: error` to auto or drop."
+        )
+    return filling.drop_notes(ids, "observation", f"without {name}")
+
+
+def _notes_on_filling(ids: list[str], name: str, total: int) -> list[Note]:
+    if len(ids) > MAX_LACKING * total:
+        raise UserError(
+            f"{len(ids):,} of the {total:,} observations lack {name} ({listed(ids, 3)}), too many"
+            " to fill in. Check its ids, leave it out, or give it `missing: drop` to analyse only"
+            " those that have it."
+        )
+    text = (
+        f"Filled in {name} for {counted(len(ids), 'observation')} without it, from those most alike"
+        f" in the other tables: {listed(ids)}."
+    )
+    return [Note("filled", text, ids)] if ids else []
 
 
 def _join(
-    table: Table, parts: dict[str, Prepared], weights: list[float], rows: Ints, threads: int
+    table: Table, alone: list[Prepared], weights: list[float], rows: Ints, has: Flags, threads: int
 ) -> Prepared:
     """The measured variables of each table in turn, and then likewise the one-hot ones."""
-    one_hot = np.concatenate([each.one_hot for each in parts.values()])
+    ids, parts = [table.ids[row] for row in rows], {}
+    one_hot = np.concatenate([each.one_hot for each in alone])
     order = np.argsort(one_hot, kind="stable")
-    owners = np.repeat(np.arange(len(parts)), [len(x.variables) for x in parts.values()])[order]
-    dtype = np.result_type(*(each.matrix for each in parts.values()))
-    matrix = np.full((len(rows), len(order)), np.nan, dtype)
+    owners = np.repeat(np.arange(len(alone)), [len(each.variables) for each in alone])[order]
+    matrix = np.full((len(rows), len(order)), np.nan, np.result_type(*(x.matrix for x in alone)))
     blocks, columns, encodings, start = [], [], [], 0
-    for number, (part, found) in enumerate(zip(table.parts, parts.values(), strict=True)):
-        stays = np.isin(found.rows, rows)
-        if stays.sum() < 2:
-            raise UserError(f"fewer than 2 observations of {part.name} are left. Leave it out.")
-        values = matrices.take(found.matrix, np.flatnonzero(stays))
+    for number, (part, found) in enumerate(zip(table.parts, alone, strict=True)):
+        own_ids = pd.Index(compress(ids, has[:, number]))
+        stay = pd.Index(found.ids).get_indexer(own_ids)
+        values = matrices.take(found.matrix, stay)
+        parts[part.name] = replace(
+            found,
+            ids=list(own_ids),
+            matrix=np.empty(0),
+            rows=pd.Index(part.table.ids).get_indexer(own_ids),
+            totals=found.totals[stay] if len(found.totals) else found.totals,
+        )
         pca = principal_components(values, COMPARED_COMPONENTS, threads)
+        is_narrow = values.shape[1] <= COMPARED_COMPONENTS
+        count = None if is_narrow else np.clip(pca.above_noise, 2, COMPARED_COMPONENTS)
         block = Block(
             name=part.name,
             preparation=found.preparation,
@@ -108,22 +142,21 @@ def _join(
             factor=float(np.sqrt(weights[number] / pca.variance[0])),
             mean=pca.mean,
             columns=np.flatnonzero(owners == number),
-            axes=pca.loadings[:, : np.clip(pca.above_noise, 2, COMPARED_COMPONENTS)],
+            axes=pca.loadings[:, :count],
         )
-        place_block(matrix, np.searchsorted(rows, found.rows[stays]), values, block)
+        place_block(matrix, np.flatnonzero(has[:, number]), values, block)
         blocks.append(block)
         columns += (start + found.columns).tolist()
         start += len(part.table.variables)
         own = [*part.table.variables, *(each.name for each in part.table.categorical)]
         names = dict(zip(own, part.names, strict=True))
         encodings += [replace(each, name=names[each.name]) for each in found.preparation.encodings]
-    has = ~np.isnan(matrix[:, [block.columns[0] for block in blocks]])
     donors = choose_donors(matrix, int((~has).sum()))
     fill_blocks(matrix, blocks, donors, threads)
 
     measured = [table.variables[column] for column in columns]
     removed, slopes = _removal(table, parts, blocks, rows, len(columns))
-    effects = batch_effects.fit_design(removed, [table.ids[row] for row in rows])[0]
+    effects = batch_effects.fit_design(removed, ids)[0]
     none, every = np.zeros(len(columns)), np.ones(len(columns), bool)
     # To what comes later, the joined matrix is a table that only needed centring.
     preparation = Preparation(
@@ -142,7 +175,7 @@ def _join(
     )
     levels = [f"{each.name}={level}" for each in encodings for level in each.levels]
     return Prepared(
-        ids=[table.ids[row] for row in rows],
+        ids=ids,
         variables=told_apart(measured + levels),
         matrix=matrix,
         rows=rows,
@@ -155,7 +188,8 @@ def _join(
         set_aside=list(dict.fromkeys(x for each in parts.values() for x in each.set_aside)),
         removed=removed,
         removed_slopes=slopes,
-        parts={name: replace(each, matrix=np.empty(0)) for name, each in parts.items()},
+        parts=parts,
+        has_tables=has,
     )
 
 
@@ -196,8 +230,21 @@ def fill_blocks(matrix: Floats, blocks: list[Block], donors: Floats, threads: in
             block for block, is_there in zip(blocks, pattern, strict=True) if not is_there
         ):
             able = np.flatnonzero(~np.isnan(donors[:, block.columns[0]]))
-            lenders = able[nearest(ours, theirs[able], 1, threads)[0][:, 0]]
-            matrix[np.ix_(rows, block.columns)] = donors[np.ix_(lenders, block.columns)]
+            lenders = nearest(ours, theirs[able], MIXED_DONORS, threads)[0]
+            lent = donors[np.ix_(able, block.columns)]
+            matrix[np.ix_(rows, block.columns)] = _borrow(lent, lenders, block.axes)
+
+
+def _borrow(donors: Floats, lenders: Ints, axes: Floats) -> Floats:
+    """The nearest lender's leading components, and a mix of all the lenders' residuals.
+
+    Copied whole, a wide table's noise would bind its copies into a cluster. Left out, it would
+    make them more alike than any measured rows. The mix has a single residual's variance.
+    """
+    leading = donors @ axes @ axes.T
+    residuals = (donors - leading) / np.sqrt(lenders.shape[1])
+    mix = sum((-1) ** rank * residuals[each] for rank, each in enumerate(lenders.T))
+    return np.asarray(leading[lenders[:, 0]] + mix)
 
 
 def _leading_scores(values: Floats, blocks: list[Block]) -> Floats:

@@ -18,6 +18,7 @@ from clustory.analysis.partitions.constructors import (
 from clustory.analysis.partitions.sweeps import run_on_all
 from clustory.analysis.space import analysed_points, candidate_points, search_points
 from clustory.analysis.verdict import judge
+from clustory.analysis.verdict.complete_rows import judge_complete_rows
 from clustory.analysis.verdict.depth import allowing_for_depth
 from clustory.analysis.verdict.tested_matrix import judge_distances, tested_space
 from clustory.errors import UserError
@@ -41,6 +42,9 @@ def verdict(
     prepared: Prepared, pca: Pca, space: str | int, after_clustering: bool, seed: int, threads: int
 ) -> Verdict:
     """Whether there are groups. `after_clustering` says that a parent's clusters chose the rows."""
+    if not prepared.has_tables.all():
+        how = space, after_clustering, seed, threads
+        return judge_complete_rows(prepared, pca, lambda some, axes: verdict(some, axes, *how))
     if pca.of_distances:
         found = judge_distances(prepared, pca.scores, seed, threads)
     else:
