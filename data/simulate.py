@@ -130,9 +130,39 @@ def microbiome(rng: Generator) -> None:
     write(pd.DataFrame(sheet).to_csv(sep="\t", index=False), "habitats.tsv")
 
 
+def tumours(rng: Generator) -> None:
+    """Four subtypes, of which each assay sets only one apart. The last 10 patients come later."""
+    subtype = rng.choice(4, 130, p=[0.35, 0.3, 0.2, 0.15])
+    patients = pd.Index([f"P{n:03}" for n in range(1, 131)], name="patient")
+
+    def assay(logs: NDArray, seen: int, size: float, prefix: str) -> pd.DataFrame:
+        shift = rng.normal(0, size, logs.shape[1]) * (rng.random(logs.shape[1]) < 0.5)
+        names = [f"{prefix}{n:03}" for n in range(1, logs.shape[1] + 1)]
+        return pd.DataFrame(logs + np.outer(subtype == seen, shift), patients, names)
+
+    means = np.exp(assay(np.tile(rng.normal(3, 1.2, 300), (130, 1)), 1, 0.7, "G"))
+    counts = counts_around(means.to_numpy() * rng.uniform(0.6, 1.6, (130, 1)), 0.1, rng)
+    rna = pd.DataFrame(counts, patients, means.columns)
+    betas = 1 / (1 + np.exp(assay(rng.normal(rng.normal(size=60), 0.5, (130, 60)), 2, 1.2, "cg")))
+    protein = assay(rng.normal(size=(130, 16)), 3, 4, "AB").round(2)
+    for rows, start in [(slice(120), ""), (slice(120, None), "new_")]:
+        write(rna[rows].T.rename_axis("gene").to_csv(sep="\t"), f"tumours/{start}rna.tsv.gz")
+        measured = protein[rows].sample(frac=0.9, random_state=rng)
+        write(measured.to_csv(), f"tumours/{start}protein.csv")
+    write(betas[:120].round(2).to_csv(), "tumours/methylation.csv.gz")
+    death, last_seen = rng.exponential(np.array([3000, 2500, 1500, 400])[subtype]), 2000
+    clinical = {
+        "age": rng.normal(60, 10, 130).round().astype(int),
+        "days": np.minimum(death, last_seen).astype(int) + 1,
+        "died": (death < last_seen).astype(int),
+    }
+    write(pd.DataFrame(clinical, patients)[:120].to_csv(), "tumours/clinical.csv")
+
+
 if __name__ == "__main__":
     bulk(np.random.default_rng(1))
     cells(np.random.default_rng(2))
     customers(np.random.default_rng(3), range(1, 401), "customers.csv")
     customers(np.random.default_rng(4), range(401, 441), "new_customers.csv")
     microbiome(np.random.default_rng(5))
+    tumours(np.random.default_rng(6))

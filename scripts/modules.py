@@ -10,7 +10,7 @@ from clustory.runner.store import load, save
 with job() as snakemake:
     prepared, pca = load(snakemake.input.prepared), load(snakemake.input.pca)
     modules = find_modules(prepared.matrix, snakemake.params.modules_wanted)
-    tree = cluster_variables(prepared.matrix, pca, modules.labels)
+    tree = cluster_variables(prepared.matrix, pca, modules.labels, prepared.owners)
     save(modules, snakemake.output.modules)
     save(tree, snakemake.output.variable_tree)
     write_csv(snakemake.output.variable_clusters, tables.variable_clusters(prepared, tree, modules))

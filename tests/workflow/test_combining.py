@@ -111,6 +111,32 @@ def test_those_who_lack_a_table_make_no_cluster(views):
     assert list(fewer.table("matrix").id) == list(wide.index[~lacks])
 
 
+def test_what_is_filled_in_is_no_evidence_of_groups():
+    rng = np.random.default_rng(0)
+    one, other = named(rng.normal(size=(150, 6)), "a"), named(rng.normal(size=(55, 6)), "b")
+    found = analyse(tables={"a": one, "b": other})
+    assert found._analysis.verdict.verdict == "no clear gaps"
+    assert "among the 55 observations with every table" in found._analysis.verdict.method
+
+
+def test_each_table_has_the_markers_that_it_has_alone(views):
+    _, narrow, truth = views
+    rng = np.random.default_rng(0)
+    means = rng.gamma(2, 9, (2, 60))[truth // 2] * rng.uniform(0.5, 2, (80, 1))
+    group = truth.rename("group").map("g{}".format).reset_index()
+    counts, settings = named(rng.poisson(means), "G")[8:], {"metadata": group, "use": "group"}
+    found = analyse(tables={"rna": counts, "levels": narrow}, **settings)
+    both = found.table("profiles").query("table == 'rna'")
+    alone = analyse(counts, **settings).table("profiles")
+    both = both.merge(alone, on=["cluster_name", "variable"])
+    for measure in ("mean", "auc", "specificity", "cohens_d", "known"):
+        assert len(both) == 240 and np.allclose(both[f"{measure}_x"], both[f"{measure}_y"])
+    assert "In rna, values were transformed to log(1 + x)" in str(found)
+    tree = found._analysis.variable_tree
+    owners = np.array(found._analysis.prepared.owners)[tree.variables[tree.tree.order]]
+    assert (owners[1:] != owners[:-1]).sum() == 1
+
+
 def test_names_that_two_tables_have_are_told_apart(views):
     _, narrow, truth = views
     plate, sex = np.array(["p1", "p2"])[truth % 2], np.array(["f", "m"])[np.arange(80) % 3 // 2]
@@ -163,6 +189,7 @@ def test_what_cannot_be_combined_is_refused(views):
         ({"tables": {"a": {"path": wide, "k": 2}}}, "belongs beside `tables`"),
         ({"tables": {"a": {"weight": 2}}}, "tables.a.path is missing"),
         ({"tables": {"a": wide, "b": narrow[1:]}, "missing": "error"}, "without b: s0"),
+        ({"tables": {"a": wide, "b": narrow[:20]}}, "60 of the 80 observations lack b"),
     ]:
         with pytest.raises(UserError, match=message):
             analyse(**settings).table("matrix")

@@ -119,7 +119,7 @@ def add_grid(
         step = int(np.ceil(1.15 * size / 72 / cell_width)) if upright else 1
         ax.set_xticks(np.arange(0.5, across, step), names[::step], rotation=90 * upright)
         ax.set_yticks(np.arange(0.5, down), row_names, rotation=0, va="center_baseline")
-    _draw_swatches(figure, ax, rows.colours, columns.colours)
+    draw_swatches(figure, ax, rows.colours, columns.colours)
     if dots is not None:
         add_legend(figure, dot_key, "Members in which it is detected")
     add_colour_bar(figure, ramp, scale_title)
@@ -166,8 +166,10 @@ def _column_names(
     return upright, True, widest(upright, size)
 
 
-def _draw_swatches(figure: Figure, ax: Axes, of_rows: list[str], of_columns: list[str]) -> None:
-    """Thick lines just outside the axes, a cell long each."""
+def draw_swatches(
+    figure: Figure, ax: Axes, of_rows: list[str], of_columns: list[str], gap: float = 0.02
+) -> None:
+    """Thick lines just outside the axes, a cell long each but for a `gap` at either end."""
     sides: list[tuple[Any, list[str], Any]] = [
         (ax.vlines, of_rows, offset_copy(ax.get_yaxis_transform(), figure, x=-0.6 * SWATCH)),
         (ax.hlines, of_columns, offset_copy(ax.get_xaxis_transform(), figure, y=-0.6 * SWATCH)),
@@ -176,4 +178,4 @@ def _draw_swatches(figure: Figure, ax: Axes, of_rows: list[str], of_columns: lis
         if colours:
             at = np.arange(len(colours))
             look = {"linewidth": 0.8 * SWATCH * 72, "clip_on": False, "transform": transform}
-            lines(0 * at, at + 0.02, at + 0.98, colours, **look)
+            lines(0 * at, at + gap, at + 1 - gap, colours, **look)

@@ -100,6 +100,12 @@ def add_key(figure: Figure, colouring: Colouring, opacity: float = 1) -> None:
     add_legend(figure, entries, colouring.title)
 
 
+def add_table_key(figure: Figure, colours: dict[str, str]) -> None:
+    """A legend of the tables' colours, if there are several tables."""
+    if colours:
+        add_legend(figure, [(name, swatch(colour)) for name, colour in colours.items()], "Table")
+
+
 def _place_title(figure: Figure, title: str, needed: float = 2.2) -> tuple[str, float]:
     """The title to put beside a key, and where the key starts. A long one gets its own row."""
     title = shorten(title, usable_width(figure), BODY)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import starmap, zip_longest
+from itertools import cycle, starmap, zip_longest
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ MIN_ROWS_FOR_NEIGHBOUR_MAPS = 30
 NEIGHBOUR_MAPS = ("tsne", "umap")
 MATCHING_RAND = 0.7  # from here on, a grouping is much the same as the clusters
 MAX_LEVELS_PER_ROW = 0.9  # an annotation with more names the rows, and does not group them
+TABLE_COLOURS = ("#222222", "#b08d57", "#7b6fb0", "#8c2d4f", "#1b7f79", "#e7ba52")
 MARKER_UNITS = {
     "each table's": "in their own table's units, scaled by observation where that table was",
     "original": "in original units",
@@ -154,7 +155,7 @@ class View(Records):
     @cached_property
     def table_colours(self) -> dict[str, str]:
         """With `tables`, the colour that marks each one's variables."""
-        return dict(zip(self.prepared.parts, self.spare_colours(), strict=False))
+        return dict(zip(self.prepared.parts, cycle(TABLE_COLOURS), strict=False))
 
     @cached_property
     def own_markers(self) -> dict[str, int | None]:

@@ -139,7 +139,8 @@ class Analysis:
     @stage
     def variable_tree(self) -> VariableTree:
         """Build the tree of the heatmaps' variables."""
-        return cluster_variables(self.prepared.matrix, self.pca, self.modules.labels)
+        prepared = self.prepared
+        return cluster_variables(prepared.matrix, self.pca, self.modules.labels, prepared.owners)
 
     @stage
     def verdict(self) -> Verdict:

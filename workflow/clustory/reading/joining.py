@@ -40,6 +40,9 @@ def join_tables(pieces: list[Piece]) -> Table:
     placed = list(zip(tables, rows, strict=True))
     blocks = [_spread_rows(table.values, own, len(ids)) for table, own in placed]
     is_sparse = any(map(matrices.is_sparse, blocks))
+    upright = [table for table in tables if table.how_read.get("Observations") != "columns"]
+    # The id of a table with its observations in columns names variables.
+    roles = [r for t in tables for r in t.roles if r.role != "id" or any(t is x for x in upright)]
     parts = [
         Part(
             piece.name,
@@ -57,8 +60,8 @@ def join_tables(pieces: list[Piece]) -> Table:
         else np.hstack(blocks),
         categorical=merge_annotations(((c, r) for t, r in placed for c in t.categorical), len(ids)),
         annotations=merge_annotations(((c, r) for t, r in placed for c in t.annotations), len(ids)),
-        how_read={},
-        roles=list({role.name: role for table in tables for role in table.roles}.values()),
+        how_read={} if upright else {"Observations": "columns"},
+        roles=list({role.name: role for role in roles}.values()),
         notes=labelled_notes({x.name: x.table.notes for x in pieces}) + _unmatched(pieces),
         numbered=tables[0].numbered,
         missing_values=[each for table in tables for each in table.missing_values],

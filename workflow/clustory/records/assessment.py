@@ -58,6 +58,7 @@ class Profiles:
     specificity: Floats
     markers: Ints  # each cluster's variables by decreasing specificity, and then by the size of d
     owners: list[str] = field(default_factory=list)  # with `tables`, each variable's
+    counted: list[str] = field(default_factory=list)  # and the tables that are ranked as counts
 
     @property
     def are_counts(self) -> bool:

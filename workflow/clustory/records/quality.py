@@ -32,6 +32,8 @@ class Quality:
     # What the observations were judged by: "total", "number detected" and so on.
     checks: list[str] = field(default_factory=list)
     correlated_in: str = ""  # the variables behind `correlations`, as "all 12 variables"
+    # With `tables`, the totals in each that has any, by its name. NaN for those who lack it.
+    table_totals: dict[str, Floats] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

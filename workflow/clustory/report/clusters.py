@@ -8,6 +8,7 @@ from clustory.analysis.numerics.labels import cross_table
 from clustory.figures.number_formats import percent
 from clustory.figures.view import SHAKY, STABLE, View
 from clustory.records.associations import Association
+from clustory.records.data import in_table
 from clustory.wording import joined
 
 MAX_MARKERS = 3
@@ -117,12 +118,16 @@ def _markers(results: View, cluster: int) -> str:
     profiles = results.description.profiles
     if not profiles.variables:
         return ""
-    by_direction: dict[str, list[str]] = {}
-    for variable in profiles.leading(cluster, MAX_MARKERS):
-        words = ("less often", "more often") if profiles.one_hot[variable] else ("low", "high")
-        direction = words[bool(profiles.auc[cluster, variable] > 0.5)]
-        by_direction.setdefault(direction, []).append(_short(profiles.variables[variable]))
-    phrases = [f"{direction} {joined(names)}" for direction, names in by_direction.items()]
+    phrases = []
+    for table in dict.fromkeys(profiles.owners or [""]):
+        by_direction: dict[str, list[str]] = {}
+        for variable in profiles.leading(cluster, MAX_MARKERS - bool(table), table):
+            words = ("less often", "more often") if profiles.one_hot[variable] else ("low", "high")
+            direction = words[bool(profiles.auc[cluster, variable] > 0.5)]
+            name = profiles.variables[variable].removesuffix(in_table("", table))
+            by_direction.setdefault(direction, []).append(_short(name))
+        own = [f"{direction} {joined(names)}" for direction, names in by_direction.items()]
+        phrases += [f"{', '.join(own)} in {table}"] if table and own else own
     return "; ".join(phrases) or "no single variable stands out"
 
 

@@ -21,6 +21,7 @@ from clustory.report.clusters import (
     links_to_clusters,
     name_clusters,
 )
+from clustory.report.contributions import contribution_sentences, for_each_table
 from clustory.report.methods.on_the_data import transformation
 from clustory.report.notes import all_notes
 from clustory.report.own_labels import found_by_clustering, judgement_sentences
@@ -56,6 +57,7 @@ class Findings:
     quality: str
     annotations: str
     assigned: str
+    tables: str
     basis: str  # the distance and the removal, if there is either
     data: str  # what was read, dropped, filled in or transformed
     warnings: list[str]
@@ -68,6 +70,7 @@ class Findings:
             "Your labels": self.labels,
             "Trust": self.trust,
             "Annotations": self.annotations,
+            "Tables": self.tables,
             "Basis": self.basis,
             "New rows": self.assigned,
             "Data": self.data,
@@ -87,6 +90,7 @@ def findings(results: View, clusters: list[Cluster]) -> Findings:
         trust=" ".join(filter(None, [comebacks, _outliers(clusters)])),
         quality=_quality(results),
         annotations=" ".join(filter(None, [_annotations(results), *_beyond_clusters(results)])),
+        tables=contribution_sentences(results),
         basis=distance_sentences.distance_and_removal(results),
         assigned=_new_rows(results),
         data=_data(results),
@@ -199,7 +203,8 @@ def _quality(results: View) -> str:
 
 
 def _data(results: View) -> str:
-    sentences = [*what_was_read(results), transformation(results.prepared)]
+    sentences = what_was_read(results)
+    sentences += for_each_table(results, lambda alone: transformation(alone.prepared))
     if results.quality.checks and not results.quality.doubts:
         brief = "No observation looks poorly measured." * (len(results.quality.checks) > 1)
         sentences.append(brief or _quality(results))

@@ -65,11 +65,10 @@ def fits(results: View, method: str) -> list[Partition]:
 
 def markers(results: View) -> list[tuple[int, int]]:
     """Each cluster's most telling variables, as pairs of a cluster and a variable, from 0."""
-    ranked = results.description.profiles.markers
-    most = int(np.clip(MAX_ROWS // len(ranked), 1, VARIABLES_PER_CLUSTER))
-    return [
-        (cluster, each) for cluster, row in enumerate(ranked[:, :most].tolist()) for each in row
-    ]
+    tables, k = results.description.profiles.by_table().values(), results.selected.k
+    most = max(1, min(MAX_ROWS // k, VARIABLES_PER_CLUSTER) // len(tables))
+    ranked = np.hstack([each[:, :most] for each in tables])
+    return [(cluster, each) for cluster, row in enumerate(ranked.tolist()) for each in row]
 
 
 def modules(results: View) -> list[Row]:

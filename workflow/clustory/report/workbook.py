@@ -107,6 +107,11 @@ def sheets_of(results: View, labelled: Columns) -> dict[str, tuple[str, Columns]
         about = f"Each variable's correlation with up to {COMPONENTS} principal coordinates."
         sheets["pca_loadings"] = (about, loadings)
         sheets["pca_variance"] = ("The variance of each coordinate.", sheets["pca_variance"][1])
+    if results.contributions:
+        about = (
+            "Each table's share of the variance, and how well it alone agrees with the clusters."
+        )
+        sheets["contributions"] = (about, tables.contributions(results.contributions))
     if results.permanova:
         about = "How much of the squared distances each annotation accounts for on its own."
         sheets["permanova"] = (about, tables.permanova(results.permanova))
@@ -160,6 +165,7 @@ def _summary(name: str, results: View) -> dict[str, str]:
         "Clusters": found.clusters,
         "Why these": "" if results.clusterings.used else results.clusterings.recommendation.reason,
         "Your labels": found.labels,
+        "Tables": found.tables,
         "Basis": found.basis,
         "Data": found.data,
         "Trust": found.trust,

@@ -116,8 +116,10 @@ def file_stem(file: Path) -> str:
 
 
 def dataset_name(*files: Path) -> str:
-    """The name of the folder for a file's results. Several files give their first and last."""
-    stems = "-".join(dict.fromkeys(map(file_stem, files[:1] + files[-1:])))
+    """The name of the folder for a file's results. Many files give their first and last."""
+    stems = "-".join(
+        dict.fromkeys(map(file_stem, files if len(files) < 4 else (files[0], files[-1])))
+    )
     return re.sub(r"[^\w.-]+", "_", stems).strip("._-") or "data"
 
 

@@ -44,7 +44,10 @@ def describe(
     if len(labels) > EXACT_ROWS:
         text = f"Silhouettes are measured against about {REFERENCE_ROWS:,} random observations."
         notes.append(Note("approximated", text))
-    if (ranked := len(ranked_rows(values, labels))) < len(labels):
+    tables = [(own, labels[has]) for own, has, _ in values.parts] or [(values, labels)]
+    for ranked in [
+        size for own, some in tables if (size := len(ranked_rows(own, some))) < len(some)
+    ]:
         text = (
             f"The markers' AUCs, medians and Cohen's d are from {ranked:,} observations, with some"
             " of each cluster. Their means and shares detected are from all."

@@ -90,9 +90,8 @@ class MarkerValues:
 
     @cached_property
     def parts(self) -> list[tuple["MarkerValues", Flags, Ints]]:
-        """With `tables`, each on its own scale, the rows that have it, and its places in `names`."""
-        levels = np.array(self.prepared.owners)[self.prepared.one_hot] if self.table.parts else []
-        owners = np.array([*self.table.owners, *levels])
+        """With `tables`, each on its own scale, the rows that have it, and its variables."""
+        owners = np.array(self.table.owners + self.prepared.owners[len(self.prepared.columns) :])
         return [
             (
                 MarkerValues(x.table, self.prepared.parts[x.name]),

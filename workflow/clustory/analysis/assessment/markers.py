@@ -3,6 +3,8 @@
 There are no p-values: these variables made the clusters, so any test of them would be invalid.
 """
 
+from typing import Any
+
 import numpy as np
 
 from clustory.analysis.assessment.marker_values import Entries, MarkerValues
@@ -18,6 +20,7 @@ MIN_ZEROS_OF_COUNTS, MIN_VARIABLES_OF_COUNTS = 0.3, 20
 MAX_FOLD = 32  # beyond it, a variable is as good as absent elsewhere
 PRIOR_COUNTS = 4  # added to both sides of a fold change, so that a few stray reads make none
 WEIGHT_OF_ABSENCE = 0.2
+UNMEASURED = {"auc": 0.5, "specificity": 0.0}  # of a cluster in which no member has the table
 MAX_RANKED_VALUES, RANKED_ROWS, MIN_RANKED_MEMBERS = 2**25, 15_000, 200
 
 
@@ -56,6 +59,8 @@ def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Pr
         labels: One for each prepared row, from 1. A row with 0 is left out.
         threads: The result does not depend on it.
     """
+    if values.parts:
+        return _profile_tables(values, labels, threads)
     sizes, rows = np.bincount(labels)[1:], ranked_rows(values, labels)
     is_sample = len(rows) < sizes.sum()
     found = (
@@ -84,8 +89,6 @@ def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Pr
     sums = found["known"].T, found.pop("total").T, found.pop("rank_sum").T
     with np.errstate(divide="ignore", invalid="ignore"):
         score = specificity(*sums, unit).T.round(12)
-    # Few observations leave many variables with the same AUC. A d of NaN has no spread at all.
-    size = np.where(score > 0, np.nan_to_num(np.abs(found["cohens_d"]), nan=np.inf), 0)
     return Profiles(
         variables=values.names,
         one_hot=one_hot,
@@ -94,7 +97,44 @@ def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Pr
         unit=unit,
         skewed=skewed & ~one_hot & (not mostly_zero),
         specificity=score,
-        markers=np.lexsort((-size, -score), axis=1),
+        markers=_ranking(score, found["cohens_d"]),
+        owners=[],
+        counted=[],
+        **found,
+    )
+
+
+def _ranking(score: Floats, cohens_d: Floats) -> Ints:
+    # Few observations leave many variables with the same AUC. A d of NaN has no spread at all.
+    size = np.where(score > 0, np.nan_to_num(np.abs(cohens_d), nan=np.inf), 0)
+    return np.asarray(np.lexsort((-size, -score), axis=1))
+
+
+def _profile_tables(values: MarkerValues, labels: Ints, threads: int) -> Profiles:
+    """Each of several tables on its own scale, among the rows that have it."""
+    found: dict[str, Any] = {}
+    parts, owners = {}, np.empty(len(values.names), object)
+    for table, (own, has, places) in zip(values.prepared.parts, values.parts, strict=True):
+        owners[places] = table
+        clusters, numbers = np.unique(np.r_[0, labels[has]], return_inverse=True)
+        if len(clusters) == 1:
+            continue
+        parts[table] = part = profile_clusters(own, numbers[1:], threads)
+        for name, each in vars(part).items():
+            if isinstance(each, np.ndarray):
+                shape = (labels.max(), len(owners))[-each.ndim :]
+                blank = UNMEASURED.get(name, np.nan if each.dtype.kind == "f" else 0)
+                whole = found.setdefault(name, np.full(shape, blank, each.dtype))
+                whole[np.ix_(clusters[1:] - 1, places)[-each.ndim :]] = each
+    found["markers"] = _ranking(found["specificity"], found["cohens_d"])
+    scales, transforms = {x.scale for x in parts.values()}, {x.transform for x in parts.values()}
+    return Profiles(
+        variables=values.names,
+        scale=scales.pop() if len(scales) == 1 else "each table's",
+        transform=transforms.pop() if len(transforms) == 1 else "each table's transformed values",
+        unit=min(each.unit for each in parts.values()),
+        owners=owners.tolist(),
+        counted=[name for name, each in parts.items() if each.are_counts],
         **found,
     )
 

@@ -47,11 +47,12 @@ def link_quality(
     }
     if "total" in quality.checks:
         measures |= {"total": quality.total[rows], "detected": quality.detected[rows].astype(float)}
+    measures |= {f"total in {name}": each[rows] for name, each in quality.table_totals.items()}
     varying = [
         Annotation(name, values)
         for name, values in measures.items()
         # Totals that were scaled to be equal differ only by rounding.
-        if values is not None and np.ptp(values) > 1e-3 * np.abs(values).max()
+        if values is not None and np.ptp(values[~np.isnan(values)]) > 1e-3 * np.nanmax(abs(values))
     ]
     found = associate([chosen], chosen.name, scores, varying, seed, axis).tests
     effects = [replace(each, p=np.nan, p_adjusted=np.nan) for each in found]
@@ -84,8 +85,10 @@ def _warnings(associations: list[Association], recommended: str, axis: str) -> l
     return [
         Note(
             "warning",
-            f"{MEASURES[name][0].capitalize()} goes closely with {' and '.join(targets)}. Check"
-            f" whether the structure comes from {MEASURES[name][1]}.",
+            f"{MEASURES[kind][0].capitalize()}{name.removeprefix(kind)} goes closely with"
+            f" {' and '.join(targets)}. Check whether the structure comes from"
+            f" {MEASURES[kind][1]}.",
         )
         for name, targets in followers.items()
+        for kind in name.split()[:1]
     ]

@@ -55,19 +55,24 @@ def measure_quality(table: Table) -> Quality:
         "share of missing values": _mostly_missing(missing_share) if missing_share.any() else None,
         "number detected": _few_detected(detected, width) if comparable else None,
     }
-    checks = {"quality in any one table": _doubts_of_parts(table)} if table.parts else checks
+    parts = {part.name: measure_quality(part.table) for part in table.parts}
+    checks = {"quality in any one table": _doubts_of_parts(table, parts)} if parts else checks
+    totals = {
+        name: pd.Series(each.total, each.ids).reindex(table.ids).to_numpy()
+        for name, each in parts.items()
+        if "total" in each.checks
+    }
     made = {name: found for name, found in checks.items() if found is not None}
     reasons = {row: reason for found in made.values() for row, reason in found.items()}
     doubts = [Doubt(row, reasons[row]) for row in sorted(reasons, key=lambda r: (detected[r], r))]
     notes = _warning(table.ids, doubts) + notes
     measures = total, detected, missing_share, comparable, correlations, best
-    return Quality(table.ids, width, *measures, doubts, notes, list(made), used)
+    return Quality(table.ids, width, *measures, doubts, notes, list(made), used, totals)
 
 
-def _doubts_of_parts(table: Table) -> dict[int, str] | None:
+def _doubts_of_parts(table: Table, found: dict[str, Quality]) -> dict[int, str] | None:
     """Each of several tables is judged alone, so that to lack one is no doubt."""
     row_of = {name: row for row, name in enumerate(table.ids)}
-    found = {part.name: measure_quality(part.table) for part in table.parts if part.table.ids}
     reasons = {
         row_of[quality.ids[doubt.row]]: f"in {name}, {doubt.reason}"
         for name, quality in found.items()

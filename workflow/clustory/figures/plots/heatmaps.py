@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
@@ -12,9 +13,9 @@ from clustory.analysis.prepare import original_values
 from clustory.errors import UserError
 from clustory.figures.averaging import columns_of, even_sample, means_of_runs, run_length
 from clustory.figures.branches import top_branches
-from clustory.figures.cells import draw_cells
+from clustory.figures.cells import draw_cells, draw_swatches
 from clustory.figures.fitting_text import widest
-from clustory.figures.keys import add_colour_bar, add_key
+from clustory.figures.keys import add_colour_bar, add_key, add_table_key
 from clustory.figures.layout import (
     add_footnote,
     add_heading,
@@ -34,6 +35,7 @@ from clustory.records.structure import Tree
 MAX_HEATMAP_ROWS = 250
 MAX_NAMED_VARIABLES, MAX_POINTED_OUT = 64, 30
 LEADER = 0.25  # the inches between a row and its name, where only some are named
+TABLE_STRIP = 0.11  # inches
 MAX_PRINTED_VALUES = 80
 MAX_PARTITION_TRACKS, MAX_ANNOTATION_TRACKS = 10, 10
 UNITS = {
@@ -204,7 +206,8 @@ def _draw(figure: Figure, view: View, heatmap: Heatmap) -> None:
     names = row_names(figure, [prepared.variables[each] for each in variables[named]])
     track_names = row_names(figure, [track.title for track in tracks.shown])
     side_tree = bool(heatmap.tree and by_tree and len(variables) > 1)
-    left = (0.35 if is_narrow(figure) else 0.65) if side_tree else 0.17
+    strip = TABLE_STRIP * bool(prepared.parts)
+    left = strip + ((0.35 if is_narrow(figure) else 0.65) if side_tree else 0.17)
     right = widest(names + track_names) + (0.06 if all_named or not names else 0.06 + LEADER)
     width = min(usable_width(figure) - left - right, max(0.6 * count, 2))
     ids = IdLabels.fit(prepared.ids, heatmap.observations, width)
@@ -233,7 +236,9 @@ def _draw(figure: Figure, view: View, heatmap: Heatmap) -> None:
         draw_cells(body, values, ramp, texts, width / count)
         name_rows(body, names if all_named else [])
         ids.draw(body)
-        body.set_ylabel("" if side_tree or rows["body"] < 0.6 else "Variables")
+        body.set_ylabel(
+            "" if side_tree or rows["body"] < 0.6 else "Variables", labelpad=4 + 72 * strip
+        )
         if tracks.shown:
             draw_tracks(axes["tracks"], tracks.shown, track_names, heatmap.observations)
         if heatmap.tree:
@@ -245,9 +250,10 @@ def _draw(figure: Figure, view: View, heatmap: Heatmap) -> None:
     elif heatmap.sorted_variables and not (by_tree or view.settings.heatmap.variables):
         remarks.append("They are each cluster's leading markers among those.")
     if side_tree:
-        share = (left - 0.03) / figure.get_figwidth()
+        share = (left - strip - 0.03) / figure.get_figwidth()
         place = body.get_position()
-        beside = figure.add_axes((place.x0 - share * 1.04, place.y0, share, place.height))
+        start = place.x0 - strip / figure.get_figwidth() - share * 1.04
+        beside = figure.add_axes((start, place.y0, share, place.height))
         _draw_tree(beside, clustered.tree, sideways=True)
     if heatmap.borders is not None:
         for ax in stacked:
@@ -257,8 +263,15 @@ def _draw(figure: Figure, view: View, heatmap: Heatmap) -> None:
         changes = np.flatnonzero(np.diff(clustered.labels[clustered.tree.order])) + 1
         body.hlines(changes * len(values) / len(variables), *body.get_xlim(), WHITE, linewidth=1.2)
     units = "Original units" if heatmap.original_units else UNITS[scale]
+    if prepared.parts and not heatmap.original_units:
+        units = UNITS["zscore"] if heatmap.sorted_variables else "Value as analysed, weighted"
     units += ", after the removal" * bool(prepared.removed and not heatmap.original_units)
     add_colour_bar(figure, ramp, units, bool(np.isnan(values).any()))
+    if prepared.parts:
+        owners = np.array(prepared.owners)[variables]
+        colours = [view.table_colours[owners[x]] for x in even_sample(len(owners), len(values))]
+        draw_swatches(figure, body, colours, [], gap=0)
+        add_table_key(figure, view.table_colours)
     for colouring in tracks.keyed:
         add_key(figure, colouring)
     add_footnote(figure, *remarks, *tracks.remarks)
@@ -268,10 +281,17 @@ def _cells(view: View, heatmap: Heatmap, variables: Ints) -> tuple[Floats, list[
     """Variables by observations, reduced to what can be seen, and sentences on how."""
     prepared = view.prepared
 
+    spreads = np.sqrt(matrices.variances(prepared.matrix)) if prepared.parts else np.empty(0)
+
     def fetch(rows: Ints) -> Floats:
         if heatmap.original_units:
             return original_values(view.table, prepared, variables, rows)
-        return matrices.part(prepared.matrix, rows, variables)
+        block = matrices.part(prepared.matrix, rows, variables)
+        if not (prepared.parts and heatmap.sorted_variables):
+            return block
+        # Their weights would wash a wide table out, and what was filled in shows nothing.
+        tables = pd.Index([*prepared.parts]).get_indexer(np.array(prepared.owners)[variables])
+        return np.where(prepared.has_tables[rows][:, tables], block / spreads[variables], np.nan)
 
     # In the file's order neighbours are unrelated, so their mean would show nothing.
     if not heatmap.sorted_variables:

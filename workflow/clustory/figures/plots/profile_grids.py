@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from clustory.analysis.assessment.marker_values import MarkerValues
 from clustory.analysis.numerics.labels import sums_of
 from clustory.figures.cells import Side, add_grid
-from clustory.figures.keys import add_colour_bar
+from clustory.figures.keys import add_colour_bar, add_table_key
 from clustory.figures.layout import add_footnote, add_heading, explain_empty_figure, is_narrow
 from clustory.figures.number_formats import number
 from clustory.figures.palette import DIVERGING, STRENGTH, Numbers, Ramp, ramp_for
@@ -41,10 +41,14 @@ def profiles(figure: Figure, view: View) -> None:
     auc, ramp = found.auc[:shown, variables].T, Ramp(DIVERGING, 0, 1)
     averages = np.where(found.skewed, found.median, found.mean)
     rows = Side([found.variables[each] + " †" * bool(found.skewed[each]) for each in variables])
+    rows = replace(
+        rows, colours=[view.table_colours[found.owners[x]] for x in variables if found.owners]
+    )
     columns = Side(clusters.names[:shown], clusters.title, clusters.colours[:shown])
     texts = [list(map(number, row)) for row in averages[:shown, variables].T]
     title = "Chance that a member is above a non-member (AUC)"
     add_grid(figure, auc, ramp, title, rows, columns, texts)
+    add_table_key(figure, view.table_colours)
     remarks = [f"Variables are compared {view.marker_units}."]
     if found.skewed[variables].any():
         remarks.append("† Skewed, so its number is the median.")

@@ -10,7 +10,7 @@ from clustory.report.methods.paragraphs import (
     WARD,
     Methods,
 )
-from clustory.wording import counted
+from clustory.wording import counted, joined
 
 
 def describe_assessment(methods: Methods, results: View) -> None:
@@ -35,12 +35,13 @@ def describe_assessment(methods: Methods, results: View) -> None:
 def _describe_markers(methods: Methods, results: View) -> None:
     found = results.description.profiles
     if results.selected.k > 1 and found.variables:
-        weight = " and weighted by the log fold change, increases above decreases"
+        where = f", in {joined(found.counted)}," * bool(found.counted)
+        weight = f" and{where} weighted by the log fold change, increases above decreases"
         methods.say(
             f"Each {'label' if results.clusterings.annotation else 'cluster'} was compared with"
             f" the rest in {counted(len(found.variables), 'variable')}, {results.marker_units} and"
             " without missing values. Markers were ranked by the area under the ROC curve,"
-            f" discounted by its standard error{weight * found.are_counts}."
+            f" discounted by its standard error{weight * bool(found.are_counts or where)}."
         )
 
 

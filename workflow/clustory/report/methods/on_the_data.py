@@ -1,9 +1,12 @@
 """The methods' sentences on what was analysed, and how it was prepared."""
 
+from functools import partial
+
 from clustory.errors import listed
 from clustory.figures.view import View
 from clustory.records.prepared import Prepared
 from clustory.report import distance_sentences
+from clustory.report.contributions import for_each_table, joining_method
 from clustory.report.methods.paragraphs import Methods
 from clustory.settings.distance_table import DISTANCES
 from clustory.settings.transform_table import TRANSFORMS
@@ -54,7 +57,7 @@ def transformation(prepared: Prepared) -> str:
 
 def describe_data(methods: Methods, results: View) -> None:
     """From the table to the matrix or the distances."""
-    prepared, steps, provenance = results.prepared, results.prepared.preparation, results.provenance
+    prepared, provenance = results.prepared, results.provenance
     rows = counted(len(prepared.ids), "observation")
     what = f"{rows} of {variables_analysed(prepared)}"
     methods.say(
@@ -64,6 +67,17 @@ def describe_data(methods: Methods, results: View) -> None:
     notes = [*results.table.notes, *prepared.notes]
     if left_out := [note.left_out for note in notes if note.left_out]:
         methods.say(f"That is without {joined(left_out)}.")
+    methods.say(*for_each_table(results, partial(_steps, methods.references)))
+    methods.say(*joining_method(results, methods.cite))
+
+
+def _steps(references: list[str], results: View) -> str:
+    """What was done to one table."""
+    prepared, steps, methods = (
+        results.prepared,
+        results.prepared.preparation,
+        Methods([[]], references),
+    )
     if prepared.filled:
         methods.say(f"Missing measurements were replaced by {FILLINGS[steps.missing]}.")
     changes = [
@@ -75,6 +89,7 @@ def describe_data(methods: Methods, results: View) -> None:
         methods.say("The variables were ranked by their variance after that.")
     _describe_scaling(methods, prepared)
     methods.say(*distance_sentences.distance_method(results, methods.cite))
+    return " ".join(methods.sentences)
 
 
 def _describe_scaling(methods: Methods, prepared: Prepared) -> None:
