@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+from clustory.analysis.assessment.outcomes import estimate_outcomes
+from clustory.analysis.assessment.survival import estimate_survival
 from clustory.figures.catalogue import FIGURES
 from clustory.figures.drawing import draw, save
 from clustory.records.assessment import Assigned
-from clustory.records.data import Annotation
+from clustory.records.data import Annotation, Annotations, FollowUp
 from clustory.settings.figures import Figures
 from figures.inspecting import bundled_fonts_only, text_faults, words_in  # noqa: F401
 
@@ -26,6 +28,20 @@ SHAPES = {
 NARROW = ["one variable", "long names", "many of all"]
 
 
+def add_outcomes(results):
+    """An amount and a survival time, of which the last cluster has none."""
+    labels, name = results.selected.labels, LONG.format("outcome")
+    times = np.where((labels > 1) & (labels == labels.max()), np.nan, 1.0 + np.arange(len(labels)))
+    follow_up = FollowUp(name, name, times, np.isfinite(times) & (times % 3 == 1))
+    columns = [*results.annotations.columns, Annotation(name, times)]
+    results.annotations = Annotations(columns, [], [], {name: {}}, follow_up)
+    results.outcomes = estimate_outcomes(
+        results.annotations, results.selected, results.associations
+    )
+    results.survival = estimate_survival(follow_up, labels)
+    return results
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("shape", "width_mm"), [*((each, 183) for each in SHAPES), *((each, 85) for each in NARROW)]
@@ -34,17 +50,18 @@ def test_no_text_overlaps_or_runs_off(made_up, shape, width_mm):
     results = made_up(**SHAPES[shape], settings=Figures(width_mm=width_mm))
     scores = results.pca.scores[[0, 0, 1]] * [[np.nan], [1], [1e6]]
     results.assigned = Assigned(["empty", "near", "far"], np.array([0, 1, 0]), scores, [])
+    add_outcomes(results)
     faults = {}
     for name in FIGURES.keys() - {"distances", "removal"}:
         figure = draw(name, results)
-        assert figure.get_figwidth() * 25.4 == pytest.approx(width_mm)
+        assert figure.get_figwidth() * 25.4 == pytest.approx(254 if name == "summary" else width_mm)
         faults[name] = text_faults(figure)[:3]
     assert {name: found for name, found in faults.items() if found} == {}
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_page_shows_no_nan(made_up, page_of, shape):
-    shown = page_of(made_up(**SHAPES[shape])).partition("<script>")[0]
+    shown = page_of(add_outcomes(made_up(**SHAPES[shape]))).partition("<script>")[0]
     assert ">nan<" not in shown and "nan%" not in shown
 
 

@@ -21,12 +21,16 @@ def settings(checkout):
     iris = pd.read_csv(checkout / "data/iris.csv")
     iris.insert(0, "flower", [f"{number:03}" for number in range(150)])
     sheet = pd.DataFrame({"flower": iris.flower, "bed": ["north", "south"] * 75})
+    sheet = sheet.assign(days=range(150), wilted=["yes", "no", "yes"] * 50)
     return {
         "path": iris,
         "observations": "rows",
         "id": "flower",
         "scale": "none",
         "metadata": sheet,
+        "outcomes": "bed",
+        "survival": {"time": "days", "event": "wilted"},
+        "contrasts": [1, 2],
         "assign": checkout / "data/iris.csv",
     }
 

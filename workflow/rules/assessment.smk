@@ -187,6 +187,79 @@ rule description:
         "../../scripts/description.py"
 
 
+rule contrasts:
+    """Compare the pairs of clusters under `contrasts`, in every variable."""
+    input:
+        table=work("table"),
+        prepared=work("prepared"),
+        named=work("named"),
+    output:
+        contrasts=record("contrasts"),
+        contrasts_csv=table("contrasts"),
+    log:
+        log("contrasts"),
+    wildcard_constraints:
+        dataset=datasets_with("contrasts"),
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("contrasts")
+    resources:
+        **resources_for("contrasts"),
+    params:
+        pairs=setting("contrasts"),
+    script:
+        "../../scripts/contrasts.py"
+
+
+rule outcomes:
+    """Estimate each outcome's rate or mean in each cluster."""
+    input:
+        annotations=work("annotations"),
+        named=work("named"),
+        associations=work("associations"),
+    output:
+        outcomes=record("outcomes"),
+        outcomes_csv=table("outcomes"),
+    log:
+        log("outcomes"),
+    wildcard_constraints:
+        dataset=datasets_with("outcomes"),
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("outcomes")
+    resources:
+        **resources_for("outcomes"),
+    script:
+        "../../scripts/outcomes.py"
+
+
+rule survival:
+    """Estimate each cluster's survival, and compare them by the log-rank test."""
+    input:
+        annotations=work("annotations"),
+        named=work("named"),
+    output:
+        survival=record("survival"),
+        survival_csv=table("survival"),
+    log:
+        log("survival"),
+    wildcard_constraints:
+        dataset=datasets_with("survival"),
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("survival")
+    resources:
+        **resources_for("survival"),
+    script:
+        "../../scripts/survival.py"
+
+
 rule judgement:
     """Find which of the labels under `use` merge, and the rows that look mislabelled."""
     input:

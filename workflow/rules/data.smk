@@ -91,6 +91,8 @@ rule annotations:
     params:
         sample_sheet=setting("sample_sheet"),
         used_labels=setting("used_labels"),
+        outcomes=setting("outcomes"),
+        survival=setting("survival"),
     script:
         "../../scripts/annotations.py"
 

@@ -80,6 +80,11 @@ def _docstrings(module: str) -> dict[str, str]:
     return {each.name: ast.get_docstring(each) or "" for each in functions}
 
 
+def _has_profiles(view: "View") -> bool:
+    """For counts, the dot plot shows the same markers."""
+    return view.selected.k > 1 and bool(view.own_markers or not _has_dot_plot(view))
+
+
 def _has_dot_plot(view: "View") -> bool:
     return bool(view.own_markers) or (view.selected.k > 1 and view.description.profiles.are_counts)
 
@@ -87,10 +92,11 @@ def _has_dot_plot(view: "View") -> bool:
 # fmt: off
 FIGURES = {entry.name: entry for entry in [
     Entry("overview", "map_panels", "The main map", "Findings"),
+    Entry("summary", "slide", "A summary to hand on", "Clusters"),
     Entry("verdict", "gap_histogram", "The search for a gap", "Evidence for groups",
           on_page_if=lambda view: view.verdict.evidence),
     Entry("profiles", "profile_grids", "Cluster profiles", "Cluster profiles", shows_variables=True,
-          on_page_if=lambda view: view.selected.k > 1),
+          on_page_if=_has_profiles),
     Entry("markers", "profile_grids", "Marker dot plot", "Cluster profiles", shows_variables=True,
           on_page_if=_has_dot_plot),
     Entry("marker_maps", "profile_grids", "Your variables on the map", "Cluster profiles",
@@ -98,6 +104,10 @@ FIGURES = {entry.name: entry for entry in [
     Entry("levels", "level_trees", "The tree of levels", "Levels",
           on_page_if=lambda view: view.clusterings.other_levels),
     Entry("consensus", "level_trees", "Consensus matrices", "Cluster stability"),
+    Entry("outcomes", "outcome_panels", "Outcomes", "Outcomes",
+          drawn_if=lambda dataset: dataset.outcomes),
+    Entry("survival", "outcome_panels", "Survival", "Outcomes",
+          drawn_if=lambda dataset: dataset.survival),
     Entry("stability", "cluster_bars", "Stability and confidence", "Cluster stability"),
     Entry("shapes", "cluster_bars", "Size, spread and shape", "k-means", on_request=True),
     Entry("wcss", "number_of_clusters", "The choice of k for k-means", "k-means"),

@@ -2,6 +2,8 @@
 
 import math
 
+from clustory.records.outcomes import Estimates
+
 SUFFIXES = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")]
 
 
@@ -24,6 +26,16 @@ def percent(share: float) -> str:
     if 0 < share < 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
+
+
+def estimate_text(of: Estimates, value: float) -> str:
+    """One of an outcome's estimates, or an end of its interval."""
+    if not math.isfinite(value):
+        return "not reached" if of.measure == "median" else "–"
+    if not of.is_share:
+        return number(value)
+    is_rare = of.estimate[-1] < 0.05 and 0 < value < 0.1  # whole percents would say too little
+    return f"{number(100 * value, 2)}%" if is_rare else percent(value)
 
 
 def with_share(axis: str, share: float) -> str:

@@ -19,6 +19,7 @@ from clustory.records.associations import LEVEL
 from clustory.records.base import Floats, Ints
 from clustory.records.data import Annotation
 from clustory.records.dataset import Records
+from clustory.records.outcomes import Estimates
 from clustory.records.structure import Map, Tree
 from clustory.settings.figures import Figures
 
@@ -173,6 +174,18 @@ class View(Records):
             places.append(position_of(name, known, "markers.variables", "variable"))
         return {known[place]: place if place < len(variables) else None for place in places}
 
+    @cached_property
+    def leading_outcomes(self) -> list[Estimates]:
+        """One estimate for each outcome. Of several levels, that which differs most."""
+        found: dict[str, list[Estimates]] = {}
+        for each in self.outcomes.estimates if self.outcomes else []:
+            found.setdefault(each.outcome, []).append(each)
+        leading = [max(levels, key=_spread) for levels in found.values()]
+        if survival := self.survival:
+            has_medians = np.isfinite(survival.median.estimate).all()
+            leading.insert(0, survival.median if has_medians else survival.event_free)
+        return leading
+
     @property
     def marker_units(self) -> str:
         """What the markers' numbers are, as a phrase."""
@@ -261,6 +274,10 @@ class View(Records):
         found = self.clusterings
         named = [*enumerate(found.own_names, 1), *enumerate(found.annotation_levels, 1)]
         return [number for number, each in named if each.casefold() == name.casefold()]
+
+
+def _spread(found: Estimates) -> float:
+    return float(np.nansum(found.n * (found.estimate - found.estimate[-1]) ** 2))
 
 
 def level_title(name: str) -> str:

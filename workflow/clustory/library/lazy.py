@@ -9,9 +9,12 @@ from itertools import takewhile
 from typing import Any, Generic, TypeVar
 
 from clustory.analysis.agreement import compare_groupings
+from clustory.analysis.assessment.contrasts import contrast_clusters
 from clustory.analysis.assessment.contributions import measure_contributions
+from clustory.analysis.assessment.outcomes import estimate_outcomes
 from clustory.analysis.assessment.quality_links import link_quality
 from clustory.analysis.assessment.selection import with_names
+from clustory.analysis.assessment.survival import estimate_survival
 from clustory.analysis.coordinates import leading_axes
 from clustory.analysis.hierarchy.modules import find_modules
 from clustory.analysis.hierarchy.variable_tree import cluster_variables
@@ -26,14 +29,21 @@ from clustory.pipeline.new_rows import place_new_rows
 from clustory.pipeline.outputs import published
 from clustory.pipeline.plan import Plan
 from clustory.pipeline.stages import assessment, data, partitions, structure
-from clustory.reading.metadata import gather_annotations
 from clustory.records.answers import Clusterings, KSearch, Partition
-from clustory.records.assessment import Assigned, Contribution, Description, Rules, Stability
+from clustory.records.assessment import (
+    Assigned,
+    Contrast,
+    Contribution,
+    Description,
+    Rules,
+    Stability,
+)
 from clustory.records.associations import Agreements, Associations, Permanova, Removal
 from clustory.records.data import Annotations, Table
 from clustory.records.encoding import as_if_stored
 from clustory.records.labels import Judgement
 from clustory.records.model import Model
+from clustory.records.outcomes import Outcomes, Survival
 from clustory.records.prepared import Prepared
 from clustory.records.provenance import Provenance
 from clustory.records.quality import Quality, QualityLinks
@@ -115,10 +125,8 @@ class Analysis:
     @stage
     def annotations(self) -> Annotations:
         """Gather the annotations."""
-        plan = self.plan
-        return gather_annotations(
-            self.table, self.prepared.rows, plan.sample_sheet, plan.used_labels
-        )
+        named = self.plan.used_labels, self.settings.outcomes, self.settings.survival
+        return data.annotations(self.table, self.prepared, self.plan.sample_sheet, *named)
 
     @stage
     def provenance(self) -> Provenance:
@@ -275,6 +283,26 @@ class Analysis:
         return assessment.associations(
             self.table, self.prepared, self.pca, self.annotations, self.clusterings, self.seed
         )
+
+    @stage
+    def contrasts(self) -> list[Contrast] | None:
+        """Compare pairs of clusters."""
+        if not (pairs := self.settings.contrasts):
+            return None
+        return contrast_clusters(self.table, self.prepared, self.clusterings, pairs, self.threads)
+
+    @stage
+    def outcomes(self) -> Outcomes | None:
+        """Estimate the outcomes."""
+        if not self.settings.outcomes:
+            return None
+        return estimate_outcomes(self.annotations, self.clusterings.selected, self.associations)
+
+    @stage
+    def survival(self) -> Survival | None:
+        """Estimate survival."""
+        follow_up = self.annotations.follow_up
+        return estimate_survival(follow_up, self.clusterings.selected.labels) if follow_up else None
 
     @stage
     def permanova(self) -> list[Permanova] | None:

@@ -9,7 +9,7 @@ from typing import TypeVar
 from clustory.figures.drawing import draw_figures
 from clustory.files import write_file, write_json
 from clustory.library.lazy import STAGES, Analysis, compute_all, figure_names
-from clustory.pipeline import tables
+from clustory.pipeline import outcome_tables, tables
 from clustory.pipeline.csv_files import write_csv
 from clustory.pipeline.documents import provenance_json, verdict_json
 from clustory.pipeline.label_tables import label_summary, mislabelled
@@ -54,6 +54,9 @@ TABLES: dict[str, Callable[[Analysis], Columns]] = {
     "label_summary": lambda a: label_summary(a.clusterings, _made(a.judgement)),
     "mislabelled": lambda a: mislabelled(a.prepared, a.clusterings, _made(a.judgement)),
     "contributions": lambda a: tables.contributions(_made(a.contributions)),
+    "contrasts": lambda a: outcome_tables.contrasts(_made(a.contrasts)),
+    "outcomes": lambda a: outcome_tables.outcomes(a.clusterings, _made(a.outcomes)),
+    "survival": lambda a: outcome_tables.survival(a.clusterings, _made(a.survival)),
     "assigned": lambda a: tables.assigned(a.clusterings, _made(a.assigned)),
 }
 

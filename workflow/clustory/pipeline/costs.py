@@ -141,6 +141,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
             whole_table / 200 + space / 60,
         ),
         "contributions": (matrix + 4e-2 * columns, 2),
+        "contrasts": (2 * table + 200, len(dataset.contrasts) * table / 100),
         "assigned": (3 * matrix + graph, matrix / 50),
         "figures": (table + matrix + scores + ids, 6),
         "labelled": (ids, 1),

@@ -20,6 +20,7 @@ def table_names(plan: Plan) -> list[str]:
     names += ["permanova"] if plan.has_permanova else []
     names += ["label_summary", "mislabelled"] if plan.judges_labels else []
     names += ["contributions"] if plan.dataset.tables else []
+    names += filter(plan.setting, ["contrasts", "outcomes", "survival"])
     return [*names, "assigned"] if plan.new_rows else names
 
 

@@ -82,6 +82,7 @@ class Purpose:
     remove: list[str]
     takes_text: bool  # columns of categories are analysed
     holds_distances: bool
+    outcomes: list[str]
 
 
 @dataclass(frozen=True)
@@ -232,8 +233,9 @@ class Plan:
     @property
     def purpose(self) -> Purpose:
         """What else decides how the table is read."""
-        distance = self.dataset.distance
-        return Purpose(self.remove, DISTANCES[distance].mixed, distance == "precomputed")
+        own, distance = self.dataset, self.dataset.distance
+        is_matrix = distance == "precomputed"
+        return Purpose(self.remove, DISTANCES[distance].mixed, is_matrix, own.outcome_columns)
 
     @property
     def chosen_by_clustering(self) -> bool:

@@ -94,6 +94,22 @@ class Profiles:
 
 
 @dataclass(frozen=True)
+class Contrast:
+    """Two clusters against each other, with all others left out."""
+
+    a: str  # its number, or the name that the user gave
+    b: str
+    profiles: Profiles  # of those two
+
+    @property
+    def ranked(self) -> Ints:
+        """The variables, the most specific to either side first."""
+        order, specificity = self.profiles.markers[0], self.profiles.specificity.max(axis=0)
+        ranked: Ints = order[(-specificity[order]).argsort(kind="stable")]
+        return ranked
+
+
+@dataclass(frozen=True)
 class Rule:
     """A short condition on the user's own columns that picks out one cluster."""
 

@@ -38,6 +38,16 @@ class Annotation:
 
 
 @dataclass(frozen=True)
+class FollowUp:
+    """How long each observation was followed, and whether that ended in the event."""
+
+    name: str  # of the column of times
+    event: str  # as in "status = dead"
+    times: Floats  # NaN if the time or the event is missing
+    happened: Flags
+
+
+@dataclass(frozen=True)
 class Annotations:
     """The file's and the sample sheet's annotations, for the rows of the prepared matrix.
 
@@ -47,6 +57,9 @@ class Annotations:
     columns: list[Annotation]
     notes: list[Note]
     withheld: list[str] = field(default_factory=list)  # the names of the others
+    # The columns under `outcomes`, with a title for each level that gets a rate. Amounts have none.
+    outcomes: dict[str, dict[int, str]] = field(default_factory=dict)
+    follow_up: FollowUp | None = None
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,18 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from clustory.records.answers import Clusterings, KSearch
-from clustory.records.assessment import Assigned, Contribution, Description, Rules, Stability
+from clustory.records.assessment import (
+    Assigned,
+    Contrast,
+    Contribution,
+    Description,
+    Rules,
+    Stability,
+)
 from clustory.records.associations import Agreements, Associations, Permanova, Removal
 from clustory.records.data import Annotations, Table
 from clustory.records.labels import Judgement
+from clustory.records.outcomes import Outcomes, Survival
 from clustory.records.prepared import Prepared
 from clustory.records.provenance import Provenance
 from clustory.records.quality import Quality, QualityLinks
@@ -42,6 +50,9 @@ class Records:
     quality_links: QualityLinks
     description: Description
     rules: Rules
+    contrasts: list[Contrast] | None
+    outcomes: Outcomes | None
+    survival: Survival | None
     maps: list[Map]  # the PCA's first
     own_maps: OwnMaps
     assigned: Assigned | None

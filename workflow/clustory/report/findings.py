@@ -24,6 +24,7 @@ from clustory.report.clusters import (
 from clustory.report.contributions import contribution_sentences, for_each_table
 from clustory.report.methods.on_the_data import transformation
 from clustory.report.notes import all_notes
+from clustory.report.outcomes import outcome_sentences
 from clustory.report.own_labels import found_by_clustering, judgement_sentences
 from clustory.report.scope import what_was_read
 from clustory.wording import counted, joined
@@ -52,6 +53,7 @@ class Findings:
     headline: str
     verdict: str
     clusters: str
+    outcomes: str
     labels: str
     trust: str
     quality: str
@@ -66,6 +68,7 @@ class Findings:
     def topics(self) -> dict[str, str]:
         """What follows the verdict, by its heading, in the order of the page and the terminal."""
         every = {
+            "Outcomes": self.outcomes,
             "Clusters": self.clusters,
             "Your labels": self.labels,
             "Trust": self.trust,
@@ -86,6 +89,7 @@ def findings(results: View, clusters: list[Cluster]) -> Findings:
         headline=IN_SETS if _only_sets(found) else HEADLINES[found.verdict],
         verdict=_verdict(found),
         clusters=" ".join(filter(None, [_clusters(results, clusters), _levels(results)])),
+        outcomes=outcome_sentences(results, clusters),
         labels=judgement_sentences(results, clusters),
         trust=" ".join(filter(None, [comebacks, _outliers(clusters)])),
         quality=_quality(results),

@@ -53,6 +53,7 @@ def environment() -> Environment:
     jinja.filters |= {
         **numbers,
         "counted": counted,
+        "estimate_text": number_formats.estimate_text,
         "with_code": with_code,
         "ink": lambda colour: ink_on(rgb([colour])[0]),
     }

@@ -12,7 +12,7 @@ from xlsxwriter import Workbook
 
 from clustory.errors import listed
 from clustory.figures.view import View
-from clustory.pipeline import label_tables, tables
+from clustory.pipeline import label_tables, outcome_tables, tables
 from clustory.pipeline.labelled import Formatted
 from clustory.pipeline.tables import Columns
 from clustory.report.clusters import describe_clusters
@@ -94,6 +94,16 @@ def sheets_of(results: View, labelled: Columns) -> dict[str, tuple[str, Columns]
             loadings,
         ),
     }
+    if results.outcomes:
+        about = "Each outcome's rate or mean in each cluster, with its 95% interval."
+        sheets["outcomes"] = (about, outcome_tables.outcomes(chosen, results.outcomes))
+    if results.survival:
+        about = "Each cluster's Kaplan-Meier estimates, and the log-rank test of all."
+        sheets["survival"] = (about, outcome_tables.survival(chosen, results.survival))
+    if results.contrasts:
+        about = f"Up to {VARIABLES_PER_CLUSTER} telling variables per pair. The CSV has all."
+        pairs = outcome_tables.contrasts(results.contrasts, VARIABLES_PER_CLUSTER)
+        sheets["contrasts"] = (about, pairs)
     if results.judgement and chosen.annotation:
         sheets["label_summary"] = (
             "How well each of your labels holds together.",
@@ -162,6 +172,7 @@ def _summary(name: str, results: View) -> dict[str, str]:
         "Dataset": name,
         "Verdict": results.verdict.verdict,
         "Meaning": found.verdict,
+        "Outcomes": found.outcomes,
         "Clusters": found.clusters,
         "Why these": "" if results.clusterings.used else results.clusterings.recommendation.reason,
         "Your labels": found.labels,

@@ -109,6 +109,16 @@ class Dataset(Combining, Describing, Analysing, Preparing, Subsetting, Reading):
         return self
 
     @model_validator(mode="after")
+    def _removes_no_outcome(self) -> Self:
+        outcomes = {name.casefold() for name in self.outcome_columns}
+        if both := [name for name in self.remove if name.casefold() in outcomes]:
+            raise UserError(
+                f"{both[0]} is an outcome, and under `remove` it would shape the clusters. Take it"
+                " out of one of them."
+            )
+        return self
+
+    @model_validator(mode="after")
     def _has_variables_if_needed(self) -> Self:
         if self.distance == "precomputed" and self.assign:
             raise UserError(NO_NEW_ROWS)

@@ -82,6 +82,7 @@ def wrong_value(where: str, problems: list[ErrorDetails]) -> str:
     if kind == "missing" or where == "datasets" or (where.endswith("path") and value == ""):
         needs = "a name, and under it a `path:`" if where == "datasets" else "the table's file"
         needs = "the tool's name" if where.endswith(".tool") else needs
+        needs = "its column" if "survival." in where else needs
         return f"{where} is missing. Give {needs}."
     if kind in ("model_type", "dict_type"):
         return f"{where} should hold settings as `key: value`, not {value!r}."

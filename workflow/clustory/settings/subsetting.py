@@ -11,7 +11,7 @@ LEVEL_NAMES = ("coarse", "fine", *(f"level_{n + 1}" for n in range(MAX_NESTED_LE
 # Under `subset`, these stand for the parent's clusters, and not for annotations.
 LEVELS = ("cluster", *LEVEL_NAMES)
 # These describe a dataset's own rows and clusters, so its children do not start from them.
-NOT_INHERITED = ("parent", "subset", "use", "split", "merge", "names", "assign")
+NOT_INHERITED = ("parent", "subset", "use", "split", "merge", "names", "contrasts", "assign")
 # The other settings of figures name clusters, levels or variables, which a child may not have.
 INHERITED_OF_FIGURES = ("width_mm", "formats")
 

@@ -19,13 +19,15 @@ from clustory.reading.formats.grid import arrow_threads
 from clustory.reading.inputs import read_inputs
 from clustory.reading.joining import refuse_disjoint
 from clustory.reading.metadata import gather_annotations
+from clustory.reading.outcomes import read_outcomes
 from clustory.reading.purpose import read_for
 from clustory.reading.sources import Input, Source, files_in
 from clustory.records.answers import Clusterings
-from clustory.records.data import Annotation, Table
+from clustory.records.data import Annotation, Annotations, Table
 from clustory.records.prepared import Prepared
 from clustory.records.provenance import Provenance
 from clustory.settings import Reading
+from clustory.settings.describing import SurvivalColumns
 from clustory.settings.preparing import Preparing
 from clustory.wording import told_apart
 
@@ -74,7 +76,7 @@ def read(
                 return read_distances(settings, source.data)
             return read_table(settings, source.data, sample_sheet)
 
-        return read_for(read_with, settings, purpose.remove, purpose.takes_text)
+        return read_for(read_with, settings, purpose.remove, purpose.takes_text, purpose.outcomes)
 
     with arrow_threads(threads):
         is_read = selection and selection.reads_as_parent
@@ -119,6 +121,19 @@ def scale(
     """The filled, transformed and scaled matrix. `remove` may name the sample sheet's columns."""
     known = _all_annotations(table, sample_sheet, []) if sample_sheet else None
     return prepare_tables(table, preparing, known, threads)
+
+
+def annotations(
+    table: Table,
+    prepared: Prepared,
+    sample_sheet: Source | None,
+    labels: list[str],
+    outcomes: list[str],
+    survival: SurvivalColumns | None,
+) -> Annotations:
+    """The prepared rows' annotations, with the outcomes among them."""
+    found = gather_annotations(table, prepared.rows, sample_sheet, labels)
+    return read_outcomes(found, outcomes, survival, labels)
 
 
 def _all_annotations(

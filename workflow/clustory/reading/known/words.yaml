@@ -163,6 +163,13 @@ cells:
     - not (measured|determined|available|applicable|analy[sz]ed|tested|done|recorded|reported|quantified|found|sampled|answered|sure)
     - no (data|sample|value|result|answer|response|opinion)
     - (i )?(don['’]?t|do not) know|(i )?prefer not to \w+|refused|does not apply|unsure
+  # The levels of an outcome, or of the event in `survival`.
+  yes_answer: ['1(\.0+)?|y(es)?|t(rue)?|ja?|oui|s[ií]m?|wahr|vrai|verdadero|да|是|はい|x|✓']
+  no_answer: ['0(\.0+)?|no?|f(alse)?|ne(in?|e|j)|non|não|falsch|faux|falso|нет|否|いいえ']
+  event:
+    - 1 ?:.+|event|dead|death|died|deceased|relapsed?|recurr\w+|progress\w+|fail(ed|ure)|positive
+    - churn(ed)?|left|cancell?ed|lapsed|default(ed)?|attrited( .+)?|exited|closed|respon(se|der|ded)
+  no_event: ['0 ?:.+|cens(or(ed|ing)?)?|alive|living|survived|active|stayed|retained|negative|none|no[nt]?\W.+']
   # What a spreadsheet makes of 12.5 or 3.15, where the decimal mark is a comma.
   date_or_time:
     - (\d+ days?, )?\d+(:\d\d|[.:]\d\d[.:]\d\d)( [ap]m)?

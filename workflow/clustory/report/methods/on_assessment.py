@@ -3,6 +3,7 @@
 from clustory.analysis.assessment.annotation_tests import allows_for
 from clustory.figures.view import View
 from clustory.report import distance_sentences, listings
+from clustory.report.methods.on_outcomes import describe_outcomes
 from clustory.report.methods.paragraphs import (
     ADJUSTED_RAND,
     FALSE_DISCOVERIES,
@@ -20,6 +21,7 @@ def describe_assessment(methods: Methods, results: View) -> None:
         f"Partitions were compared by the adjusted Rand index {methods.cite(ADJUSTED_RAND)}."
     )
     _describe_markers(methods, results)
+    describe_outcomes(methods, results)
     _describe_annotations(methods, results)
     methods.say(distance_sentences.permanova_method(results, methods.cite))
     if listings.modules(results):
@@ -42,6 +44,7 @@ def _describe_markers(methods: Methods, results: View) -> None:
             f" the rest in {counted(len(found.variables), 'variable')}, {results.marker_units} and"
             " without missing values. Markers were ranked by the area under the ROC curve,"
             f" discounted by its standard error{weight * bool(found.are_counts or where)}."
+            + " Chosen pairs were compared in the same way."
         )
 
 
