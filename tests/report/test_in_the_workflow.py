@@ -24,7 +24,14 @@ def ran(project, blobs):
 
 
 def test_the_figures_follow_from_the_settings(ran):
-    usual = set(FIGURES) - {"marker_maps", "outcomes", "survival", "distances", "removal", *ON_REQUEST}
+    usual = set(FIGURES) - {
+        "marker_maps",
+        "outcomes",
+        "survival",
+        "distances",
+        "removal",
+        *ON_REQUEST,
+    }
     for dataset, names in [("awkward", usual), ("tiny", usual - {"assigned"})]:
         files = {file.name for file in ran.file(dataset, "figures").iterdir()}
         assert files == {f"{name}.{form}" for name in names for form in ("png", "pdf")}

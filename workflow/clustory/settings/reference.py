@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from clustory.settings import Combining, Reading, Settings
 from clustory.settings.analysing import Analysing
+from clustory.settings.describing import Describing
 from clustory.settings.figures import Figures
 from clustory.settings.mistakes import sections_of
 from clustory.settings.preparing import Preparing
@@ -115,6 +116,7 @@ def manual() -> str:
         "Subsets": Subsetting,
         "Preparing": Preparing,
         "Analysing": Analysing,
+        "Describing": Describing,
         "Figures": Figures,
     }
     for title, model in titled.items():
