@@ -44,8 +44,9 @@ def _describe_markers(methods: Methods, results: View) -> None:
             f" the rest in {counted(len(found.variables), 'variable')}, {results.marker_units} and"
             " without missing values. Markers were ranked by the area under the ROC curve,"
             f" discounted by its standard error{weight * bool(found.are_counts or where)}."
-            + " Chosen pairs were compared in the same way."
         )
+    if results.contrasts:
+        methods.say("Chosen pairs were compared with each other in the same way.")
 
 
 def _describe_stability(methods: Methods, results: View) -> None:
