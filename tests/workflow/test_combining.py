@@ -74,6 +74,23 @@ def test_stacked_cells_stay_sparse_and_apart():
 
 
 @pytest.mark.parametrize(
+    "key, cells, expected",
+    [
+        ("sample", ["s0", "s1", "s2"], "xyyxyy"),
+        ("sample", ["a_s0", "b_s0", "b_s1"], "x--yy-"),
+        ("source", ["a", "b", "c"], "xxxyyy"),
+    ],
+)
+def test_a_sample_sheet_of_stacked_files_has_several_keys(views, tmp_path, key, cells, expected):
+    for name in "ab":
+        views[1][:3].to_csv(tmp_path / f"{name}.csv")
+    sheet = pd.DataFrame({key: cells, "kind": list("xyy")})
+    found = analyse([tmp_path / "a.csv", tmp_path / "b.csv"], metadata=sheet, annotations="kind")
+    kind = found._analysis.annotations.columns[-1]
+    assert "".join("xy-"[code] for code in kind.values) == expected
+
+
+@pytest.mark.parametrize(
     "paths, names",
     [
         (["x/day1.csv.gz", "day2.xlsx"], ["day1", "day2"]),
@@ -117,6 +134,17 @@ def test_what_is_filled_in_is_no_evidence_of_groups():
     found = analyse(tables={"a": one, "b": other})
     assert found._analysis.verdict.verdict == "no clear gaps"
     assert "among the 55 observations with every table" in found._analysis.verdict.method
+
+
+def test_a_group_that_lacks_a_table_is_still_seen(views):
+    wide, _, truth = views
+    noise = named(np.random.default_rng(0).normal(size=(80, 5)), "n")
+    found = analyse(tables={"wide": wide, "some": noise[truth < 2]}, k=2)
+    assert (
+        found.verdict["verdict"] == "distinct groups" and agreement(found.labels, truth // 2) == 1
+    )
+    unmeasured = found.table("profiles").query("table == 'some' and known == 0")
+    assert len(unmeasured) == 5 and unmeasured["mean"].isna().all() and set(unmeasured.auc) == {0.5}
 
 
 def test_each_table_has_the_markers_that_it_has_alone(views):
@@ -197,6 +225,7 @@ def test_what_cannot_be_combined_is_refused(views):
 
 def test_a_table_that_is_only_a_path_takes_more_settings():
     datasets = {"d": {"tables": {"a": "a.csv"}}, "e": {"parent": "d"}}
+    assert load_settings({"datasets": datasets | {"e": {"parent": "d", "path": "e.csv"}}})
     settings = load_settings({"datasets": datasets, "tables": {"a": {"weight": 3}}})
     table = settings.datasets["e"].tables["a"]
     assert (table.path, table.weight) == (["a.csv"], 3)

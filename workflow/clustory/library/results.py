@@ -66,7 +66,7 @@ def analyse(
             settings[name] = _as_paths(name, given, in_memory)
     if parent:
         before = parent._analysis.plan
-        inherited = inherited_from(before.dataset.model_dump(exclude_unset=True))
+        inherited = inherited_from(before.dataset.model_dump(exclude_unset=True), settings)
         shared = {"seed": before.seed, "max_memory_gb": before.max_memory_gb}
         settings = merged(inherited | shared, settings)
     validated = settings_for_one(settings)

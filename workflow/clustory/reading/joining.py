@@ -77,7 +77,7 @@ def _refuse_unjoinable(pieces: list[Piece]) -> None:
     if len(pieces) > 1 and (numbered := [x.name for x in pieces if x.table.numbered]):
         raise UserError(
             f"found no ids in {listed(numbered)}, and tables are never joined by position. Give"
-            " each a column of ids, or name it with `id`."
+            " each a column of ids, with no repeats or blanks, or name it with `id`."
         )
 
 

@@ -1,16 +1,18 @@
 """The annotations of the prepared rows: the file's own, and a sample sheet's, joined by id."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from clustory.errors import listed
+from clustory.errors import UserError, listed
 from clustory.reading.columns.names import Names
 from clustory.reading.columns.privacy import private_names
 from clustory.reading.problems import naming_the_file
 from clustory.reading.sample_sheet import join_sample_sheet
 from clustory.reading.sources import Source
+from clustory.reading.stacking import other_keys
 from clustory.records.base import Ints, Note
 from clustory.records.data import Annotation, Annotations, Table
 from clustory.wording import told_apart
@@ -54,7 +56,7 @@ def all_annotations(
     if metadata is None:
         return columns, []
     with naming_the_file(metadata.path):
-        joined, notes = join_sample_sheet(table, rows, metadata)
+        joined, notes = _join_by_any_key(table, rows, metadata)
     own = {column.name: column for column in table.annotations + table.categorical}
     analysed = {column.name for column in table.categorical}
     for column in joined:
@@ -67,6 +69,18 @@ def all_annotations(
             columns.append(replace(column, name=name))
     names = told_apart(column.name for column in columns)
     return [replace(column, name=name) for column, name in zip(columns, names, strict=True)], notes
+
+
+def _join_by_any_key(
+    table: Table, rows: Ints, sheet: Source
+) -> tuple[list[Annotation], list[Note]]:
+    try:
+        return join_sample_sheet(table, rows, sheet)
+    except UserError:
+        for keys in other_keys(table):
+            with suppress(UserError):
+                return join_sample_sheet(replace(table, ids=keys, numbered=False), rows, sheet)
+        raise
 
 
 def with_annotations(table: Table, needed: list[str], metadata: Source | None) -> Table:

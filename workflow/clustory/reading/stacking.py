@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
 from clustory.analysis.numerics import matrices
-from clustory.errors import UserError, listed
+from clustory.errors import UserError, listed, naming
 from clustory.reading.columns.names import Names, folded
 from clustory.reading.merging import (
     OwnColumn,
@@ -29,6 +30,7 @@ from clustory.settings.loader import file_stem
 from clustory.wording import counted, told_apart
 
 SOURCE, OWN_SOURCE = "source", "source (original)"
+SOURCE_ROLE = ColumnRole(SOURCE, "annotation", "each row's file")
 SETTING_OF_ROLE = {
     "measurement": "columns",
     "categorical": "categorical",
@@ -56,21 +58,41 @@ def stacked_ids(names: list[str], ids: list[list[str]]) -> list[str]:
     return told_apart(f"{name}_{x}" for name, own in zip(names, ids, strict=True) for x in own)
 
 
+def other_keys(table: Table) -> list[list[str]]:
+    """What else a sample sheet may go by: each stacked row's id in its own file, or its source."""
+    source = next((each for each in table.annotations if each.name == SOURCE), None)
+    if not (source and source.levels and SOURCE_ROLE in table.roles):
+        return []
+    names = [[*source.levels, ""][code] for code in source.values]
+    own = [each.removeprefix(f"{name}_") for each, name in zip(table.ids, names, strict=True)]
+    return [own] * (own != table.ids) + [names]
+
+
 def stack_files(
     sources: list[Source], settings: Reading, read: Callable[[Reading, Source], Table]
 ) -> Table:
     """Read each file, and again if it was not read as the largest was. Then stack them."""
+    sources = list(map(_without_counter, sources))
     tables = [read(settings, source) for source in sources]
     lead = max(tables, key=lambda table: len(table.ids) * len(table.variables))
     choices = _pool_choices([lead, *tables])
     pieces = []
     for name, source, table in zip(source_names(sources), sources, tables, strict=True):
         if changes := _differences(table, lead, choices):
-            table = read(settings.model_copy(update=changes), source)
+            with naming("with the settings that suit the largest file"):
+                table = read(settings.model_copy(update=changes), source)
         own = settings.model_copy(update={"path": source.path})
         pieces.append(Piece(name, table, own, source.data))
     named = list(dict.fromkeys([SOURCE, *(name for table in tables for name in table.named)]))
     return replace(_stack(pieces, lead), choices=choices, named=named)
+
+
+def _without_counter(source: Source) -> Source:
+    """A slice of a DataFrame counts on from the slice before, which gives it no ids."""
+    index = getattr(source.data, "index", None)
+    if isinstance(index, pd.RangeIndex) and index.name is None:
+        return replace(source, data=source.data.reset_index(drop=True))
+    return source
 
 
 def _pool_choices(tables: list[Table]) -> list[Choice]:
@@ -145,7 +167,7 @@ def _stack(pieces: list[Piece], lead: Table) -> Table:
             *merged("annotations"),
         ],
         how_read=_how_read(pieces),
-        roles=[ColumnRole(SOURCE, "annotation", "each row's file"), *_roles(tables, notes[-1])],
+        roles=[SOURCE_ROLE, *_roles(tables, notes[-1])],
         notes=[*labelled_notes({x.name: x.table.notes for x in pieces}), *id_notes, *notes],
         numbered=all(table.numbered for table in tables),
         missing_values=lead.missing_values,

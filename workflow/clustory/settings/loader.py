@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -174,11 +175,12 @@ def merged(base: Any, changes: Any) -> Any:
     return {**base, **{key: merged(base.get(key), value) for key, value in changes.items()}}
 
 
-def inherited_from(parent: Any) -> Any:
-    """The settings that a dataset's children start from."""
+def inherited_from(parent: Any, child: Any) -> Any:
+    """The settings that a dataset's child starts from. `path` and `tables` replace each other."""
     if not isinstance(parent, Mapping):
         return {}
-    kept = {key: value for key, value in parent.items() if key not in NOT_INHERITED}
+    replaced = [a for a, b in permutations(["path", "tables"]) if _holds(child, (b,))]
+    kept = {key: value for key, value in parent.items() if key not in [*NOT_INHERITED, *replaced]}
     if isinstance(figures := kept.get("figures"), Mapping):
         kept["figures"] = {key: figures[key] for key in INHERITED_OF_FIGURES if key in figures}
     return kept
@@ -196,7 +198,7 @@ def _lineage(name: str, datasets: Mapping[str, Any]) -> list[str]:
 def _with_ancestors(name: str, datasets: Mapping[str, Any]) -> Any:
     settings = datasets[name]
     for ancestor in _lineage(name, datasets)[1:]:
-        settings = merged(inherited_from(datasets[ancestor]), settings)
+        settings = merged(inherited_from(datasets[ancestor], settings), settings)
     return settings
 
 

@@ -209,7 +209,8 @@ def _removal(
                 slope = slopes.setdefault((column.name, level), np.zeros(measured))
                 slope[block.columns[: len(found.columns)]] = next(own) * block.factor
     keys = [(each.name, level) for each in removed.values() for level in each.levels or [""]]
-    return list(removed.values()), np.array([slopes.get(key, np.zeros(measured)) for key in keys])
+    rows_of_design = [slopes.get(key, np.zeros(measured)) for key in keys]
+    return list(removed.values()), np.reshape(rows_of_design, (len(keys), measured))
 
 
 def place_block(matrix: Floats, rows: Ints, values: Floats, block: Block) -> None:

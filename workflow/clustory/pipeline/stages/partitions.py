@@ -18,8 +18,8 @@ from clustory.analysis.partitions.constructors import (
 from clustory.analysis.partitions.sweeps import run_on_all
 from clustory.analysis.space import analysed_points, candidate_points, search_points
 from clustory.analysis.verdict import judge
-from clustory.analysis.verdict.complete_rows import judge_complete_rows
 from clustory.analysis.verdict.depth import allowing_for_depth
+from clustory.analysis.verdict.measured_only import judge_measured
 from clustory.analysis.verdict.tested_matrix import judge_distances, tested_space
 from clustory.errors import UserError
 from clustory.limits import MATCHING_RESTARTS, MAX_MATCHED_K
@@ -44,7 +44,7 @@ def verdict(
     """Whether there are groups. `after_clustering` says that a parent's clusters chose the rows."""
     if not prepared.has_tables.all():
         how = space, after_clustering, seed, threads
-        return judge_complete_rows(prepared, pca, lambda some, axes: verdict(some, axes, *how))
+        return judge_measured(prepared, pca, lambda some, axes: verdict(some, axes, *how))
     if pca.of_distances:
         found = judge_distances(prepared, pca.scores, seed, threads)
     else:
