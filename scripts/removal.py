@@ -6,8 +6,8 @@ from clustory.runner.store import load, save
 
 with job() as snakemake:
     table, prepared = load(snakemake.input.table), load(snakemake.input.prepared)
-    annotations = load(snakemake.input.annotations)
+    neighbours, annotations = load(snakemake.input.neighbours), load(snakemake.input.annotations)
     removal = assessment.removal(
-        table, prepared, annotations, snakemake.params.preparing, snakemake.threads
+        table, prepared, neighbours, annotations, snakemake.params.preparing, snakemake.threads
     )
     save(removal, snakemake.output.removal)

@@ -107,7 +107,8 @@ def test_new_rows_need_what_was_removed_and_a_known_level():
     with pytest.raises(UserError, match="Add a column plate"):
         placed(table.drop(columns="plate"))
     with pytest.raises(UserError, match="that of 4 is unknown"):
-        placed(table.assign(plate=4))
+        placed(table[:20].assign(plate=4))
+    assert placed(table.assign(plate=4)).PC1.mean() == pytest.approx(0, abs=1e-9)
 
 
 def test_a_missing_value_is_left_in_dropped_or_refused():
@@ -151,11 +152,11 @@ def test_confounding_is_told_from_balance_and_from_chance():
     assert "“donor” (13%)" in partly.items
 
 
-def test_neither_the_removed_nor_what_went_with_it_is_tested():
+def test_the_removed_is_tested_for_what_is_left_but_not_what_went_with_it():
     table = plates().assign(day=lambda table: table.plate.map({"a": "Mon", "b": "Mon", "c": "Tue"}))
     found = analyse(table, remove=["plate", "age"])
     assert set(found.table("permanova").annotation) == {"kind"}
-    assert not {"plate", "age", "day"} & set(found.table("associations").annotation)
+    assert set(found.table("associations").annotation) == {"kind", "plate", "age"}
     assert any("entirely confounded with “day”" in note for note in found.notes)
 
 

@@ -65,7 +65,7 @@ def test_a_model_comes_back_as_it_was_written(run, content, opened):
 def test_it_holds_plain_data_and_no_ids_annotations_or_names_from_the_code(content):
     parts = parts_of(content)
     text = parts.pop("model.json").decode()
-    assert json.loads(text)["format"] == 1
+    assert json.loads(text)["format"] == 2
     assert not [word for word in ("bird-", "Adelie", "Biscoe", "records", "OneHot") if word in text]
     assert all(np.load(io.BytesIO(part)).dtype.kind in "fib" for part in parts.values())
 
@@ -99,7 +99,7 @@ def test_a_changed_byte_is_refused_or_changes_nothing(content, opened):
 @pytest.mark.parametrize(
     "edit, words",
     [
-        (lambda index: index.update(format=2, model=None), "format 2, from a later .* Upgrade"),
+        (lambda index: index.update(format=3, model=None), "format 3, from a later .* Upgrade"),
         (lambda index: index["model"]["preparation"].update(warp=1), "warp, from a later"),
         (lambda index: index["model"]["reading"]["settings"].update(tab=1), "tab, from a later"),
         (lambda index: index.update(kind="other"), "not a clustory model"),

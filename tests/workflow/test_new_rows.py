@@ -43,9 +43,16 @@ def test_the_command_gives_the_rows_back_with_numbers_and_names(found, model, pe
     words = ["assign", "model.clustory", "new.txt", "--output", "out/new.csv", "separator=tab"]
     shown = subprocess.check_output([sys.executable, "-m", "clustory", *words], cwd=tmp_path)
     assert shown.startswith(b"Wrote 344 rows to out/new.csv, 342 of them in a cluster.")
+    assert b"=Gentoo: 36.0% (36.0%)" in shown
     out = pd.read_csv(tmp_path / "out/new.csv", dtype=str, keep_default_na=False)
-    assert list(out) == [*new.columns[:-1], "cluster (original)", "cluster", "cluster_name"]
-    assert np.array_equal(out.iloc[:, :-2], new)
+    assert list(out) == [
+        *new.columns[:-1],
+        "cluster (original)",
+        "cluster",
+        "cluster_name",
+        "confidence",
+    ]
+    assert np.array_equal(out.iloc[:, :-3], new)
     assert [int(label) for label in out.cluster[::-1] if label] == list(found.labels)
     names = dict(zip(out.cluster, out.cluster_name, strict=True))
     assert names == {"": "", "1": "1", "2": "'=Gentoo", "3": "3"}
@@ -62,7 +69,7 @@ def test_the_file_the_results_and_the_setting_agree(checkout, tmp_path, settings
     found = clustory.analyse(old, assign=new, **settings)
     placed = clustory.assign(saved(found, tmp_path), new)
     pd.testing.assert_frame_equal(placed, found.assign(new))
-    pd.testing.assert_frame_equal(placed.iloc[:, :-2], new)
+    pd.testing.assert_frame_equal(placed.iloc[:, :-3], new)
     assert placed.cluster.astype(float).equals(found.table("assigned").cluster)
     assert pd.isna(placed.cluster[0]) and placed.cluster.notna().mean() > 0.9
 
@@ -117,6 +124,7 @@ def test_a_model_of_format_1_always_opens(tmp_path):
     out = pd.read_csv(tmp_path / "out.csv", dtype=str, keep_default_na=False)
     assert list(out.cluster_name) == list(out.expected)
     assert list(out.cluster) == ["1", "2", "1", "2", "1", "", ""]
+    assert list(out.confidence.astype(float) > 0.5) == list(out.cluster != "")
 
 
 def test_the_output_never_replaces_an_input_or_a_folder(model, penguins, tmp_path):

@@ -318,6 +318,7 @@ rule removal:
     input:
         table=work("table"),
         prepared=work("prepared"),
+        neighbours=work("neighbours"),
         annotations=work("annotations"),
     output:
         removal=record("removal"),

@@ -7,7 +7,7 @@ from clustory.analysis.arguments import check_whole
 from clustory.cli.terminal import say
 from clustory.errors import UserError
 from clustory.pipeline.model_file import open_model
-from clustory.pipeline.new_rows import label_rows
+from clustory.pipeline.new_rows import label_rows, remarks_on
 from clustory.reading.sources import files_in
 from clustory.settings.loader import parse_assignments
 from clustory.wording import counted, printable
@@ -33,7 +33,7 @@ def assign_file(
         settings["metadata"] = Path(str(sample_sheet)).expanduser()
         inputs += files_in(str(settings["metadata"]))
     _check_output(output, inputs)
-    found, notes = label_rows(saved, tables, settings, cores)
+    found, assigned = label_rows(saved, tables, settings, cores)
     try:
         found.write_csv(output)
     except OSError as error:
@@ -42,7 +42,7 @@ def assign_file(
         ) from None
     rows, placed = counted(len(found.labels), "row"), (found.labels > 0).sum()
     lines = [f"Wrote {rows} to {output}, {placed:,} of them in a cluster."]
-    lines += [f"  {note.text}" for note in notes if note.kind in ("warning", "filled")]
+    lines += [f"  {remark}" for remark in remarks_on(assigned, saved.names)]
     say("\n".join(map(printable, lines)), sys.stdout)
 
 

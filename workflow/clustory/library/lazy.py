@@ -338,7 +338,7 @@ class Analysis:
         """Measure what `remove` changed."""
         if not self.plan.remove:
             return None
-        found = self.table, self.prepared, self.annotations
+        found = self.table, self.prepared, self.neighbours, self.annotations
         return assessment.removal(*found, self.plan.preparing, self.threads)
 
     @stage

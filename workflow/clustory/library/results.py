@@ -20,7 +20,7 @@ from clustory.machine import one_blas_thread, usable_cores
 from clustory.pipeline.documents import verdict_json
 from clustory.pipeline.folder import Folder
 from clustory.pipeline.labelled_cells import labelled_anndata
-from clustory.pipeline.new_rows import label_rows
+from clustory.pipeline.new_rows import labelled_frame
 from clustory.pipeline.outputs import TABLES_ON_REQUEST, published, table_names
 from clustory.pipeline.plan import Plan
 from clustory.reading.sources import as_source
@@ -144,9 +144,9 @@ class Results:
 
     @one_blas_thread()
     def assign(self, data: Any, **settings: Any) -> pd.DataFrame:
-        """New rows with their `cluster` and `cluster_name`. See `clustory.assign`."""
+        """New rows with their `cluster`, `cluster_name` and `confidence`. See `clustory.assign`."""
         analysis = self._analysis
-        return label_rows(analysis.model, data, settings, analysis.threads)[0].as_frame()
+        return labelled_frame(analysis.model, data, settings, analysis.threads)
 
     @one_blas_thread()
     def figure(self, name: str) -> Figure:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +21,7 @@ from clustory.reading.layout.spelling import BLANKS, Missing
 from clustory.reading.metadata import all_annotations
 from clustory.reading.own_cells import own_cells
 from clustory.reading.sources import Source
-from clustory.records.base import Ints
+from clustory.records.base import Floats, Ints
 from clustory.records.data import Annotation, Table
 from clustory.records.dataset import Records
 from clustory.records.origin import Form, Origin
@@ -28,7 +29,6 @@ from clustory.settings import Reading
 from clustory.wording import told_apart
 
 MAX_SHEET_CELLS = 500_000  # a workbook takes some seconds for each million
-ADDED = ["cluster", "cluster_name"]
 # No leading zero, and no more digits before the mark than a float holds: either would be lost.
 PLAIN_NUMBER = r"^-?((0|[1-9][0-9]{0,14})(MARK[0-9]*)?|MARK[0-9]+)([eE][-+]?[0-2]?[0-9]{1,2})?$"
 PARSERS: dict[str, Callable[[str], Any]] = {
@@ -58,10 +58,15 @@ class Labelled:
     names: list[str]  # of the clusters
     frame: pd.DataFrame | None = None  # the same rows, if the user gave a DataFrame
     forms: dict[int, Form] = field(default_factory=dict)  # by the column's position
+    confidence: Floats | None = None  # for new rows
 
     def write_csv(self, path: str | Path) -> None:
         """Every cell is written as it came."""
-        write_cells(path, _make_room(self.titles) + ADDED, self.cells + self._clusters)
+        write_cells(
+            path,
+            [*self._make_room(self.titles), *self._added],
+            [*self.cells, *self._added.values()],
+        )
 
     def as_frame(self) -> pd.DataFrame:
         """A DataFrame keeps its index and dtypes. A file's cells get their types back."""
@@ -71,31 +76,44 @@ class Labelled:
         else:
             frame = self.frame.copy()
             own = list(frame.columns)
-            if (renamed := _make_room(own)) != own:
+            if (renamed := self._make_room(own)) != own:
                 frame.columns = pd.Index(renamed, name=frame.columns.name)
-        numbers, names = self._clusters
-        frame["cluster"] = pd.array(numbers.to_numpy(), "Int64")
-        frame["cluster_name"] = names.to_pandas().array
+        for title, column in self._added.items():
+            frame[title] = column.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get).array
         return frame
 
     def as_columns(self) -> dict[str, list[Any]]:
         """For a sheet, where one column can hold both numbers and text such as <LOD."""
         columns = [*map(_cell_by_cell, self.cells, self.decimals, self._forms)]
-        columns += [column.to_pylist() for column in self._clusters]
-        return dict(zip(self._distinct_titles + ADDED, columns, strict=True))
+        columns += [column.to_pylist() for column in self._added.values()]
+        return dict(zip([*self._distinct_titles, *self._added], columns, strict=True))
 
     @property
     def _forms(self) -> list[Form | None]:
         return list(map(self.forms.get, range(len(self.cells))))
 
-    @property
-    def _clusters(self) -> list[pa.ChunkedArray]:
+    @cached_property
+    def _added(self) -> dict[str, pa.ChunkedArray]:
         numbers = pa.chunked_array([pa.array(self.labels, pa.int64(), mask=self.labels == 0)])
-        return [numbers, pa.chunked_array([["", *self.names]], pa.string()).take(numbers)]
+        names = pa.chunked_array([["", *self.names]], pa.string()).take(numbers)
+        added = {"cluster": numbers, "cluster_name": names}
+        if self.confidence is not None:
+            added["confidence"] = pa.chunked_array([self.confidence])
+        return added
+
+    def _make_room(self, titles: list[Any]) -> list[Any]:
+        """A column with the name of one of ours becomes `cluster (original)`."""
+        taken = [title for title in titles if isinstance(title, str)]
+        renamed = list(titles)
+        for place, title in enumerate(titles):
+            if title in self._added:
+                taken = told_apart([*taken, f"{title} (original)"])
+                renamed[place] = taken[-1]
+        return renamed
 
     @property
     def _distinct_titles(self) -> list[str]:
-        titles = enumerate(_make_room(self.titles), 1)
+        titles = enumerate(self._make_room(self.titles), 1)
         return told_apart(title or f"column {number}" for number, title in titles)
 
 
@@ -158,17 +176,6 @@ def annotated_ids(
     titles = told_apart(["id", *(each.name for each in columns)])
     decimals = ["", *("." if _are_numbers(each.levels or []) else "" for each in columns)]
     return Labelled(titles, [pa.chunked_array([each]) for each in cells], decimals, labels, names)
-
-
-def _make_room(titles: list[Any]) -> list[Any]:
-    """A column with the name of one of ours becomes `cluster (original)`."""
-    taken = [title for title in titles if isinstance(title, str)]
-    renamed = list(titles)
-    for place, title in enumerate(titles):
-        if title in ADDED:
-            taken = told_apart([*taken, f"{title} (original)"])
-            renamed[place] = taken[-1]
-    return renamed
 
 
 def _pattern(mark: str) -> str:

@@ -17,7 +17,7 @@ from clustory.records.encoding import decode, encode
 from clustory.records.model import Model
 from clustory.settings import Reading
 
-KIND, FORMAT = "clustory model", 1
+KIND, FORMAT = "clustory model", 2
 DTYPES = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1"}  # by NumPy's kind
 INDEX = "model.json"
 UPGRADE = "Upgrade clustory, or make the model again with this version."
@@ -137,7 +137,11 @@ def _check_consistent(model: Model) -> None:
         *([each.levels, each.centre] for each in steps.effects),
         *([each.values, each.labels] for each in (model.members, model.prototypes)),
     ]
+    if old := model.baseline:
+        by_variable = [old.separation, old.means, old.quantiles.T, old.slack, old.known]
+        equally_long += [[old.variables, *by_variable], [old.sizes, model.names]]
     sound: list[Any] = [
+        set(model.members.labels.tolist()) == set(range(1, len(model.names) + 1)),
         *(len({len(x) for x in parts if x is not None}) == 1 for parts in equally_long),
         model.neighbour >= 1,
         np.isin(steps.kept, np.arange(len(steps.inputs))).all(),
@@ -148,7 +152,9 @@ def _check_consistent(model: Model) -> None:
             points.values.shape[1] == (points.components or len(model.mean)),
             (points.components or 0) <= model.loadings.shape[1],
             np.isfinite(points.values).all(),
-            set(points.labels.tolist()) == set(range(1, len(model.names) + 1)),
+            np.isin(points.labels, model.members.labels).all(),  # the unlabelled have no prototype
         ]
+    sound += [x.axes.shape[0] == len(x.mean) == len(steps.kept) for x in steps.local]
+    sound += [len(y.shifts) == len(x.offsets) for x in steps.local for y in x.rounds]
     if not all(sound):
         raise ValueError("its parts do not agree")

@@ -1,10 +1,13 @@
 """Label new rows with a model: what `clustory assign` and `clustory.assign` share."""
 
 import os
+import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from clustory.analysis.arguments import check_one_of, check_whole
@@ -14,6 +17,7 @@ from clustory.limits import NO_NEW_ROWS
 from clustory.machine import one_blas_thread, usable_cores
 from clustory.pipeline.labelled import Labelled, annotated_ids, own_rows
 from clustory.pipeline.model_file import open_model
+from clustory.reading.columns.names import folded
 from clustory.reading.inputs import read_new_inputs
 from clustory.reading.metadata import with_annotations
 from clustory.reading.problems import naming_the_file
@@ -22,7 +26,7 @@ from clustory.reading.template import settings_like
 from clustory.records.assessment import Assigned
 from clustory.records.base import Note
 from clustory.records.data import Table
-from clustory.records.model import Model
+from clustory.records.model import Model, Template
 from clustory.settings import Reading
 from clustory.settings.loader import settings_for_one
 
@@ -54,7 +58,9 @@ def assign(
             `metadata`, the new rows' sample sheet, which may be a DataFrame.
 
     Returns:
-        The rows as they came, with `cluster` and `cluster_name`, both missing where none fits.
+        The rows as they came, with `cluster` and `cluster_name`, both missing where none fits,
+        and `confidence`. Anything doubtful is a warning. `attrs["notes"]` has those too, and the
+        clusters' shares beside the original ones.
 
     Raises:
         UserError: The model, the new rows or the settings need a change.
@@ -64,12 +70,32 @@ def assign(
             f"model is a {type(model).__name__}. Give the path of a model.clustory, or call"
             " `assign` on the results."
         )
-    return label_rows(open_model(Path(model).expanduser()), data, settings, threads)[0].as_frame()
+    return labelled_frame(open_model(Path(model).expanduser()), data, settings, threads)
+
+
+def labelled_frame(
+    model: Model, data: Any, settings: Mapping[str, Any], threads: int | None
+) -> pd.DataFrame:
+    """As `label_rows`, for Python: doubts are warnings, and `attrs` has all that was noticed."""
+    found, placed = label_rows(model, data, settings, threads)
+    for note in (note for note in placed.notes if note.kind in ("warning", "filled")):
+        warnings.warn(note.text, stacklevel=3)
+    frame = found.as_frame()
+    frame.attrs["notes"] = remarks_on(placed, model.names)
+    return frame
+
+
+def remarks_on(placed: Assigned, names: list[str]) -> list[str]:
+    """The notes on new rows, and then the clusters' shares beside the original ones."""
+    shares = zip(names, placed.shares, placed.old_shares, strict=True)
+    pairs = "; ".join(f"{name}: {new:.1%} ({old:.1%})" for name, new, old in shares)
+    last = [f"Shares of the clusters, now (and originally): {pairs}."] * bool(placed.labels.any())
+    return [note.text for note in placed.notes] + last
 
 
 def label_rows(
     model: Model, data: Any, settings: Mapping[str, Any], threads: int | None
-) -> tuple[Labelled, list[Note]]:
+) -> tuple[Labelled, Assigned]:
     """The new rows with their clusters, and what was noticed on the way."""
     if threads is not None:
         check_whole("threads", threads, 1)
@@ -91,9 +117,11 @@ def label_rows(
     if table.origin:
         reading = settings_like(model.template, inputs[0].reading)
         found = own_rows(table.origin, placed.labels, model.names, reading, source.data)
+        confidence = np.append(placed.confidence, 0)[table.origin.observations]
     else:
         found = annotated_ids(table, placed.labels, model.names, source, sample_sheet)
-    return found, table.notes + placed.notes
+        confidence = placed.confidence
+    return replace(found, confidence=confidence), placed
 
 
 def place_new_rows(
@@ -105,4 +133,16 @@ def place_new_rows(
     table = read_new_inputs(inputs, model.template)
     described = with_annotations(table, model.template.removed, sample_sheet)
     with naming_the_file(listed([x.reading.path for x in inputs])), one_blas_thread():
-        return table, assign_rows(described, model, threads)
+        placed = assign_rows(described, model, threads)
+    return table, replace(placed, notes=_reading_notes(table, model.template) + placed.notes)
+
+
+def _reading_notes(table: Table, like: Template) -> list[Note]:
+    """The reader's doubts, and the variables for which it had several columns to choose from."""
+    doubts = [note for note in table.notes if note.kind in ("warning", "filled")]
+    notes = [replace(note, text=f"New rows: {note.text}") for note in doubts]
+    needed = {folded(name): name for name in like.variables + like.categorical}
+    extra = {folded(role.name) for role in table.roles} - set(needed)
+    repeated = [name for key, name in needed.items() if folded(f"{key} (2)") in extra]
+    text = f"The new rows repeat the heading {listed(repeated)}. The first was used: check that."
+    return notes + [Note("warning", text, repeated)] * bool(repeated)

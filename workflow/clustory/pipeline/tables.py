@@ -264,10 +264,11 @@ def cluster_summary(
 
 
 def assigned(clusterings: Clusterings, assigned: Assigned) -> Columns:
-    """The new observations' clusters and components."""
+    """The new observations' clusters, confidence and components."""
     labels = [label or None for label in assigned.labels.tolist()]
     return {
         "id": assigned.ids,
         **cluster_columns(clusterings, labels),
+        "confidence": assigned.confidence,
         **_by_component(assigned.scores),
     }

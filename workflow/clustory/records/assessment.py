@@ -153,9 +153,17 @@ class Assigned:
     """New observations, placed in the recommended clusters and the components."""
 
     ids: list[str]
-    labels: Ints  # 0 where no cluster fits
+    labels: Ints  # 0 where none fits, or there is too little to go on
+    confidence: Floats  # in that label, from 0 to 1
     scores: Floats
+    old_shares: Floats  # of the clusters, among the observations that made them
     notes: list[Note]
+
+    @property
+    def shares(self) -> Floats:
+        """Of the clusters, among the new observations that have one."""
+        sizes = np.bincount(self.labels, minlength=len(self.old_shares) + 1)[1:]
+        return np.asarray(sizes / max(1, sizes.sum()))
 
 
 @dataclass(frozen=True)

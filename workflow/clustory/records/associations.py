@@ -53,11 +53,13 @@ class Permanova:
 
 @dataclass(frozen=True)
 class Removal:
-    """The analysis as it would have been without `remove`."""
+    """The analysis as it would have been without `remove`, and what that left."""
 
     scores: Floats  # the prepared observations by the first two components
     proportion: Floats  # those components' shares of the variance
     share: float  # of all that variance, which the removed annotations account for
+    # By removed grouping, the share of near neighbours that now differ in it, and that by chance.
+    mixing: dict[str, tuple[float, float]]
     notes: list[Note]
 
 

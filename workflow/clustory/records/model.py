@@ -39,6 +39,19 @@ class Points:
 
 
 @dataclass(frozen=True)
+class Baseline:
+    """The old rows in brief, to compare new ones with. All but `sizes` are by prepared variable."""
+
+    variables: list[str]
+    sizes: Ints  # of the clusters
+    separation: Floats  # the sum of squares between the clusters
+    means: Floats  # in original units
+    quantiles: Floats  # a row for each of `drift.QUANTILES`, as prepared
+    slack: Floats  # a value no further from a quantile has not passed it
+    known: Ints  # how many values are behind these
+
+
+@dataclass(frozen=True)
 class Model:
     """Reading, preparation, projection and clusters."""
 
@@ -53,3 +66,4 @@ class Model:
     fences: Floats  # by cluster, how far away that member may be
     tolerance: float  # a row this near to a member is that member, and fits
     residual_limit: float | None  # how far a row may be from the space of `members`' components
+    baseline: Baseline | None = None  # None in format 1

@@ -68,6 +68,27 @@ class Effect:
 
 
 @dataclass(frozen=True)
+class Round:
+    """A row moves by its batch's `shifts`, weighted by softmax(-squared distance / width)."""
+
+    centres: Floats  # clusters by components
+    width: float
+    shifts: Floats  # batches by clusters by components
+
+
+@dataclass(frozen=True)
+class LocalCorrection:
+    """How the batches of a removed annotation are moved, in the components (row - mean) @ axes."""
+
+    name: str
+    levels: list[str]  # the batches that had rows enough
+    mean: Floats
+    axes: Floats  # measured variables by components
+    offsets: Floats  # batches by components, added before the first round
+    rounds: list[Round]
+
+
+@dataclass(frozen=True)
 class Coordinates:
     """The principal coordinates of the distances, and what places a new row among them."""
 
@@ -110,6 +131,7 @@ class Preparation:
     effects: list[Effect] = field(default_factory=list)  # those that were removed
     # If they were removed from the kept variables before scaling: design columns by variables.
     slopes: Floats | None = None
+    local: list[LocalCorrection] = field(default_factory=list)  # made in turn, after the scaling
     distance: str = "euclidean"
     coordinates: Coordinates | None = None  # None for the Euclidean distance
     # With `tables`, these hold the steps, and `filling.donors` lend whole tables, as prepared.

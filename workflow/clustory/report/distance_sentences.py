@@ -1,10 +1,11 @@
-"""The sentences about the distance, PERMANOVA and `remove`, for the findings and the methods."""
+"""The sentences about the distance and PERMANOVA, for the findings and the methods."""
 
 from collections.abc import Callable
 
 from clustory.figures.number_formats import p_equals, percent
 from clustory.figures.view import View
 from clustory.records.associations import LEVEL
+from clustory.report.removal import removal_method, removal_sentences, removed_names
 from clustory.settings.distance_table import distance_name
 from clustory.wording import counted, joined
 
@@ -59,14 +60,7 @@ def distance_and_removal(results: View) -> str:
     if results.pca.of_distances:
         name = distance_name(results.pca.distance)
         sentences.append(f"Observations were compared by the {name} distances.")
-    if results.removal:
-        sentences.append(
-            f"The effect of {_removed_names(results)} was removed first. It held"
-            f" {percent(results.removal.share)} of the variance, and is not tested."
-        )
-    if results.removal and results.prepared.variables:
-        sentences.append("Markers and rules use the file's values, with that effect still in.")
-    return " ".join(sentences)
+    return " ".join(sentences + removal_sentences(results))
 
 
 def shares(results: View) -> str:
@@ -84,21 +78,6 @@ def shares(results: View) -> str:
         f"“{best.annotation}” accounts for {percent(best.r2)} of {of_what}"
         f" (adjusted {p_equals(best.p_adjusted)})."
     )
-
-
-def _removed_names(results: View) -> str:
-    return joined([f"“{each.name}”" for each in results.prepared.removed])
-
-
-def removal_method(results: View, from_distances: bool) -> str:
-    """The methods' sentence on the removal from the variables, or on that from the distances."""
-    steps = results.prepared.preparation
-    if not steps.effects or (steps.slopes is None) != from_distances:
-        return ""
-    start = f"The additive effect of {_removed_names(results)} was removed by least squares from"
-    if from_distances:
-        return f"{start} Gower's centred matrix of these distances."
-    return f"{start} each measured variable."
 
 
 def distance_method(results: View, cite: Callable[[str], str]) -> list[str]:
@@ -125,7 +104,7 @@ def permanova_method(results: View, cite: Callable[[str], str]) -> str:
         return ""
     kinds = {True: "permutations", False: "draws from the large-sample null distribution"}
     draws = " or ".join(kind for key, kind in kinds.items() if key in {x.permuted for x in tests})
-    held = f", with {_removed_names(results)} held constant" if results.removal else ""
+    held = f", with {removed_names(results)} held constant" if results.removal else ""
     return (
         f"Each annotation's share of the squared {distance_name(results.pca.distance)} distances"
         f" was tested by PERMANOVA {cite(PERMANOVA)}{held}, with up to"

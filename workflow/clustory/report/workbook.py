@@ -130,7 +130,7 @@ def sheets_of(results: View, labelled: Columns) -> dict[str, tuple[str, Columns]
             "The new observations' clusters.",
             dict(
                 list(tables.assigned(chosen, results.assigned).items())[
-                    : COMPONENTS + 2 + chosen.is_named
+                    : COMPONENTS + 3 + chosen.is_named
                 ]
             ),
         )

@@ -1,4 +1,4 @@
-"""What `remove` changed: the components before it, and the annotations that it took with it."""
+"""What `remove` changed: how much it took, which annotations went with it, and what is left."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,10 @@ from scipy.special import fdtrc
 from clustory.analysis.numerics import designs
 from clustory.analysis.numerics.designs import is_testable
 from clustory.analysis.numerics.matrices import variances
+from clustory.analysis.prepare.local_correction import MIXING_NEIGHBOURS, mixing
 from clustory.errors import listed
 from clustory.records.associations import LEVEL
-from clustory.records.base import Floats, Note
+from clustory.records.base import Floats, Ints, Note
 from clustory.records.data import Annotation
 
 ENTIRELY = 1 - 1e-9
@@ -85,6 +86,13 @@ def confounding(annotations: Sequence[Annotation], removed: Sequence[Annotation]
     ]
     pairs = zip(texts, (whole, partly), strict=True)
     return [Note("warning", text, items) for text, items in pairs if items]
+
+
+def mixing_left(neighbours: Ints, removed: Sequence[Annotation]) -> dict[str, tuple[float, float]]:
+    """The `mixing` of each removed grouping, unless the nearest are most of the observations."""
+    groupings = [each for each in removed if each.levels and is_testable(each)]
+    enough = len(neighbours) > 2 * MIXING_NEIGHBOURS
+    return {each.name: mixing(neighbours, each.values) for each in groupings if enough}
 
 
 def removed_share(before: Floats, removed: Sequence[Annotation]) -> float:

@@ -4,25 +4,36 @@ from dataclasses import replace
 
 import numpy as np
 
+from clustory.analysis.assessment import drift
 from clustory.analysis.assessment.outliers import fences, reach_neighbour
-from clustory.analysis.numerics.labels import centres_of
+from clustory.analysis.assessment.votes import VOTERS, Electorate
+from clustory.analysis.numerics.labels import centres_of, sizes_of
 from clustory.analysis.numerics.matrices import squared_lengths
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import blocks
 from clustory.analysis.partitions.sample import stratified_rows
 from clustory.analysis.prepare import apply_preparation
+from clustory.analysis.prepare.batch_effects import new_batches
+from clustory.analysis.prepare.local_correction import align_new_batch
 from clustory.analysis.prepare.pcoa import in_no_order, on_leading_axes
-from clustory.analysis.space import analysed_points, candidate_points, components_used
+from clustory.analysis.space import (
+    AUTO_COMPONENTS,
+    analysed_points,
+    candidate_points,
+    components_used,
+)
 from clustory.records.answers import DERIVED, Partition
 from clustory.records.assessment import Assigned
-from clustory.records.base import Floats, Ints, Note
+from clustory.records.base import Flags, Floats, Ints, Note
 from clustory.records.data import Table
 from clustory.records.model import Model, Points, Template
 from clustory.records.prepared import Prepared
 from clustory.records.structure import Neighbours, Pca
 from clustory.settings.methods import PARTITIONS
+from clustory.wording import counted
 
 RESIDUAL_RATIO = 2.0
+MIN_EVIDENCE = 0.25  # the share of the clusters' separation that a row's known values must carry
 MAX_MODEL_ROWS, MAX_MODEL_VALUES = 20_000, 1_000_000
 MIN_MEMBERS_KEPT = 20  # of each cluster, whatever those limits say
 MAX_FENCE_ROWS = 4_000
@@ -90,33 +101,89 @@ def fit_model(
 
 
 def assign_rows(table: Table, model: Model, threads: int = 1) -> Assigned:
-    """Prepare new rows as the model's were, and place them. Label 0 means that none fits."""
-    new = apply_preparation(table, model.preparation)
+    """Prepare new rows as the model's were, and place them. Label 0 means no cluster."""
+    steps, old = model.preparation, model.baseline
+    new = apply_preparation(table, steps)
     usable = np.isfinite(new.sum(axis=1))
+    notes = _align_new_batches(new, usable, table, model) + drift.missing_notes(table, steps)
+    if old:
+        plain = replace(steps, coordinates=None)
+        matrix = apply_preparation(table, plain) if steps.coordinates else new
+        notes += drift.shift_notes(table, steps, matrix, old)
     new[~usable] = model.mean
     scores = (new - model.mean) @ model.loadings
+    labels, voters, distances = _nearest_clusters(new, scores, model, threads)
+
+    electorate = Electorate(model)
+    votes, evidence = electorate.vote(voters, distances), np.ones(len(new))
+    for rows, known in drift.incomplete_rows(table, steps):
+        evidence[rows] = np.average(known, 1, old.separation + 1e-12 if old else None)
+        if not steps.coordinates:  # whose distances have dealt with the missing values
+            votes[rows] = electorate.vote_on_known(np.where(known, new[rows], np.nan))
+            if old:  # what was filled in would draw a row to the cluster in the middle
+                rows = rows[(distances[rows, 0] > model.tolerance) & votes[rows].any(axis=1)]
+                labels[rows] = votes[rows].argmax(axis=1) + 1
+
+    fence = model.fences[labels - 1]
+    reach = distances[:, : model.neighbour][:, -1]
+    fits = usable & ((reach <= fence) | (distances[:, 0] <= model.tolerance))
+    if model.residual_limit is not None:
+        # The components cannot see a row that is odd in what they leave out.
+        residuals = _residuals(new, model.mean, model.loadings[:, : model.members.components])
+        fits &= residuals <= np.maximum(model.residual_limit, fence)
+    lacking = evidence < MIN_EVIDENCE
+    given = fits & ~(lacking & bool(old))
+    outcome = "and got no cluster" if old else "but a model of format 1 places such rows anyway"
+    notes += _note_on(table, lacking, f"had too few known values to go on, {outcome}")
+    notes += _note_on(table, ~fits & ~lacking, "fit no cluster")
+    if not old:
+        text = "A model of format 1 cannot show whether variables have shifted. Make it again."
+        notes.append(Note("adjusted", text))
+    scores[~usable] = np.nan
+    confidence = (votes[np.arange(len(new)), labels - 1] * given).round(3)
+    sizes = old.sizes if old else sizes_of(model.members.labels)
+    return Assigned(table.ids, labels * given, confidence, scores, sizes / sizes.sum(), notes)
+
+
+def _nearest_clusters(
+    new: Floats, scores: Floats, model: Model, threads: int
+) -> tuple[Ints, Ints, Floats]:
+    """Each row's cluster, its nearest members, and its distances to those."""
 
     def in_space_of(points: Points) -> Floats:
         return new if points.components is None else scores[:, : points.components]
 
     prototypes, members = model.prototypes, model.members
-    found, distances = nearest(in_space_of(members), members.values, model.neighbour, threads)
+    count = max(model.neighbour, VOTERS)
+    voters, distances = nearest(in_space_of(members), members.values, count, threads)
+    found = voters
     if not np.array_equal(prototypes.values, members.values):
         found = nearest(in_space_of(prototypes), prototypes.values, 1, threads)[0]
-    labels = prototypes.labels[found[:, 0]]
-    fence = model.fences[labels - 1]
-    fits = usable & ((distances[:, -1] <= fence) | (distances[:, 0] <= model.tolerance))
-    if model.residual_limit is not None:
-        # The components cannot see a row that is odd in what they leave out.
-        residuals = _residuals(new, model.mean, model.loadings[:, : members.components])
-        fits &= residuals <= np.maximum(model.residual_limit, fence)
+    return prototypes.labels[found[:, 0]], voters, distances
 
-    notes = []
-    if misfits := [name for name, fit in zip(table.ids, fits, strict=True) if not fit]:
-        text = f"{len(misfits):,} of the {len(table.ids):,} new observations fit no cluster."
-        notes.append(Note("warning", text, misfits))
-    scores[~usable] = np.nan
-    return Assigned(table.ids, np.where(fits, labels, 0), scores, notes)
+
+def _note_on(table: Table, flags: Flags, predicate: str) -> list[Note]:
+    ids = [table.ids[row] for row in np.flatnonzero(flags)]
+    text = f"{len(ids):,} of the {counted(len(table.ids), 'new observation')} {predicate}."
+    return [Note("warning", text, ids)] if ids else []
+
+
+def _align_new_batches(new: Floats, usable: Flags, table: Table, model: Model) -> list[Note]:
+    """Correct in place the rows of each batch that the model never saw."""
+    old, notes = model.members, []
+    axes = model.loadings[:, : min(old.components or AUTO_COMPONENTS, AUTO_COMPONENTS)]
+    for name, flags in new_batches(table, model.preparation.effects).items():
+        if (rows := flags & usable).any():
+            scores = old.values if old.components else (old.values - model.mean) @ axes
+            scores = scores[:, :AUTO_COMPONENTS]
+            new[rows] = align_new_batch(new[rows], model.mean, axes, scores, old.labels)
+        text = (
+            f"The model never saw {name}, so its effect was estimated from its own"
+            f" {counted(rows.sum(), 'row')}. That assumes the same kinds of observation as before,"
+            " and hides any real change in the batch as a whole."
+        )
+        notes.append(Note("warning", text, [name]))
+    return notes
 
 
 def _sample_members(points: Floats, labels: Ints, components: int | None) -> Points:

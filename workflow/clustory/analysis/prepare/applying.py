@@ -5,6 +5,7 @@ import numpy as np
 from clustory.analysis.numerics import matrices
 from clustory.analysis.prepare import audit, batch_effects, filling, pcoa, scaling, transforms
 from clustory.analysis.prepare.blocks import fill_blocks, place_block, table_alone
+from clustory.analysis.prepare.local_correction import apply_correction
 from clustory.errors import UserError, listed, naming, nearest
 from clustory.limits import NO_NEW_ROWS
 from clustory.records.base import Floats, Ints
@@ -46,10 +47,13 @@ def apply_preparation(table: Table, preparation: Preparation) -> Floats:
     filling.fill(values, fills, fitted.name)
     transforms.apply_transform(values, fitted)
     matrix = matrices.dense_part(values, rows, preparation.kept)
-    design = batch_effects.design_of_new_rows(table, preparation.effects)
+    removed = batch_effects.removed_from_new_rows(table, preparation.effects)
+    design = batch_effects.design_of([*removed.values()], preparation.effects) if removed else None
     if design is not None and preparation.slopes is not None:
         batch_effects.subtract(matrix, design, preparation.slopes)
     scaling.apply_scale(matrix, preparation.scale, preparation.centre, preparation.spread)
+    for correction in preparation.local:
+        apply_correction(matrix, removed[correction.name], correction)
     matrix = scaling.with_categories(matrix, table, rows, preparation.encodings)
     unfit |= np.isnan(matrix.sum(axis=1))
     if preparation.coordinates:

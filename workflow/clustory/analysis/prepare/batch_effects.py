@@ -16,6 +16,7 @@ from clustory.wording import counted
 
 MIN_LEFT = 1e-10  # of a variable's variance; any less is rounding
 COSTLY_SHARE = 0.1  # of the degrees of freedom
+MIN_BATCH_ROWS = 30  # to correct a batch locally, or to learn a new one's effect
 
 
 def find_annotations(wanted: Sequence[str], annotations: Sequence[Annotation]) -> list[Annotation]:
@@ -158,12 +159,10 @@ def take_out(matrix: Floats, design: Floats) -> Floats:
     return slopes
 
 
-def design_of_new_rows(table: Table, effects: list[Effect]) -> Floats | None:
-    """The design of new rows, from their own annotations. None if nothing was removed."""
-    if not effects:
-        return None
+def removed_from_new_rows(table: Table, effects: list[Effect]) -> dict[str, Annotation]:
+    """By name, the new rows' annotations in the old levels. A new batch counts as missing."""
     by_name = {each.name.casefold(): each for each in table.annotations}
-    columns = []
+    columns = {}
     for effect in effects:
         if not (column := by_name.get(effect.name.casefold())):
             raise UserError(
@@ -171,19 +170,35 @@ def design_of_new_rows(table: Table, effects: list[Effect]) -> Floats | None:
                 f" it too. Add a column {effect.name} to their table, or give a sample sheet that"
                 " has it as `metadata`."
             )
-        columns.append(_like(column, effect))
-    return design_of(columns, effects)
+        columns[effect.name] = _like(column, effect)
+    return columns
+
+
+def new_batches(table: Table, effects: list[Effect]) -> dict[str, Flags]:
+    """The rows of each batch that only the new rows have, by its annotation's name and its own."""
+    by_name = {each.name.casefold(): each for each in table.annotations}
+    found: dict[str, Flags] = {}
+    for effect in effects:
+        if effect.levels and (column := by_name.get(effect.name.casefold())):
+            texts, codes = _as_levels(column)
+            unseen = (code for code, text in enumerate(texts) if text not in effect.levels)
+            found |= {f"{effect.name} {texts[code]}": codes == code for code in unseen}
+    return found
+
+
+def _as_levels(column: Annotation) -> tuple[list[str], Ints]:
+    if column.levels is not None:
+        return column.levels, column.values
+    numbers, inverse = np.unique(column.values, return_inverse=True)  # NaN comes last
+    texts = [repr(each).removesuffix(".0") for each in numbers[~np.isnan(numbers)].tolist()]
+    return texts, np.where(designs.known(column), inverse, -1)
 
 
 def _like(column: Annotation, effect: Effect) -> Annotation:
     """A few rows cannot show whether numbers are codes or amounts, so the effect decides."""
-    texts, codes = column.levels, column.values
-    if texts is None:
-        if effect.levels is None:
-            return column
-        numbers, inverse = np.unique(column.values, return_inverse=True)  # NaN comes last
-        texts = [repr(each).removesuffix(".0") for each in numbers[~np.isnan(numbers)].tolist()]
-        codes = np.where(designs.known(column), inverse, -1)
+    if column.levels is None and effect.levels is None:
+        return column
+    texts, codes = _as_levels(column)
     if effect.levels is None:
         try:
             return Annotation(column.name, np.array([*map(float, texts), np.nan])[codes])
@@ -192,11 +207,13 @@ def _like(column: Annotation, effect: Effect) -> Annotation:
                 f"{effect.name} was removed as a number, but the new rows have {listed(texts)}."
                 " Give numbers."
             ) from None
-    if unseen := [text for text in texts if text not in effect.levels]:
+    position = {level: code for code, level in enumerate(effect.levels)}
+    sizes = zip(texts, np.bincount(codes[codes >= 0], minlength=len(texts)), strict=True)
+    if unseen := [text for text, size in sizes if text not in position and size < MIN_BATCH_ROWS]:
         raise UserError(
             f"the effect of {effect.name} was removed before clustering, and that of"
-            f" {listed(unseen)} is unknown, since only the new rows have it. Analyse the old and"
-            " the new rows together, as one table."
+            f" {listed(unseen)} is unknown, since only the new rows have it. To learn it takes"
+            f" {MIN_BATCH_ROWS} rows. Give more, or analyse the old and the new rows together."
         )
-    positions = np.array([*map(effect.levels.index, texts), -1])
+    positions = np.array([*(position.get(text, -1) for text in texts), -1])
     return replace(column, values=positions[codes], levels=effect.levels)

@@ -18,6 +18,7 @@ from clustory.analysis.prepare import (
     scaling,
     transforms,
 )
+from clustory.analysis.prepare.local_correction import correct_locally
 from clustory.analysis.prepare.top_variables import choose_variables
 from clustory.analysis.space import SEARCH_COLUMNS
 from clustory.errors import UserError, listed
@@ -187,6 +188,8 @@ def _run_steps(draft: Draft, removed: list[Annotation], threads: int) -> Prepare
         removed=removed,
         removed_slopes=np.empty(0) if slopes is None else slopes / spread,
     )
+    if slopes is not None:
+        prepared = correct_locally(prepared, threads)
     if distance == "euclidean":
         return prepared
     skipped = None if skipped is None else skipped[:, kept]

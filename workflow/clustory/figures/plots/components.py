@@ -223,11 +223,11 @@ def assigned(figure: Figure, view: View) -> None:
 
 
 def removal(figure: Figure, view: View) -> None:
-    """A pair of panels for each removed annotation, then for the best linked other, or clusters.
+    """A row of panels for each removed annotation, then for the best linked other, or clusters.
 
     The same observations without the removal and with it, each time along their own two leading
-    axes. The colours of what was removed should mix on the right, and those of what you study stay
-    apart.
+    axes, and then on the t-SNE if there is one. The colours of what was removed should mix after
+    it, and those of what you study stay apart.
 
     The removal evens out means, so some mixing is certain. It cannot tell a batch from a real
     difference between batches, and it leaves differences in spread.
@@ -242,8 +242,12 @@ def removal(figure: Figure, view: View) -> None:
         Plane.of(f"{when} the removal", pca.axis, each.scores, each.proportion)
         for when, each in (("Before", before), ("After", pca))
     ]
+    tsne = [each for each in view.drawn_maps if each.name == "tsne"]
+    planes += [Plane("After it, on the t-SNE", each.axes, each.points) for each in tsne]
     for colouring in colourings if others else [*colourings, view.clusters]:
-        for ax, plane in zip(_add_planes(figure, planes, shape=0.7), planes, strict=True):
+        for ax, plane in zip(
+            _add_planes(figure, planes, shape=0.3 * len(planes) + 0.1), planes, strict=True
+        ):
             draw_points(ax, plane.points, colouring)
         add_key(figure, colouring)
     if len(removed) > MAX_REMOVED_SHOWN:

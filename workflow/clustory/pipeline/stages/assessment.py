@@ -1,15 +1,22 @@
 """How far to trust the clusters, what they mean, and what places new rows in them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 
 from clustory.analysis.assessment import permanova as permanovas
 from clustory.analysis.assessment.annotation_tests import associate
-from clustory.analysis.assessment.confounding import confounding, removed_share, testable_after
+from clustory.analysis.assessment.confounding import (
+    confounding,
+    mixing_left,
+    removed_share,
+    testable_after,
+)
 from clustory.analysis.assessment.derived import find_derived
 from clustory.analysis.assessment.description import describe
+from clustory.analysis.assessment.drift import fit_baseline
 from clustory.analysis.assessment.label_checks import judge_labels
 from clustory.analysis.assessment.marker_values import MarkerValues
 from clustory.analysis.assessment.placement import fit_model
@@ -132,7 +139,11 @@ def associations(
     """The annotations' tests against the partitions and the leading components."""
     tested = testable_after(annotations.columns, prepared.removed)
     how = seed, pca.axis, prepared.removed, find_derived(table, prepared, tested)
-    return associate(named.partitions, named.selected.name, pca.scores, tested, *how)
+    test = partial(associate, named.partitions, named.selected.name, pca.scores)
+    found = test(tested, *how)
+    # What is left of the removed ones is a question of its own, with nothing held constant.
+    left = test(prepared.removed, seed, pca.axis).tests if prepared.removed else []
+    return replace(found, tests=found.tests + left)
 
 
 def permanova(
@@ -146,11 +157,12 @@ def permanova(
 def removal(
     table: Table,
     prepared: Prepared,
+    neighbours: Neighbours,
     annotations: Annotations,
     preparing: dict[str, Preparing],
     threads: int,
 ) -> Removal:
-    """The components without `remove`, and what is confounded with it."""
+    """The components without `remove`, what is confounded with it, and what is left of it."""
     plain = {name: each.model_copy(update={"remove": []}) for name, each in preparing.items()}
     before = prepare_tables(table, plain)
     pca = leading_axes(before, 2, threads)
@@ -161,7 +173,8 @@ def removal(
     scores[there] = pca.scores[here, :2]
     points = before.points if len(here) == len(before.ids) else before.points[here]
     notes = confounding(annotations.columns, prepared.removed)
-    return Removal(scores, pca.proportion[:2], removed_share(points, removed), notes)
+    left = mixing_left(neighbours.indices, prepared.removed)
+    return Removal(scores, pca.proportion[:2], removed_share(points, removed), left, notes)
 
 
 def model(
@@ -177,6 +190,7 @@ def model(
     """All that placing new observations takes."""
     template = template_of(table, reading, [each.name for each in prepared.removed])
     chosen, names = named.selected, named.names
-    return fit_model(
+    found = fit_model(
         template, prepared, pca, space, chosen, names, neighbours, threads, named.unlabelled
     )
+    return replace(found, baseline=fit_baseline(table, prepared, chosen.labels))

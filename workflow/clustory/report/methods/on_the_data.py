@@ -5,7 +5,7 @@ from functools import partial
 from clustory.errors import listed
 from clustory.figures.view import View
 from clustory.records.prepared import Prepared
-from clustory.report import distance_sentences
+from clustory.report import distance_sentences, removal
 from clustory.report.contributions import for_each_table, joining_method
 from clustory.report.methods.paragraphs import Methods
 from clustory.settings.distance_table import DISTANCES
@@ -82,12 +82,13 @@ def _steps(references: list[str], results: View) -> str:
         methods.say(f"Missing measurements were replaced by {FILLINGS[steps.missing]}.")
     changes = [
         transformation(prepared),
-        distance_sentences.removal_method(results, from_distances=False),
+        removal.removal_method(results, from_distances=False),
     ]
     methods.say(*changes)
     if steps.top_variables and any(changes):
         methods.say("The variables were ranked by their variance after that.")
     _describe_scaling(methods, prepared)
+    methods.say(removal.local_method(results, methods.cite))
     methods.say(*distance_sentences.distance_method(results, methods.cite))
     return " ".join(methods.sentences)
 
