@@ -163,6 +163,10 @@ def test_an_event_is_read_in_any_evident_spelling(events):
     assert list(follow_up("5,0,7", events).happened) == [True, False, True]
 
 
+def test_a_difference_of_dates_is_read_in_days():
+    assert list(follow_up("2 days 12:00:00,1 day", "1,0").times) == [2.5, 1]
+
+
 def test_the_user_says_which_values_are_the_event():
     assert list(follow_up("5,6,7", "0,1,2", event_is=[1, 2]).happened) == [False, True, True]
     assert list(follow_up("5,6,7", "0,1,0", "censored", event_is=0).happened) == [True, False, True]
@@ -175,7 +179,7 @@ def test_the_user_says_which_values_are_the_event():
         (("5,lost,7", "1,0,1"), "has lost"),
         (("2020-01-02,2021-03-04", "1,0"), "Subtract the start"),
         (("5,6,7", "0,0,0"), "no event"),
-        (("5,,7", "0,1,0"), "both a time"),
+        (("5,,7", "0,1,0"), "no event"),
         (("5,6,7", "0,1,2"), "event_is"),
         (("5,6,7", "a,b,a"), "event_is"),
         (("5,6,7", "0,1,0", "is_censored"), "event_is"),
@@ -191,6 +195,9 @@ def test_bad_times_and_events_are_refused(arguments, message):
     [
         ("0,1,1", ["y"]),
         ("False,True,", ["y"]),
+        ("no,yes,unknown", ["y"]),
+        ("0,0,0", ["y"]),
+        ("pass,fail,pass", ["y = fail"]),
         ("stayed,churned,churned", ["y = churned"]),
         ("a,a,b", ["y = b"]),
         ("1,2,5", []),

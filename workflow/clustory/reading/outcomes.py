@@ -1,11 +1,13 @@
 """Read the annotations under `outcomes` and `survival` as rates, amounts, times and events."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
-from clustory.errors import UserError, listed
+from clustory.errors import UserError, listed, nearest
 from clustory.reading.columns.names import Names, folded
 from clustory.reading.vocabulary import Words, spellings
 from clustory.records.base import Floats, Note
@@ -16,6 +18,8 @@ from clustory.wording import counted
 MAX_LEVELS = 12
 YES, NO = Words("yes_answer"), Words("no_answer")
 EVENT, NO_EVENT = Words("event"), Words("no_event")
+UNKNOWN = Words("failed")
+DAYS = re.compile(r"(-?\d+) days?(?:,? \+?(\d+):(\d\d):[\d.]+)?")  # a difference of dates
 
 
 def read_outcomes(
@@ -34,25 +38,50 @@ def read_outcomes(
     if survival:
         time = _one_column(names, "survival.time", survival.time)
         event = _one_column(names, "survival.event", survival.event)
-        follow_up = _follow_up(columns[time], columns[event], survival.event_is, notes)
+        times, events = (_without_unknown(columns[name], notes) for name in (time, event))
+        follow_up = _follow_up(times, events, survival.event_is, notes)
         for name in {time, event}.difference(*map(names.matching, [*outcomes, *kept])):
             del columns[name]
-    for name in names.select("outcomes", outcomes):
-        columns[name] = column = _as_outcome(columns[name], notes)
+    for name in dict.fromkeys(n for typed in outcomes for n in _find(names, "outcomes", typed)):
+        columns[name] = column = _as_outcome(_without_unknown(columns[name], notes), notes)
         levels[name] = _reported_levels(column)
     return replace(
         found, columns=list(columns.values()), notes=notes, outcomes=levels, follow_up=follow_up
     )
 
 
+def _find(names: Names, setting: str, typed: str) -> list[str]:
+    if found := names.matching(typed):
+        return found
+    guess = nearest(typed, names.names)
+    raise UserError(
+        f"`{setting}` names {typed}, but no column of the table or of `metadata` has that name and"
+        f" any value.{f' Did you mean {guess}?' * bool(guess)}"
+    )
+
+
 def _one_column(names: Names, setting: str, typed: str) -> str:
-    found = names.select(setting, [typed])
+    found = _find(names, setting, typed)
     if len(found) > 1:
         raise UserError(f"`{setting}` matches {listed(found)}. Name one column.")
     return found[0]
 
 
+def _without_unknown(column: Annotation, notes: list[Note]) -> Annotation:
+    """Beside two other values or more, a word such as `unknown` is a missing one."""
+    levels = column.levels or []
+    unknown = np.array([UNKNOWN.fullmatch(x) and not EVENT.fullmatch(x) for x in levels], bool)
+    if not unknown.any() or (~unknown).sum() < 2:
+        return column
+    words = listed(list(compress(levels, unknown)))
+    notes.append(Note("read", f"In {column.name}, read {words} as missing."))
+    values = np.where(np.r_[unknown, True][column.values], -1, column.values)
+    return replace(column, values=values).at(np.arange(len(values)))
+
+
 def _number(level: str) -> float:
+    if days := DAYS.fullmatch(level):
+        return int(days[1]) + int(days[2] or 0) / 24 + int(days[3] or 0) / 1440
     try:
         return float(level)
     except ValueError:
@@ -101,7 +130,7 @@ def _spelt_alike(column: Annotation, notes: list[Note]) -> Annotation:
         text = f"{column.name} is {distinct[0]} or empty, so its empty cells were read as no."
         notes.append(Note("warning", text))
         return Annotation(column.name, codes + 1, ["no", *distinct])
-    return Annotation(column.name, codes, distinct)
+    return Annotation(column.name, codes, distinct + ["yes"] * (list(first) == ["no"]))
 
 
 def _evident_level(levels: list[str]) -> int | None:
@@ -134,7 +163,7 @@ def _follow_up(
     time: Annotation, event: Annotation, event_is: list[str], notes: list[Note]
 ) -> FollowUp:
     times, words = _as_numbers(time)
-    if time is event:
+    if time.name == event.name:
         raise UserError(f"`survival` has {time.name} as its time and its event. Name two columns.")
     if words:
         raise UserError(
@@ -152,7 +181,10 @@ def _follow_up(
     times = np.where(event.values < 0, np.nan, times)
     happened = np.isin(event.values, codes) & np.isfinite(times)
     if not happened.any():
-        raise UserError(f"no observation has both a time in {time.name} and an event. Check them.")
+        raise UserError(
+            f"`survival` needs at least one event, but {event.name} records no event in any"
+            f" observation with a time in {time.name}."
+        )
     meant = f"{event.name} = {' or '.join(levels[code] for code in codes)}"
     text = f"For survival, {meant} is the event, and any other value is censored."
     if lacking := np.isnan(times).sum():
@@ -182,8 +214,8 @@ def _event_codes(event: Annotation, event_is: list[str]) -> list[int]:
     is_reversed = any(map(NO_EVENT.fullmatch, spellings(name)[0].split()))
     if code is not None and (EVENT.fullmatch(levels[code]) or not is_reversed):
         return [code]
-    if len(levels) == 1 and not is_reversed:
-        raise UserError(f"{name} is {levels[0]} throughout, so there is no event to describe.")
+    if len(levels) == 1 and NO_EVENT.fullmatch(levels[0]):
+        return []
     raise UserError(
         f"{name} has {listed(levels, MAX_LEVELS)}, and it is not plain which means the event. Give"
         f" it as `survival.event_is`, as in `event_is: {levels[-1]}`. The others are censored."

@@ -167,7 +167,7 @@ cells:
   yes_answer: ['1(\.0+)?|y(es)?|t(rue)?|ja?|oui|s[ií]m?|wahr|vrai|verdadero|да|是|はい|x|✓']
   no_answer: ['0(\.0+)?|no?|f(alse)?|ne(in?|e|j)|non|não|falsch|faux|falso|нет|否|いいえ']
   event:
-    - 1 ?:.+|event|dead|death|died|deceased|relapsed?|recurr\w+|progress\w+|fail(ed|ure)|positive
+    - 1 ?:.+|event|dead|death|died|deceased|relapsed?|recurr\w+|progress\w+|fail(ed|ure)?|positive
     - churn(ed)?|left|cancell?ed|lapsed|default(ed)?|attrited( .+)?|exited|closed|respon(se|der|ded)
   no_event: ['0 ?:.+|cens(or(ed|ing)?)?|alive|living|survived|active|stayed|retained|negative|none|no[nt]?\W.+']
   # What a spreadsheet makes of 12.5 or 3.15, where the decimal mark is a comma.
