@@ -88,7 +88,7 @@ def test_gaps_neither_hide_a_marker_nor_make_one():
 
 def test_text_table_and_figures_share_their_markers_and_draw_mine():
     table = pd.DataFrame(sparse_counts()[0]).add_prefix("g").assign(kind=list("abc") * 100)
-    table = table.assign(age=np.linspace(20, 70, 300), absent=0)
+    table = table.assign(age=np.arange(300) // 60 + 20, absent=0)
     settings = {"use": "kind", "annotations": "age", "transform": "log1p", **QUICK}
     found = clustory.analyse(table, **settings)
     assert found.table("profiles").variable[0] == "g1" and "high g1" in str(found)

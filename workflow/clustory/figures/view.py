@@ -162,14 +162,15 @@ class View(Records):
     def own_markers(self) -> dict[str, int | None]:
         """`markers.variables`, with their places in the profiles. Annotations have none."""
         variables = self.description.profiles.variables
-        known = variables + [each.name for each in self.annotations.columns if not each.levels]
+        known = variables + [x.name for x in self.annotations.columns if x.amounts is not None]
         unread = {r.name.casefold(): r for r in self.table.roles if r.role != "measurement"}
         places = []
         for name in self.settings.markers.variables or []:
             if (role := unread.get(name.casefold())) and role.name not in known:
                 raise UserError(
                     f"figures.markers.variables names '{name}', which was not read as an amount"
-                    f" ({role.role}: {role.reason}). Remove it from the list, or change its role."
+                    f" ({role.role}: {role.reason}). To draw a number without analysing it, move"
+                    " it to `annotations`."
                 )
             places.append(position_of(name, known, "markers.variables", "variable"))
         return {known[place]: place if place < len(variables) else None for place in places}

@@ -27,6 +27,15 @@ class Annotation:
     values: Annotated[Any, STORED]
     levels: list[str] | None = None
 
+    @property
+    def amounts(self) -> Floats | None:
+        """Its values as numbers, if it has no levels or all of them are whole numbers."""
+        if self.levels is None:
+            return np.asarray(self.values)
+        if all(level.removeprefix("-").isdecimal() for level in self.levels):
+            return np.asarray(np.array([*map(float, self.levels), np.nan])[self.values])
+        return None
+
     def at(self, rows: Ints) -> "Annotation":
         """For these rows alone, without the levels that only other rows have."""
         values = self.values[rows]

@@ -127,6 +127,6 @@ def _own_values(view: View) -> Floats:
     places = {name: place for name, place in view.own_markers.items() if place is not None}
     rows, wanted = np.arange(len(view.prepared.ids)), np.array(list(places.values()), int)
     values = MarkerValues(view.table, view.prepared).values(wanted, rows)
-    columns = {each.name: each.values for each in view.annotations.columns}
+    columns = {x.name: own for x in view.annotations.columns if (own := x.amounts) is not None}
     columns |= dict(zip(places, values.T, strict=True))
     return np.column_stack([columns[name] for name in view.own_markers])
