@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from scipy import stats
 
 import clustory
 from clustory.analysis.assessment.survival import estimate_survival, kaplan_meier, log_rank
 from clustory.reading.outcomes import read_outcomes
 from clustory.records.data import Annotation, Annotations, FollowUp
+from clustory.records.provenance import Relatives
+from clustory.report.page import report_page
 from clustory.settings.describing import SurvivalColumns
 
 QUICK = {"embeddings": [], "resamples": 2, "k": 3}
@@ -88,6 +91,16 @@ def test_outcomes_lead_the_findings_and_reach_the_figures(study):
         for tick in curves.get_xticks()
     ]
     assert [text.get_text() for text in at_risk.texts] == expected
+
+
+def test_the_page_gives_the_intervals_and_names_the_contrasted(study, tmp_path):
+    pictures = [tmp_path / f"{name}.png" for name in ("overview", "outcomes")]
+    for picture in pictures:
+        Image.new("RGB", (4, 4)).save(picture)
+    page = report_page("study", study[1]._analysis.view, pictures, Relatives())
+    assert "Cluster 1 against Small" in page and "plan = gold" in page and "log-rank test" in page
+    row = study[1].table("outcomes").iloc[0]
+    assert f"({row.low:.0%} to {row.high:.0%})" in page
 
 
 def test_the_slide_gives_each_cluster_beside_the_whole(study):

@@ -30,7 +30,8 @@ def cluster_variables(
     carried = (pca.loadings**2 * pca.variance)[:, :LEADING_COMPONENTS].sum(axis=1)
     ranked = np.argsort(-carried, kind="stable")
     most = MAX_OF_SEVERAL_TABLES // len(set(tables)) if tables else MAX_VARIABLES
-    chosen = np.sort(np.hstack([ranked[owners[ranked] == x][:most] for x in np.unique(owners)]))
+    of_each = [ranked[owners[ranked] == x][:most] for x in np.unique(owners)]
+    chosen = np.sort(np.hstack(of_each or [ranked]))  # a matrix of distances has no variables
     if len(chosen) < len(carried):
         text = (
             f"The heatmaps draw on the {len(chosen):,} of the {len(carried):,} variables with most"

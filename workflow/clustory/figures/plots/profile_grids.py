@@ -10,7 +10,7 @@ from clustory.analysis.numerics.labels import sums_of
 from clustory.figures.cells import Side, add_grid
 from clustory.figures.keys import add_colour_bar, add_table_key
 from clustory.figures.layout import add_footnote, add_heading, explain_empty_figure, is_narrow
-from clustory.figures.number_formats import number
+from clustory.figures.number_formats import number, percent
 from clustory.figures.palette import DIVERGING, STRENGTH, Numbers, Ramp, ramp_for
 from clustory.figures.plots.map_panels import add_maps
 from clustory.figures.view import View
@@ -45,7 +45,13 @@ def profiles(figure: Figure, view: View) -> None:
         rows, colours=[view.table_colours[found.owners[x]] for x in variables if found.owners]
     )
     columns = Side(clusters.names[:shown], clusters.title, clusters.colours[:shown])
-    texts = [list(map(number, row)) for row in averages[:shown, variables].T]
+    texts = [
+        [
+            percent(x) if found.one_hot[each] and x >= 0 else number(x)
+            for x in averages[:shown, each]
+        ]
+        for each in variables
+    ]
     title = "Chance that a member is above a non-member (AUC)"
     add_grid(figure, auc, ramp, title, rows, columns, texts)
     add_table_key(figure, view.table_colours)

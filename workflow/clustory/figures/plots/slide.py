@@ -23,7 +23,7 @@ TOP, BOTTOM = 1.28, HEIGHT - 0.45  # of the rows
 MAX_ROWS, MAX_OUTCOMES, MAX_TRAITS = 20, 2, 3
 MIN_STACKED_HEIGHT, MAX_ROW_HEIGHT = 0.55, 2.0
 MIN_DETECTION_GAP = 0.25  # from which the share that has a count says more than its mean
-BACKGROUND, TRACK = "#f5f7f9", "#dde2e7"
+BACKGROUND, TRACK = "#eff2f5", "#d5dbe1"
 
 
 @dataclass(frozen=True)
