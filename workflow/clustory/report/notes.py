@@ -1,10 +1,10 @@
 """All that the workflow decided or noticed for the user, gathered from every result."""
 
-from typing import Any
 
 from clustory.figures.number_formats import percent
 from clustory.figures.view import View
 from clustory.records.base import Choice, Note
+from clustory.records.dataset import Records
 from clustory.wording import as_yaml, counted, joined
 
 HEADINGS = {
@@ -20,32 +20,11 @@ HEADINGS = {
 
 def all_notes(results: View) -> list[Note]:
     """Each once, and about in the order of the workflow."""
-    records: list[Any] = [
-        results.table,
-        results.quality,
-        results.prepared,
-        results.annotations,
-        *([results.removal] if results.removal else []),
-        results.pca,
-        results.verdict,
-        results.k_search,
-        *results.kmeans,
-        *results.trees,
-        results.variable_tree,
-        results.variable_tree.tree,
-        results.clusterings,
-        results.stability,
-        results.description,
-        results.agreement,
-        results.associations,
-        results.quality_links,
-        results.rules,
-        results.modules,
-        results.own_maps,
-        *([results.assigned] if results.assigned else []),
-    ]
     notes = [*map(_note_on, results.provenance.chosen), *_notes_on_space(results)]
-    notes += [note for record in records for note in record.notes]
+    held = [getattr(results, name) for name in Records.__annotations__ if name != "maps"]
+    for each in [*held, results.variable_tree.tree]:
+        for record in each if isinstance(each, list) else [each]:
+            notes += getattr(record, "notes", [])
     notes += _notes_on_maps(results)
     return list({note.text: note for note in notes if not _is_settled(note, results)}.values())
 
