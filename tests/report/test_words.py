@@ -36,7 +36,7 @@ def test_a_cluster_is_described_by_its_markers_and_its_level(made_up):
     profiles.specificity[:] = abs(2 * profiles.auc - 1)
     first, second, _ = describe_clusters(results)
     assert (first.size, first.markers, first.mostly) == (20, "high v2; low v1", "kind: 100% “ant”")
-    assert second.markers == "no single variable stands out"
+    assert second.markers == "no single variable is specific to it"
 
 
 def test_shaky_clusters_are_named(made_up):

@@ -128,7 +128,7 @@ def _markers(results: View, cluster: int) -> str:
             by_direction.setdefault(direction, []).append(_short(name))
         own = [f"{direction} {joined(names)}" for direction, names in by_direction.items()]
         phrases += [f"{', '.join(own)} in {table}"] if table and own else own
-    return "; ".join(phrases) or "no single variable stands out"
+    return "; ".join(phrases) or "no single variable is specific to it"
 
 
 def _commonest_levels(results: View) -> dict[int, str]:

@@ -1,6 +1,5 @@
 """All that the workflow decided or noticed for the user, gathered from every result."""
 
-
 from clustory.figures.number_formats import percent
 from clustory.figures.view import View
 from clustory.records.base import Choice, Note

@@ -78,7 +78,7 @@ def summary(figure: Figure, view: View) -> None:
         for place, fact in enumerate(traits[row]):
             sheet.write_trait(starts[-1] + place * step, step - GAP, fact)
         if facts and not traits[row]:
-            nothing = "No single variable stands out"
+            nothing = "No single variable is specific to it"
             sheet.write(starts[-1], sheet.middle, nothing, sheet.small, MUTED)
     ax.add_collection(PolyCollection(sheet.boxes, facecolors=sheet.fills, linewidths=0), False)
 

@@ -45,7 +45,7 @@ function markerChip({ name, isIndicator, isHigh, here, elsewhere }) {
 function markersOf(choice, cluster) {
   if (!sums || choice.clusters.length < 2) return [];
   cluster.markers ??= leadingMarkers(cluster.pieces);
-  return cluster.markers.length ? cluster.markers.map(markerChip) : ["No single variable stands out."];
+  return cluster.markers.length ? cluster.markers.map(markerChip) : ["No single variable is specific to it."];
 }
 
 function labelled(label, control) {
