@@ -15,6 +15,7 @@ import clustory
 from clustory import UserError
 from clustory.analysis.numerics.dissimilarities import between
 from clustory.analysis.prepare import prepare
+from clustory.analysis.prepare.pcoa import distances_among
 from clustory.pipeline.model_file import model_bytes, open_model
 from clustory.settings.distance_table import DISTANCES
 from in_memory import as_table
@@ -70,7 +71,8 @@ def test_with_no_other_setting_the_distances_are_scipys(distance, kind):
     table["species20"] = 3.0
     found = prepare(as_table(kind(table.to_numpy())), distance=distance)
     assert found.preparation.scale == "none"
-    assert np.allclose(found.distances, by_scipy(table, distance), rtol=0, atol=1e-12)
+    distances = distances_among(found, np.arange(150))
+    assert np.allclose(distances, by_scipy(table, distance), rtol=0, atol=1e-12)
 
 
 def test_gower_takes_text_and_skips_missing_values_but_not_the_outcome():
@@ -111,12 +113,14 @@ def test_reads_become_proportions_so_that_depth_does_not_decide():
     assert adjusted_rand_score(group, cut) == 1
 
 
-@pytest.mark.parametrize("method", ["ward", "average", "complete"])
-def test_trees_take_the_distances_themselves(method):
+@pytest.mark.parametrize(
+    "method, distance",
+    [("ward", "cosine"), *itertools.product(["ward", "average", "complete"], ["braycurtis"])],
+)
+def test_trees_take_the_distances_themselves(method, distance):
     table = abundances() + np.random.default_rng(0).random((40, 22))
-    found = analyse(table, distance="braycurtis", hierarchy={"linkage": method}, k=6)
-    square = squareform(pdist(table, "braycurtis"))
-    expected = linkage(squareform(square), method)
+    found = analyse(table, distance=distance, scale="none", hierarchy={"linkage": method}, k=6)
+    expected = linkage(pdist(table, distance), method)
     assert np.allclose(found.table(f"tree_{method}").height, expected[:, 2])
 
 
@@ -133,6 +137,17 @@ def test_the_coordinates_of_euclidean_distances_are_the_components(blobs):
     assert np.allclose(found.table("pca_variance").variance, expected.explained_variance_)
     assert np.allclose(found.table("pca_scores").iloc[:, 1:].abs(), abs(expected.transform(points)))
     assert any("kept exactly by their 4 principal coordinates" in note for note in found.notes)
+
+
+@pytest.mark.parametrize("distance", ["cosine", "correlation"])
+def test_the_coordinates_of_an_angle_are_the_components_of_unit_rows(distance):
+    table = abundances()
+    found = analyse(table, distance=distance, scale="none")
+    scores = found.table("pca_scores").iloc[:, 1:]
+    assert np.allclose(pdist(scores, "sqeuclidean") / 2, pdist(table, distance))
+    assert np.allclose(np.corrcoef(scores.T), np.eye(scores.shape[1]))
+    loadings = found.table("pca_loadings").set_index("variable").PC2
+    assert loadings["species3"] == pytest.approx(np.corrcoef(table.species3, scores.PC2)[0, 1])
 
 
 def test_negative_eigenvalues_are_left_out_and_reported():
@@ -194,7 +209,11 @@ def test_a_subset_of_a_matrix_keeps_its_own_distances(blobs):
         (mixed(), {"missing": "pairwise"}, "needs distance to be gower"),
         (np.eye(9)[:, 1:], {"distance": "cosine"}, "undefined for 1: .*another `distance`"),
         (np.outer(np.arange(1, 9), [1.5, 2, 4]), {"distance": "jaccard"}, "every distance .* zero"),
-        (np.arange(10_002.0).reshape(-1, 2), {"distance": "cosine"}, "at most 5,000 .* has 5,001"),
+        (
+            np.outer(np.arange(1, 9), [1.5, 2, 4]),
+            {"distance": "correlation", "scale": "none"},
+            "every distance",
+        ),
         (1 - np.eye(4), {"distance": "precomputed", "assign": mixed()}, "cannot be placed"),
         (1 - np.eye(4), {"distance": "precomputed", "scale": "zscore"}, "no variables"),
         (1 - np.eye(4), {}, "Set `distance: precomputed`"),

@@ -14,8 +14,9 @@ MIN_MAPPED_BYTES = 2**28
 MAX_HELD_BYTES = 3 * MIN_MAPPED_BYTES
 AUTO_TOP_VARIABLES = 2000
 MAX_LABELLED_COLUMNS = 1000  # of a wider table, only the ids and annotations are handed back
-# The time for principal coordinates grows with the cube of the rows.
-MAX_DISTANCE_ROWS = 5000
+MAX_DISTANCE_ROWS = 5000  # no step holds another `distance` between all pairs of more rows
+# The time for principal coordinates grows with the cube of the rows, so these stand for the rest.
+LANDMARKS, LANDMARK_AXES = 1000, 100
 MAX_NESTED_LEVELS = 6
 # The k-means fit that is set beside the described clusters, at their k.
 MAX_MATCHED_K, MATCHING_RESTARTS = 200, 5

@@ -16,6 +16,7 @@ from clustory.records.prepared import Prepared
 from clustory.records.structure import Pca
 
 ZERO_EIGENVALUE = 1e-10  # as a share of the largest
+ALL_ALIKE = "every distance between the observations is zero. Choose another `distance`."
 
 
 def inner_products(square: Floats) -> Floats:
@@ -48,9 +49,7 @@ def principal_coordinates(products: Floats) -> tuple[Floats, Floats]:
     values, vectors = eigh(products.T, overwrite_a=True, check_finite=False)
     values, vectors = values[::-1], vectors[:, ::-1]
     if values[0] <= 0:
-        raise UserError(
-            "every distance between the observations is zero. Choose another `distance`."
-        )
+        raise UserError(ALL_ALIKE)
     count = int((values > ZERO_EIGENVALUE * values[0]).sum())
     points = with_stable_signs(vectors[:, :count])
     points *= np.sqrt(values[:count])
@@ -62,20 +61,35 @@ def leading_axes(prepared: Prepared, count: int, threads: int = 1) -> Pca:
 
     Coordinates are no sums of variables, so their loadings are the variables' correlations.
     """
-    if prepared.preparation.coordinates is None:
+    distance, found = prepared.preparation.distance, prepared.preparation.coordinates
+    if distance == "euclidean":
         return principal_components(prepared.matrix, count, threads)
     points, rows = prepared.points, len(prepared.ids)
-    axes = points.shape[1]
-    variance = np.einsum("ij,ij->j", points, points) / (rows - 1)
-    total = float(variance.sum())
-    scores = np.ascontiguousarray(points[:, : axes if axes <= COMPLETE_UP_TO else count])
-    variance = variance[: scores.shape[1]]
+    axes = int((found.eigenvalues > 0).sum()) if found else min(rows - 1, points.shape[1])
+    mean: Floats
+    directions: Floats
+    if prepared.placed is None:  # they are principal axes already
+        kept = axes if axes <= COMPLETE_UP_TO else min(count, axes)
+        mean, directions = np.zeros(axes), np.eye(axes, kept)
+        scores = np.ascontiguousarray(points[:, :kept])
+        total = float(np.einsum("ij,ij->", points, points)) / (rows - 1)
+    else:
+        pca = principal_components(points, count, threads)
+        mean, directions, scores = pca.mean, pca.loadings, pca.scores
+        total = pca.total_variance / prepared.placed_share
+    variance = np.einsum("ij,ij->j", scores, scores) / (rows - 1)
     # The expected lengths of the pieces of a stick that is broken at random.
     noise = (total / axes * np.cumsum(1 / np.arange(axes, 0, -1))[::-1])[: len(variance)]
-    covariances = (prepared.matrix - prepared.matrix.mean(axis=0)).T @ scores / (rows - 1)
-    spreads = np.sqrt(np.outer(matrices.variances(prepared.matrix) * rows / (rows - 1), variance))
-    varies = np.ptp(prepared.matrix, axis=0)[:, None] > 0
-    correlations = np.divide(covariances, spreads, out=np.zeros(spreads.shape), where=varies)
-    above = count_above_noise(variance, noise)
-    distance = prepared.preparation.distance
-    return Pca(np.zeros(axes), correlations, scores, variance, total, noise, above, [], distance)
+    above, loadings = count_above_noise(variance, noise), _correlations(prepared.matrix, scores)
+    return Pca(mean, loadings, scores, variance, total, noise, above, [], distance, directions)
+
+
+def _correlations(matrix: Floats, scores: Floats) -> Floats:
+    """Variables by the columns of `scores`, which are centred. A constant variable gets 0."""
+    units = scores / np.linalg.norm(scores, axis=0)
+    low, high, variances = matrices.summary(matrix)
+    centre, units = matrices.means(matrix).astype(matrix.dtype), units.astype(matrix.dtype)
+    sums = sum((matrix[some] - centre).T @ units[some] for some in matrices.row_blocks(matrix))
+    return np.asarray(
+        sums / np.where(low < high, np.sqrt(variances * len(matrix)), np.inf)[:, None], float
+    )

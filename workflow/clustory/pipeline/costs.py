@@ -85,7 +85,11 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     if stage == "read":
         return reading_needs(plan.inputs)
     rows, columns = shape.rows, prepared_columns(shape, dataset)
-    axes = columns if dataset.distance == "euclidean" else rows
+    # The coordinates of another distance are exact, come from landmarks, or are its rows scaled.
+    is_exact = dataset.distance == "precomputed" or rows <= limits.LANDMARKS
+    axes = columns
+    if takes_values_as_measured(dataset.distance):
+        axes = rows if is_exact else limits.LANDMARK_AXES
     width = components_used(rows, axes, dataset.space) or axes
     side = min(rows, columns, 4000)
     ks = plan.sizes.kmeans or [60]
@@ -113,13 +117,18 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     }.get(stage)
     extra_maps = 600 + 2 * space if set(dataset.embeddings) - {"tsne"} else 0
 
-    # Other distances hold several matrices of all pairs, and their principal coordinates.
-    pairs = 0 if dataset.distance == "euclidean" else per_column * rows
+    placed = min(per_column * axes, most) * (dataset.distance != "euclidean")
+    paired = min(rows, limits.MAX_DISTANCE_ROWS) * (dataset.distance != "euclidean")
+    pairs, pairs_seconds = 8e-6 * paired**2, paired**2 * (columns + 100) * 2e-10
     keeps_zeros = dataset.transform == "auto" or TRANSFORMS[dataset.transform].keeps_zeros
     filled_in = 0 if keeps_zeros else 2 * per_column * shape.columns
     design = min(50 * per_column, 8e-6 * limits.MAX_REMOVED_CELLS) * 3 * bool(plan.remove)
-    preparing = table + 2 * matrix + filled_in + design + (4 * pairs + matrix if pairs else 0)
-    preparing_seconds = (whole_table + whole) / 300 + pairs * (rows + 2 * columns) / 2.5e4
+    preparing = table + 2 * matrix + filled_in + design
+    preparing_seconds = (whole_table + whole) / 300
+    if takes_values_as_measured(dataset.distance):
+        landmarks = rows if is_exact else limits.LANDMARKS
+        preparing += 3 * whole + placed + 4e-5 * landmarks**2
+        preparing_seconds += landmarks * (landmarks**2 + rows * (columns + 50) * 2) * 3e-10
 
     megabytes, seconds = {
         "scale": (preparing, preparing_seconds),
@@ -134,7 +143,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
         "verdict": (matrix + 3 * scores + 100, 3 + scores / 50),
         "borders": (matrix + 2 * scores + 100, 1 + scores / 100),
         "kmeans": (space + 3 * scores, searching + space / 30),
-        "tree": _tree_costs(rows, columns, plan),
+        "tree": _tree_costs(rows, columns if plan.tree_distance.metric else axes, plan),
         "stability": (matrix + 2 * scores + 150, (dataset.resamples or 20) / 7 + scores / 30),
         "description": (
             2 * table + matrix + 2 * scores + graph + 200,
@@ -145,7 +154,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
         "assigned": (3 * matrix + graph, matrix / 50),
         "figures": (table + matrix + scores + ids, 6),
         "labelled": (ids, 1),
-        "associations": (ids + 3 * scores + matrix + design + pairs, 2 + whole / 200),
+        "associations": (ids + 3 * scores + matrix + design, 2 + whole / 200),
         "labelled_cells": (3 * whole_table + 2 * scores, whole_table / 100),
         "report": (2 * ids + table, 1),
         "workbook": (ids, 3),
@@ -156,7 +165,9 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
         "judgement": (space + graph + 60 * per_column, 1 + rows / 3e5),
         "modules": (matrix + 100 + 2 * matrix * min(1, 3000 / rows) + 10 * per_column, 1),
     }.get(stage, (0, 1))
-    return Needs(stage, ids + 2 * pairs + megabytes + reading_needs(other_file).data_mb, seconds)
+    if stage in ("tree", "associations"):  # these take the distances themselves
+        megabytes, seconds = megabytes + 3 * pairs, seconds + pairs_seconds
+    return Needs(stage, ids + placed + megabytes + reading_needs(other_file).data_mb, seconds)
 
 
 def _tree_costs(rows: int, columns: int, plan: Plan) -> tuple[float, float]:

@@ -302,7 +302,8 @@ class Plan:
         """Components keep Euclidean distances but no others, so others use all variables."""
         hierarchy = self.dataset.hierarchy
         if self.dataset.distance != "euclidean":
-            return Distance("full", hierarchy.metric, hierarchy.p)
+            space = "full" if hierarchy.metric else self.dataset.space
+            return Distance(space, hierarchy.metric, hierarchy.p)
         metric = hierarchy.metric or "euclidean"
         return Distance(
             self.dataset.space if metric == "euclidean" else "full", metric, hierarchy.p

@@ -90,7 +90,11 @@ class LocalCorrection:
 
 @dataclass(frozen=True)
 class Coordinates:
-    """The principal coordinates of the distances, and what places a new row among them."""
+    """The principal coordinates of the distances, and what places a new row among them.
+
+    In a large table they are `of_landmarks`: the observations below are then only those, and every
+    row is placed as a new one is.
+    """
 
     points: Floats  # observations by the axes of positive eigenvalues
     eigenvalues: Floats  # all but those of zero, from the largest to the most negative
@@ -99,6 +103,7 @@ class Coordinates:
     mean_squares: Floats  # of each observation's distances
     reach: float  # a new row that is further from every observation has no place
     slopes: Floats | None  # if effects were removed from the distances: design columns by axes
+    of_landmarks: bool = False
 
     @property
     def negative_share(self) -> float:
@@ -133,7 +138,7 @@ class Preparation:
     slopes: Floats | None = None
     local: list[LocalCorrection] = field(default_factory=list)  # made in turn, after the scaling
     distance: str = "euclidean"
-    coordinates: Coordinates | None = None  # None for the Euclidean distance
+    coordinates: Coordinates | None = None  # None if the distance is Euclidean, or an angle
     # With `tables`, these hold the steps, and `filling.donors` lend whole tables, as prepared.
     blocks: list["Block"] = field(default_factory=list)
 
@@ -174,10 +179,14 @@ class Prepared:
     removed: list[Annotation] = field(default_factory=list)  # those of `remove`, for these rows
     # What was taken out of `matrix`, in its units: design columns by measured variables.
     removed_slopes: Floats = field(default_factory=_no_numbers)
-    distances: Floats | None = None  # as SciPy's condensed vector; None if they are Euclidean
     # With `tables`, each as prepared alone but without its matrix, and which rows have each.
     parts: dict[str, "Prepared"] = field(default_factory=dict)
     has_tables: Flags = field(default_factory=lambda: np.empty((0, 0), bool))
+    # Only for another distance. `pcoa.distances_among` gives it between any rows.
+    distances: Floats | None = None  # SciPy's condensed vector, if the coordinates are exact
+    placed: Floats | None = None  # otherwise, each row among the landmarks or on the unit sphere
+    placed_share: float = 1.0  # how much of the positive eigenvalues' variance `placed` holds
+    compared: Floats | None = None  # the rows as the distance takes them, if `matrix` is not that
 
     @property
     def owners(self) -> list[str]:
@@ -187,6 +196,8 @@ class Prepared:
 
     @property
     def points(self) -> Floats:
-        """What Euclidean methods take: the matrix, or the distances' principal coordinates."""
+        """What Euclidean methods take: the matrix, or points that stand for the distances."""
+        if self.placed is not None:
+            return self.placed
         coordinates = self.preparation.coordinates
         return self.matrix if coordinates is None else coordinates.points

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from clustory.records.base import Floats, Ints, Note
 
 
@@ -24,6 +22,7 @@ class Pca:
     above_noise: int
     notes: list[Note]
     distance: str = "euclidean"
+    directions: Floats | None = None  # for coordinates, the columns of `Prepared.points` by axes
 
     @property
     def of_distances(self) -> bool:
@@ -43,7 +42,7 @@ class Pca:
     @property
     def rotation(self) -> Floats:
         """What turns the centred `Prepared.points` into scores."""
-        return np.eye(len(self.mean), len(self.variance)) if self.of_distances else self.loadings
+        return self.loadings if self.directions is None else self.directions
 
     @property
     def proportion(self) -> Floats:
@@ -98,6 +97,7 @@ class Tree:
     columns: int = 0  # as for k-means; 0 if it was given the distances
     p: float | None = None  # the power of a Minkowski metric
     cells: int | None = None  # the number of k-means cells, if it joins those and not the rows
+    of_coordinates: bool = False  # the metric is taken in the coordinates of another `distance`
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from clustory.figures.number_formats import p_equals, percent
 from clustory.figures.view import View
+from clustory.limits import MAX_DISTANCE_ROWS
 from clustory.records.associations import LEVEL
 from clustory.report.removal import removal_method, removal_sentences, removed_names
 from clustory.settings.distance_table import distance_name
@@ -72,28 +73,47 @@ def shares(results: View) -> str:
     beyond = [each for each in results.permanova or [] if each.p_adjusted < LEVEL]
     if not beyond:
         which = "tested " * bool(results.associations.derived)
-        return f"No {which}annotation's share of {of_what} is clearly beyond chance."
+        none = f"No {which}annotation's share of {of_what} is clearly beyond chance"
+        return f"{none}{_in_sample(results)}."
     best = max(beyond, key=lambda each: each.r2)
     return (
-        f"“{best.annotation}” accounts for {percent(best.r2)} of {of_what}"
+        f"“{best.annotation}” accounts for {percent(best.r2)} of {of_what}{_in_sample(results)}"
         f" (adjusted {p_equals(best.p_adjusted)})."
     )
+
+
+def _in_sample(results: View) -> str:
+    """Where PERMANOVA looked, if not at all observations."""
+    is_sampled = results.pca.of_distances and len(results.prepared.ids) > MAX_DISTANCE_ROWS
+    return f", in a random sample of up to {MAX_DISTANCE_ROWS:,} observations" * is_sampled
 
 
 def distance_method(results: View, cite: Callable[[str], str]) -> list[str]:
     """The methods' sentences on a distance other than the Euclidean, and its coordinates."""
     steps = results.prepared.preparation
-    if not (found := steps.coordinates):
+    if not results.pca.of_distances:
         return []
-    name = distance_name(steps.distance)
+    name, found = distance_name(steps.distance), steps.coordinates
     source = f" {cite(GOWER)}" if steps.distance == "gower" else ""
     measured = f"Observations were compared by the {name} distance{source}."
-    axes = counted(found.points.shape[1], "principal coordinate")
+    axes, pcoa = counted(results.prepared.points.shape[1], "principal coordinate"), results.maps[0]
+    if not found:
+        points = (
+            f"the observations {'centred and ' * (steps.distance == 'correlation')}scaled to unit"
+            f" length, between which the squared Euclidean distance is twice the {name} distance,"
+            f" or their principal coordinates {cite(pcoa.citation)}"
+        )
+    elif found.of_landmarks:
+        points = (
+            f"{axes} of positive eigenvalues, approximated from each observation's distances to"
+            f" {len(found.rows):,} landmarks {cite(pcoa.citation)}"
+        )
+    else:
+        points = f"the distances' {axes} of positive eigenvalues {cite(pcoa.citation)}"
     sentences = [
         "" if steps.distance == "precomputed" else measured,
         removal_method(results, from_distances=True),
-        f"Methods that need points used the distances' {axes} of positive eigenvalues"
-        f" {cite(results.maps[0].citation)}, and silhouettes were measured there.",
+        f"Methods that need points used {points}, and silhouettes were measured there.",
     ]
     return list(filter(None, sentences))
 
@@ -107,6 +127,6 @@ def permanova_method(results: View, cite: Callable[[str], str]) -> str:
     held = f", with {removed_names(results)} held constant" if results.removal else ""
     return (
         f"Each annotation's share of the squared {distance_name(results.pca.distance)} distances"
-        f" was tested by PERMANOVA {cite(PERMANOVA)}{held}, with up to"
+        f" was tested by PERMANOVA {cite(PERMANOVA)}{_in_sample(results)}{held}, with up to"
         f" {max(each.draws for each in tests)} {draws}."
     )

@@ -46,6 +46,8 @@ def space_of(results: View, columns: int) -> str:
     noun = f"principal {results.pca.noun}"
     if whole and not results.pca.of_distances:
         return f"all {columns:,} prepared variables" if columns > 1 else "the one variable"
+    if whole and not results.prepared.preparation.coordinates:
+        return "the prepared observations at unit length"
     if columns == 1:
         return f"the first {noun}"
     return f"the {'' if whole else 'leading '}{counted(columns, noun)}"

@@ -75,6 +75,8 @@ def removal_method(results: View, from_distances: bool) -> str:
     if not steps.effects or (steps.slopes is None) != from_distances:
         return ""
     start = f"The additive effect of {removed_names(results)} was removed by least squares from"
+    if steps.coordinates and steps.coordinates.of_landmarks:
+        return f"{start} the coordinates, and from any distances among the observations compared."
     if from_distances:
         return f"{start} Gower's centred matrix of these distances."
     return f"{start} each measured variable."

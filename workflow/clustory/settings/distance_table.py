@@ -16,7 +16,6 @@ class DistanceSpec:
     """What the settings, the preparation and the report need to know of a distance."""
 
     title: str  # in a sentence, before "distance"
-    instead: str = "the Euclidean distance"  # what to use on too many observations
     amounts: bool = False  # it needs values of 0 or more, with 0 for what is absent
     angular: bool = False  # it compares the rows' directions, which are prepared as points are
     mixed: bool = False  # it divides by ranges, matches levels, and skips missing values
@@ -25,28 +24,14 @@ class DistanceSpec:
     constants: Literal["none", "nonzero", "all"] = "nonzero"  # which constant variables change it
 
 
-ROW_SCALING = "the Euclidean distance with `scale: rows`"
 DISTANCES = {
     "euclidean": DistanceSpec("Euclidean", categories=True, constants="none"),
-    "braycurtis": DistanceSpec(
-        "Bray-Curtis",
-        "the Euclidean distance with `transform: hellinger`",
-        amounts=True,
-        for_reads="proportions",
-    ),
-    "jaccard": DistanceSpec(
-        "Jaccard", "the Euclidean distance on values of 0 and 1", amounts=True, categories=True
-    ),
-    "gower": DistanceSpec(
-        "Gower",
-        "the Euclidean distance with the categories under `categorical`",
-        mixed=True,
-        categories=True,
-        constants="none",
-    ),
-    "correlation": DistanceSpec("correlation", ROW_SCALING, angular=True, constants="all"),
-    "cosine": DistanceSpec("cosine", ROW_SCALING, angular=True),
-    "precomputed": DistanceSpec("given", "the measurements that the distances came from"),
+    "braycurtis": DistanceSpec("Bray-Curtis", amounts=True, for_reads="proportions"),
+    "jaccard": DistanceSpec("Jaccard", amounts=True, categories=True),
+    "gower": DistanceSpec("Gower", mixed=True, categories=True, constants="none"),
+    "correlation": DistanceSpec("correlation", angular=True, constants="all"),
+    "cosine": DistanceSpec("cosine", angular=True),
+    "precomputed": DistanceSpec("given"),
 }
 ANGULAR = tuple(name for name, spec in DISTANCES.items() if spec.angular)
 
@@ -62,9 +47,10 @@ def takes_values_as_measured(distance: str) -> bool:
 
 
 def check_distance_rows(distance: str, rows: int) -> None:
-    """Refuse more observations than a distance other than the Euclidean can take."""
-    if distance != "euclidean" and rows > MAX_DISTANCE_ROWS:
+    """Refuse too large a precomputed matrix."""
+    if distance == "precomputed" and rows > MAX_DISTANCE_ROWS:
         raise UserError(
-            f"`distance: {distance}` takes at most {MAX_DISTANCE_ROWS:,} observations, and the"
-            f" table has {rows:,}. Cluster a sample of them, or use {DISTANCES[distance].instead}."
+            f"`distance: precomputed` takes at most {MAX_DISTANCE_ROWS:,} observations, and the"
+            f" table has {rows:,}. Cluster a sample of them, or use the measurements that the"
+            " distances came from."
         )

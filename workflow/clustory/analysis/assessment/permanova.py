@@ -13,6 +13,9 @@ from scipy.spatial.distance import squareform
 
 from clustory.analysis.coordinates import inner_products
 from clustory.analysis.numerics import designs, matrices
+from clustory.analysis.numerics.row_order import shuffled_rows
+from clustory.analysis.prepare.pcoa import distances_among
+from clustory.limits import MAX_DISTANCE_ROWS
 from clustory.records.associations import Permanova
 from clustory.records.base import Floats, Ints
 from clustory.records.data import Annotation
@@ -75,12 +78,12 @@ def permanova(
     """
     if not (testable := [each for each in annotations if designs.is_testable(each)]):
         return []
-    if prepared.distances is not None:
-        products = Products(inner_products(squareform(prepared.distances)), False)
+    if pca.of_distances:
+        found = _tests_of_distances(prepared, pca, testable, seed)
     else:
         is_far = pca.mean @ pca.mean > LARGE_OFFSET**2 * pca.total_variance
         products = Products(prepared.matrix - pca.mean if is_far else prepared.matrix, True)
-    found = partial_tests(products, testable, prepared.removed, seed)
+        found = partial_tests(products, testable, prepared.removed, seed)
     tested = {name: each.p for name, each in found.items() if name not in derived}
     q = scipy.stats.false_discovery_control(list(tested.values()))
     adjusted = dict(zip(tested, q.tolist(), strict=True))
@@ -88,6 +91,29 @@ def permanova(
         replace(each, p=tested.get(name, np.nan), p_adjusted=adjusted.get(name, np.nan))
         for name, each in found.items()
     ]
+
+
+def _tests_of_distances(
+    prepared: Prepared, pca: Pca, annotations: Sequence[Annotation], seed: int
+) -> dict[str, Permanova]:
+    """As `partial_tests`, on the distances among all rows or, of a large table, a random sample.
+
+    Annotations share a sample, but one that most rows lack gets one of the rows that have it.
+    """
+    count, by_sample = len(prepared.ids), defaultdict(list)
+    found: dict[str, Permanova] = {}
+    is_large = count > MAX_DISTANCE_ROWS
+    order = shuffled_rows(pca.scores) if is_large else np.arange(count)
+    for each in annotations:
+        known = designs.known(each)[order]
+        rows = order[known] if is_large and known.mean() < 0.5 else order
+        by_sample[np.sort(rows[:MAX_DISTANCE_ROWS]).tobytes()].append(each)
+    for key, alike in by_sample.items():
+        rows = np.frombuffer(key, order.dtype)
+        products = Products(inner_products(squareform(distances_among(prepared, rows))), False)
+        tested, removed = ([each.at(rows) for each in some] for some in (alike, prepared.removed))
+        found |= partial_tests(products, [*filter(designs.is_testable, tested)], removed, seed)
+    return {each.name: found[each.name] for each in annotations if each.name in found}
 
 
 def partial_tests(

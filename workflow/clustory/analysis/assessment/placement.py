@@ -76,7 +76,7 @@ def fit_model(
         limits = _fences_within(members, neighbour, threads)
     preparation, mean, loadings = prepared.preparation, pca.mean, pca.rotation
     residual_limit = None
-    if count is not None and pca.of_distances:
+    if count is not None and prepared.distances is not None:
         # All the axes would take rows x rows values. The distances themselves show an odd row.
         axes = pca.scores.shape[1]
         preparation, mean, loadings = on_leading_axes(preparation, axes), mean[:axes], np.eye(axes)
@@ -107,8 +107,8 @@ def assign_rows(table: Table, model: Model, threads: int = 1) -> Assigned:
     usable = np.isfinite(new.sum(axis=1))
     notes = _align_new_batches(new, usable, table, model) + drift.missing_notes(table, steps)
     if old:
-        plain = replace(steps, coordinates=None)
-        matrix = apply_preparation(table, plain) if steps.coordinates else new
+        plain = replace(steps, distance="euclidean")
+        matrix = new if steps.distance == "euclidean" else apply_preparation(table, plain)
         notes += drift.shift_notes(table, steps, matrix, old)
     new[~usable] = model.mean
     scores = (new - model.mean) @ model.loadings

@@ -5,13 +5,13 @@ of observations by variables, and gives the distance from each row of one to eac
 """
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
+from clustory.analysis.numerics.compiled import kernel
 from clustory.analysis.numerics.pairwise import on_unit_sphere
 from clustory.analysis.numerics.parallel import blocks, with_progress
 from clustory.records.base import Floats
 
-BLOCK_ROWS = 128
+BLOCK_ROWS = 256
 ROUNDING = 1e-14  # one minus a cosine is no more exact than this
 
 
@@ -31,13 +31,29 @@ def between(some: Floats, others: Floats, distance: str, categories: int = 0) ->
 
     The last `categories` variables are codes of levels, which only a distance for mixed data gets.
     """
+    # The kernels run along the columns of `others`, and are compiled for one type of array.
+    some, others = np.array(some, float, order="C"), np.require(others, float, ["F", "W"])
     function = globals()[distance]
     return np.asarray(function(some, others, categories) if categories else function(some, others))
 
 
 def braycurtis(some: Floats, others: Floats) -> Floats:
     """The absolute differences, as a share of both rows' totals."""
-    return _ratio(cdist(some, others, "cityblock"), some.sum(axis=1)[:, None] + others.sum(axis=1))
+    # Summed in the kernel's order, so that copies are exactly 0 apart.
+    totals = some.cumsum(axis=1)[:, -1:] + others.cumsum(axis=1)[:, -1]
+    return _ratio(totals - 2 * _sums_of_minima(some, others.T), totals)
+
+
+@kernel
+def _sums_of_minima(some: Floats, columns: Floats) -> Floats:
+    """Many times faster than `cdist`, since most amounts are 0 and are skipped."""
+    sums = np.zeros((len(some), columns.shape[1]))
+    for row in range(len(some)):
+        for column in np.flatnonzero(some[row]):
+            value = some[row, column]
+            for other in range(columns.shape[1]):
+                sums[row, other] += min(value, columns[column, other])
+    return sums
 
 
 def jaccard(some: Floats, others: Floats) -> Floats:
@@ -69,13 +85,20 @@ def gower(some: Floats, others: Floats, categories: int = 0) -> Floats:
 
     NaN is a missing value, and a pair that shares no value gets NaN.
     """
-    is_code = np.arange(some.shape[1]) >= some.shape[1] - categories
-    plain = ~(is_code | np.isnan(some).any(axis=0) | np.isnan(others).any(axis=0))
-    sums = cdist(some[:, plain], others[:, plain], "cityblock")
-    shared = np.full(sums.shape, plain.sum())
-    for column in np.flatnonzero(~plain):
-        differences = np.abs(some[:, column, None] - others[:, column])
-        known = ~np.isnan(differences)
-        np.add(sums, differences > 0 if is_code[column] else differences, out=sums, where=known)
-        shared += known
-    return np.asarray(sums / np.where(shared > 0, shared, np.nan))
+    return np.asarray(_mean_differences(some, others.T, some.shape[1] - categories))
+
+
+@kernel
+def _mean_differences(some: Floats, columns: Floats, numbers: int) -> Floats:
+    sums = np.zeros((len(some), columns.shape[1]))
+    for row in range(len(some)):
+        shared = np.zeros(columns.shape[1])
+        for column in range(len(columns)):
+            value, is_code = some[row, column], column >= numbers
+            for other in range(columns.shape[1]):
+                difference = abs(value - columns[column, other])
+                if difference > 0:
+                    sums[row, other] += 1.0 if is_code else difference
+                shared[other] += difference >= 0  # not if it is NaN
+        sums[row] /= shared
+    return sums

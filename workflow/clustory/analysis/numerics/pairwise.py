@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
+from clustory.analysis.numerics.matrices import row_blocks
 from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.errors import UserError, listed
 from clustory.records.base import Floats
@@ -18,7 +19,7 @@ def on_unit_sphere(points: Floats, metric: str) -> Floats:
     if metric == "correlation":
         points = points - points.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(points, axis=1, keepdims=True)
-    return np.divide(points, lengths, out=np.zeros(points.shape), where=lengths > 0)
+    return np.asarray(points / np.where(lengths > 0, lengths, np.inf))
 
 
 def check_directions(
@@ -27,7 +28,10 @@ def check_directions(
     """Refuse a row with no direction, which has no angle to any other. `setting` gave `metric`."""
     if metric not in ANGULAR:
         return
-    flat = np.ptp(points, axis=1) == 0 if metric == "correlation" else ~points.any(axis=1)
+    parts = (points[rows] for rows in row_blocks(points))
+    flat = ~np.concatenate(
+        [(part != (part[:, :1] if metric == "correlation" else 0)).any(axis=1) for part in parts]
+    )
     if flat.any():
         names = listed([ids[row] for row in np.flatnonzero(flat)])
         raise UserError(

@@ -56,7 +56,7 @@ def apply_preparation(table: Table, preparation: Preparation) -> Floats:
         apply_correction(matrix, removed[correction.name], correction)
     matrix = scaling.with_categories(matrix, table, rows, preparation.encodings)
     unfit |= np.isnan(matrix.sum(axis=1))
-    if preparation.coordinates:
+    if preparation.distance != "euclidean":
         absent = pcoa.skipped_values(
             matrices.take(original, columns=preparation.kept), preparation.missing
         )

@@ -100,8 +100,8 @@ def prepare(
         category_weight: What the 0 and 1 of a categorical column are multiplied by. By default it
             follows `scale`.
         remove: The names of the annotations whose effect is taken out.
-        distance: Any value of that setting. Unless it is "euclidean", the result also has
-            `distances`, and their principal coordinates as `points`.
+        distance: Any value of that setting. Unless it is "euclidean", the result's `points`
+            stand for the distances.
         annotations: Where to look up `remove`, for all rows of the table. By default, its own.
         threads: How many processors to use.
     """
@@ -193,7 +193,7 @@ def _run_steps(draft: Draft, removed: list[Annotation], threads: int) -> Prepare
     if distance == "euclidean":
         return prepared
     skipped = None if skipped is None else skipped[:, kept]
-    return pcoa.add_coordinates(prepared, skipped, table, after)
+    return pcoa.add_coordinates(prepared, skipped, table, after, threads)
 
 
 def _usable_draft(table: Table, settings: Preparing, removed: list[Annotation]) -> Draft:

@@ -8,14 +8,21 @@ from scipy.spatial.distance import squareform
 from clustory.analysis import coordinates
 from clustory.analysis.numerics import dissimilarities, matrices
 from clustory.analysis.numerics.matrices import Matrix
-from clustory.analysis.numerics.pairwise import check_directions
-from clustory.analysis.numerics.parallel import blocks
+from clustory.analysis.numerics.pairwise import (
+    check_directions,
+    of_subset,
+    on_unit_sphere,
+    pairwise,
+)
+from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.analysis.prepare import batch_effects, scaling
+from clustory.analysis.prepare.landmarks import RANDOM_LANDMARKS, choose_landmarks
 from clustory.errors import UserError, listed
+from clustory.limits import LANDMARK_AXES, LANDMARKS
 from clustory.records.base import Flags, Floats, Ints, Note
 from clustory.records.data import Annotation, Table
 from clustory.records.prepared import Coordinates, Filling, Preparation, Prepared, Transform
-from clustory.settings.distance_table import DISTANCES, distance_name
+from clustory.settings.distance_table import ANGULAR, DISTANCES, distance_name
 from clustory.wording import counted
 
 POOR_FIT = 0.5  # a negative eigenvalue of this size, against the first, makes the note a warning
@@ -51,36 +58,87 @@ def _rows_to_compare(
 
 
 def add_coordinates(
-    prepared: Prepared, absent: Flags | None, table: Table, design: Floats | None
+    prepared: Prepared, absent: Flags | None, table: Table, design: Floats | None, threads: int = 1
 ) -> Prepared:
-    """Add the distances between the prepared rows, and their principal coordinates.
+    """Add points whose Euclidean distances stand for the distances between the prepared rows.
 
     Args:
         prepared: Its preparation names the distance.
         absent: For gower, which measurements of the prepared matrix were missing.
         table: What it was prepared from.
         design: The effects to remove from the distances, as observations by columns.
+        threads: How many processors to use.
     """
-    steps, distance = prepared.preparation, prepared.preparation.distance
+    steps = prepared.preparation
+    if steps.distance in ANGULAR:
+        return _with_directions(prepared)
     rows = _rows_to_compare(prepared.matrix, absent, table, prepared.rows, steps)
     ranges: Floats = np.ones(rows.shape[1])
-    check_directions(rows, distance, prepared.ids, "`distance`")
-    if DISTANCES[distance].mixed:
+    if DISTANCES[steps.distance].mixed:
         ranges = np.nanmax(rows, axis=0) - np.nanmin(rows, axis=0)
         rows /= ranges
-    square = dissimilarities.among(rows, distance, _categories(steps))
-    if (unknown := np.isnan(square)).any():
-        square[unknown] = np.nansum(square) / max(1, (~unknown).sum() - len(square))
-        names = [prepared.ids[row] for row in np.flatnonzero(unknown.any(axis=1))]
-        text = (
-            f"The mean distance stands in for {counted(unknown.sum() // 2, 'pair')} of observations"
-            f" with no variable in common, among {listed(names)}."
-        )
-        prepared = replace(prepared, notes=[*prepared.notes, Note("warning", text, names)])
+    if len(rows) > LANDMARKS:
+        prepared = _with_landmarks(prepared, rows, ranges, design, threads)
+    else:
+        square, unknown = _square(rows, steps)
+        pairs = counted(unknown.sum() // 2, "pair")
+        notes = _unknown_notes(unknown.sum(axis=1) > 0, pairs, prepared)
+        prepared = replace(prepared, notes=prepared.notes + notes)
+        prepared = _with_coordinates(prepared, square, rows, ranges, design)
     if design is not None:  # so that the heatmaps and markers show what the distances now hold
         slopes = batch_effects.take_out(prepared.matrix[:, : len(steps.kept)], design)
         prepared = replace(prepared, removed_slopes=slopes)
-    return _with_coordinates(prepared, square, rows, ranges, design)
+    if prepared.distances is None and not np.array_equal(rows, prepared.matrix):
+        return replace(prepared, compared=rows)
+    return prepared
+
+
+def distances_among(prepared: Prepared, rows: Ints, threads: int = 1) -> Floats:
+    """The distances themselves among some `rows`, which are in order, as SciPy's condensed vector.
+
+    Unless they are stored, what `remove` takes from the distances is fitted to these rows alone.
+    """
+    steps = prepared.preparation
+    if prepared.distances is not None:
+        return of_subset(prepared.distances, len(prepared.ids), rows)
+    whole = prepared.matrix if prepared.compared is None else prepared.compared
+    values = np.asarray(matrices.take(whole, rows), float)
+    if steps.distance in ANGULAR:
+        return pairwise(values, steps.distance, threads=threads)
+    square = _square(values, steps)[0]
+    if steps.effects:
+        design = batch_effects.design_of(prepared.removed, steps.effects)[rows]
+        design -= design.mean(axis=0)
+        square = coordinates.regress_out(coordinates.inner_products(square), design)
+    return np.asarray(squareform(square, checks=False))
+
+
+def _with_directions(prepared: Prepared) -> Prepared:
+    distance, matrix = prepared.preparation.distance, prepared.matrix
+    check_directions(matrix, distance, prepared.ids, "`distance`")
+    parts = (on_unit_sphere(matrix[some], distance) for some in matrices.row_blocks(matrix))
+    points = matrices.stack(parts, matrix.nbytes)
+    if matrices.squared_lengths(points, points[0]).max() < dissimilarities.ROUNDING:
+        raise UserError(coordinates.ALL_ALIKE)
+    return replace(prepared, placed=points)
+
+
+def _square(rows: Floats, steps: Preparation) -> tuple[Floats, Flags]:
+    """All distances among the compared `rows`, and which are the mean for want of shared values."""
+    square = dissimilarities.among(rows, steps.distance, _categories(steps))
+    if (unknown := np.isnan(square)).any():
+        square[unknown] = np.nansum(square) / max(1, (~unknown).sum() - len(square))
+    return square, unknown
+
+
+def _unknown_notes(flags: Flags, pairs: str, prepared: Prepared) -> list[Note]:
+    if not (names := [prepared.ids[row] for row in np.flatnonzero(flags)]):
+        return []
+    text = (
+        f"The mean distance stands in for {pairs} of observations"
+        f" with no variable in common, among {listed(names)}."
+    )
+    return [Note("warning", text, names)]
 
 
 def _categories(steps: Preparation) -> int:
@@ -88,12 +146,18 @@ def _categories(steps: Preparation) -> int:
     return len(steps.encodings) if DISTANCES[steps.distance].mixed else 0
 
 
+def _mean_squares(square: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->j", square, square) / len(square))
+
+
+def _reach(square: Floats) -> float:
+    return REACH * float(square.min(axis=1, where=square > 0, initial=square.max()).max())
+
+
 def _with_coordinates(
     prepared: Prepared, square: Floats, rows: Floats, ranges: Floats, design: Floats | None
 ) -> Prepared:
-    count = len(square)
-    mean_squares = np.einsum("ij,ij->j", square, square) / count
-    reach = REACH * float(square.min(axis=1, where=square > 0, initial=square.max()).max())
+    count, mean_squares, reach = len(square), _mean_squares(square), _reach(square)
     products, weighted = coordinates.inner_products(square), None
     if design is not None:
         weighted = batch_effects.fit_slopes(products, design)
@@ -114,14 +178,52 @@ def _with_coordinates(
     )
 
 
+def _with_landmarks(
+    prepared: Prepared, rows: Floats, ranges: Floats, design: Floats | None, threads: int
+) -> Prepared:
+    """Landmark MDS: each row is placed by its distances to a few, whose coordinates are exact."""
+    steps = prepared.preparation
+    chosen = choose_landmarks(rows, prepared.matrix, steps.distance, _categories(steps), threads)
+    landmarks = rows[chosen]
+    square = _square(landmarks, steps)[0]
+    points, eigenvalues = coordinates.principal_coordinates(coordinates.inner_products(square))
+    points = points[:, :LANDMARK_AXES]
+    found = Coordinates(
+        points, eigenvalues, landmarks, ranges, _mean_squares(square), 0, None, True
+    )
+    placed, gaps, unknown = _project(rows, found, steps, threads)
+    # Half the mean squared distance is the variance on all axes, the negative ones included.
+    variance = np.mean(square[:RANDOM_LANDMARKS, :RANDOM_LANDMARKS] ** 2) / 2
+    variance *= eigenvalues[eigenvalues > 0].sum() / eigenvalues.sum()
+    left_out = max(0.0, variance - placed.var(axis=0).sum())
+    slopes = None if design is None else batch_effects.take_out(placed, design)
+    found = replace(found, reach=max(_reach(square), REACH * gaps.max()), slopes=slopes)
+    share = float(1 - left_out / (left_out + placed.var(axis=0).sum()))
+    text = (
+        f"Each observation was placed by its {distance_name(steps.distance)} distances to"
+        f" {len(landmarks):,} landmarks: {RANDOM_LANDMARKS:,} random observations, and others far"
+        f" from those, so that rare groups are kept. About {share:.0%} of the variance is in the"
+        f" leading {counted(placed.shape[1], 'coordinate')}, and no more were computed."
+    )
+    notes = [Note("approximated", text), _note_on(found, steps.distance)]
+    return replace(
+        prepared,
+        preparation=replace(steps, coordinates=found),
+        placed=placed,
+        placed_share=share,
+        notes=prepared.notes + _unknown_notes(unknown, "some pairs", prepared) + notes,
+    )
+
+
 def _note_on(found: Coordinates, distance: str) -> Note:
     name, share = distance_name(distance), found.negative_share
-    kept = counted(found.points.shape[1], "principal coordinate")
+    name += " distances among the landmarks" if found.of_landmarks else " distances"
+    kept = counted(int((found.eigenvalues > 0).sum()), "principal coordinate")
     if not share:
-        return Note("adjusted", f"The {name} distances are kept exactly by their {kept}.")
+        return Note("adjusted", f"The {name} are kept exactly by their {kept}.")
     worst = -found.eigenvalues[-1] / found.eigenvalues[0]
     text = (
-        f"No set of points has exactly these {name} distances: negative eigenvalues"
+        f"No set of points has exactly these {name}: negative eigenvalues"
         f" ({(found.eigenvalues < 0).sum():,}) make up {100 * share:.2g}% of all eigenvalues by"
         f" size, and the largest is {100 * worst:.3g}% of the first. Their axes were left out,"
         f" which leaves {kept} and makes some distances longer."
@@ -136,28 +238,47 @@ def place(
 
     `rows` are those of `table` as the prepared matrix, and the rest is as for `add_coordinates`. A
     row that is far from all old ones gets NaN, since the coordinates cannot show how it differs.
+    For an angle, the rows are only scaled to unit length, and one with no direction gets NaN.
     """
-    found = steps.coordinates
-    assert found
+    if not (found := steps.coordinates):
+        directions = on_unit_sphere(rows, steps.distance)
+        return np.where(directions.any(axis=1, keepdims=True), directions, np.nan)
+    rows = _rows_to_compare(rows, absent, table, np.arange(len(rows)), steps) / found.ranges
+    shifts = None if design is None or found.slopes is None else design @ found.slopes
+    placed, gaps, _ = _project(rows, found, steps, 1, shifts)
+    placed[gaps > found.reach] = np.nan
+    return placed
+
+
+def _project(
+    rows: Floats, found: Coordinates, steps: Preparation, threads: int, shifts: Floats | None = None
+) -> tuple[Floats, Floats, Flags]:
+    """The compared `rows` on the axes of `found`, less their `shifts`.
+
+    Also each one's distance from the nearest old row, and whether any distance was unknown.
+    """
     positive = found.eigenvalues[: found.points.shape[1]]
     # An axis that is small beside the negative ones would magnify a new row's misfit, so on such
     # an axis the row stays near to its nearest old row. An old row gets exactly its own place.
-    trust = positive / (positive - min(0, found.eigenvalues[-1]))
-    rows = _rows_to_compare(rows, absent, table, np.arange(len(rows)), steps)
-    placed = np.empty((len(rows), len(positive)))
-    for some in blocks(len(rows), dissimilarities.BLOCK_ROWS):
-        apart = dissimilarities.between(
-            rows[some] / found.ranges, found.rows, steps.distance, _categories(steps)
-        )
-        closest = np.nan_to_num(apart, nan=np.inf)
-        products = -0.5 * np.nan_to_num(apart**2 - found.mean_squares)
-        projected = products @ found.points / positive
-        if design is not None and found.slopes is not None:
-            projected -= design[some] @ found.slopes
-        anchors = found.points[closest.argmin(axis=1)]
+    # Landmarks keep only large axes, and would each gather a clump.
+    trust = 1 if found.of_landmarks else positive / (positive - min(0, found.eigenvalues[-1]))
+    old = np.array(found.rows, float, order="F")  # or each block would copy them
+    placed, gaps = np.empty((len(rows), len(positive))), np.empty(len(rows))
+    unknown = np.empty(len(rows), bool)
+
+    def fill(some: slice) -> None:
+        apart = dissimilarities.between(rows[some], old, steps.distance, _categories(steps))
+        absent, products = np.isnan(apart), found.mean_squares - apart**2
+        apart[absent], products[absent] = np.inf, 0
+        projected = products @ found.points / (2 * positive)
+        if shifts is not None:
+            projected -= shifts[some]
+        anchors = found.points[apart.argmin(axis=1)]
         placed[some] = anchors + trust * (projected - anchors)
-        placed[some][closest.min(axis=1) > found.reach] = np.nan
-    return placed
+        gaps[some], unknown[some] = apart.min(axis=1), absent.any(axis=1)
+
+    in_threads(fill, blocks(len(rows), dissimilarities.BLOCK_ROWS), threads, "distances")
+    return placed, gaps, unknown
 
 
 def on_leading_axes(steps: Preparation, count: int) -> Preparation:

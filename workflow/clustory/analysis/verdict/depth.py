@@ -58,7 +58,7 @@ def _judge_thinned(prepared: Prepared, rows: Ints, threads: int) -> Verdict | No
     scores = leading_scores(matrix, TESTED_COMPONENTS)
     if steps.distance != "euclidean":  # these depend on where zero is
         matrix[:, : len(steps.kept)] -= steps.centre / steps.spread
-        return judge_distances(replace(prepared, matrix=matrix), scores, 0, threads)
+        return judge_distances(replace(prepared, matrix=matrix, placed=None), scores, 0, threads)
     return judge(matrix, scores, matrix, prepared.one_hot, threads=threads)
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.pairwise import on_unit_sphere
 from clustory.analysis.pca import leading_scores
 from clustory.analysis.prepare import batch_effects
@@ -23,6 +24,7 @@ from clustory.wording import counted
 
 # Directions whose mean is shorter surround the origin, where the angles part even one population.
 MIN_MEAN_DIRECTION = 0.5
+MAX_DECOMPOSED_SIDE = 1000
 ROUNDING = 1e-9  # of a variable's range; undoing a removal is no more exact
 
 
@@ -38,9 +40,18 @@ def _with_components(
     matrix: Floats, prepared: Prepared, scores: Floats
 ) -> tuple[Floats, Floats, Flags]:
     one_hot = prepared.one_hot if prepared.variables else np.zeros(matrix.shape[1], bool)
-    if prepared.preparation.distance != "euclidean" and matrix.shape[1] > MAX_TESTED_VARIABLES:
-        scores = leading_scores(matrix, TESTED_COMPONENTS)
+    has_scores = prepared.preparation.distance == "euclidean" or matrix is prepared.placed
+    if not has_scores and matrix.shape[1] > MAX_TESTED_VARIABLES:
+        scores = leading_scores(_narrowed(matrix, scores), TESTED_COMPONENTS)
     return matrix, scores, one_hot
+
+
+def _narrowed(matrix: Floats, scores: Floats) -> Floats:
+    """A large matrix in the directions that go with the run's `scores`, which spares a full PCA."""
+    if min(matrix.shape) <= MAX_DECOMPOSED_SIDE or scores.shape[1] < TESTED_COMPONENTS:
+        return matrix
+    directions = np.linalg.qr(matrices.weighted_sums(scores[:, :TESTED_COMPONENTS].T, matrix).T)[0]
+    return matrices.project(matrix, np.zeros(len(directions)), directions)
 
 
 def judge_distances(prepared: Prepared, scores: Floats, seed: int, threads: int = 1) -> Verdict:
@@ -83,7 +94,8 @@ def _tested_matrix(prepared: Prepared) -> tuple[Floats, str]:
     if steps.distance in ANGULAR and not (
         is_narrow and rating_columns(matrix, prepared.one_hot).any()
     ):
-        directions = on_unit_sphere(matrix, steps.distance)
-        if np.linalg.norm(directions.mean(axis=0)) >= MIN_MEAN_DIRECTION:
+        directions = None if redone else prepared.placed
+        directions = on_unit_sphere(matrix, steps.distance) if directions is None else directions
+        if np.linalg.norm(matrices.means(directions)) >= MIN_MEAN_DIRECTION:
             return directions, "the observations scaled to unit length"
     return matrix, words

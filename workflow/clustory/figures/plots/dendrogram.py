@@ -65,9 +65,8 @@ def _add_tree(figure: Figure, view: View, tree: Tree, coloured: list[Colouring])
     width = usable_width(figure) - AXIS_WIDTH - widest(names)
     ids = IdLabels.fit(view.prepared.ids, tree.order, width)
     heights = [2.3 if len(view.trees) == 1 else 1.7, TRACK_HEIGHT * len(tracks)]
-    add_heading(
-        figure, f"{tree.linkage.capitalize()} linkage, {distance_name(tree.metric)} distance"
-    )
+    metric = f"{distance_name(tree.metric)} distance" + " in the coordinates" * tree.of_coordinates
+    add_heading(figure, f"{tree.linkage.capitalize()} linkage, {metric}")
     height = sum(heights) + ids.height + 0.1
     with panels(figure, height, 2, across=1, pad=0.012, height_ratios=heights) as (ax, strips):
         ax.set(xlim=(0, len(tree.order)), ylim=from_zero(tree.merges[:, 2]), xticks=[])

@@ -2,7 +2,9 @@
 
 import numpy as np
 from matplotlib.figure import Figure
+from scipy.spatial.distance import squareform
 
+from clustory.analysis.prepare.pcoa import distances_among
 from clustory.figures.averaging import even_sample
 from clustory.figures.cells import draw_cells
 from clustory.figures.fitting_text import widest
@@ -39,11 +41,9 @@ def distances(figure: Figure, view: View) -> None:
     Sorting makes faint blocks even in noise, and any branch of the tree can be flipped.
     """
     prepared, tree, count = view.prepared, view.trees[0], len(view.prepared.ids)
-    assert prepared.distances is not None
     order = tree.order[even_sample(count, MAX_SHOWN_ROWS)]
-    low, high = np.minimum.outer(order, order), np.maximum.outer(order, order)
-    positions = low * count - low * (low + 1) // 2 + high - low - 1
-    values = np.where(low < high, prepared.distances[positions], 0)
+    rows, places = np.unique(order, return_inverse=True)
+    values = squareform(distances_among(prepared, rows))[np.ix_(places, places)]
     annotations = view.annotation_colours(view.shown_annotations[:MAX_ANNOTATION_TRACKS])
     name = distance_name(prepared.preparation.distance)
     add_heading(figure, f"The {name} distances, ordered by the {tree.linkage.capitalize()} tree")

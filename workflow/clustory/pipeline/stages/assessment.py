@@ -174,7 +174,8 @@ def removal(
     points = before.points if len(here) == len(before.ids) else before.points[here]
     notes = confounding(annotations.columns, prepared.removed)
     left = mixing_left(neighbours.indices, prepared.removed)
-    return Removal(scores, pca.proportion[:2], removed_share(points, removed), left, notes)
+    share = removed_share(points, removed) * before.placed_share
+    return Removal(scores, pca.proportion[:2], share, left, notes)
 
 
 def model(

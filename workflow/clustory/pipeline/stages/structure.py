@@ -1,5 +1,7 @@
 """Trees, neighbours and maps of the prepared matrix."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from clustory.analysis.hierarchy.tree import build_tree, tree_from_distances
@@ -7,21 +9,43 @@ from clustory.analysis.maps import MapInputs
 from clustory.analysis.maps.own import measure_own_maps
 from clustory.analysis.neighbour_graph import neighbour_graph
 from clustory.analysis.numerics.pairwise import check_directions
+from clustory.analysis.prepare.pcoa import distances_among
 from clustory.analysis.space import analysed_points
-from clustory.limits import tsne_neighbours
+from clustory.limits import MAX_DISTANCE_ROWS, tsne_neighbours
 from clustory.pipeline.plan import Distance
+from clustory.records.base import Note
 from clustory.records.data import Table
 from clustory.records.prepared import Prepared
 from clustory.records.structure import Neighbours, OwnMaps, Pca, Tree
+from clustory.settings.distance_table import ANGULAR, distance_name
 
 
 def tree(prepared: Prepared, pca: Pca, linkage: str, distance: Distance, threads: int) -> Tree:
     """The tree of one linkage, on the variables or on the distances that `distance` set."""
     if distance.metric is None:
-        return tree_from_distances(np.array(prepared.distances), linkage, pca.distance)
+        return _tree_of_distances(prepared, pca, linkage, distance.space, threads)
     points = analysed_points(prepared.matrix, pca.scores, distance.space)
     check_directions(points, distance.metric, prepared.ids)
     return build_tree(points, linkage, distance.metric, distance.p, threads)
+
+
+def _tree_of_distances(
+    prepared: Prepared, pca: Pca, linkage: str, space: str | int, threads: int
+) -> Tree:
+    """From the distances themselves or, if they are too many, from their coordinates."""
+    if (count := len(prepared.ids)) <= MAX_DISTANCE_ROWS:
+        condensed = distances_among(prepared, np.arange(count), threads)
+        return tree_from_distances(condensed, linkage, pca.distance)
+    points = analysed_points(prepared.points, pca.scores, space)
+    is_whole = points.shape == prepared.points.shape
+    if pca.distance in ANGULAR and is_whole and linkage not in ("ward", "centroid"):
+        return build_tree(prepared.matrix, linkage, pca.distance, threads=threads)
+    found = build_tree(points, linkage, threads=threads)
+    text = (
+        f"With over {MAX_DISTANCE_ROWS:,} observations, the {linkage} tree takes Euclidean"
+        f" distances in the coordinates, in place of the {distance_name(pca.distance)} distances."
+    )
+    return replace(found, notes=[Note("approximated", text), *found.notes], of_coordinates=True)
 
 
 def neighbours(prepared: Prepared, pca: Pca, space: str | int, threads: int) -> Neighbours:

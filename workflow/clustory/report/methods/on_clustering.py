@@ -47,7 +47,7 @@ def _describe_tree(methods: Methods, results: View, tree: Tree) -> None:
     linkage = f"Ward's linkage {methods.cite(WARD)}" if tree.linkage == "ward" else linkage
     source = f"{distance_name(tree.metric)} distances" + (f" (p = {tree.p:g})" if tree.p else "")
     if tree.columns:
-        own_variables = results.pca.of_distances  # `hierarchy.metric` never sees the coordinates
+        own_variables = results.pca.of_distances and not tree.of_coordinates
         space = "the prepared variables" if own_variables else space_of(results, tree.columns)
         source += f" in {space}"
     partitions = sorted(results.clusterings.partitions, key=lambda each: each.k)
