@@ -15,6 +15,7 @@ from clustory.records.base import Flags, Floats, Ints, Note
 from clustory.records.data import Table
 from clustory.records.model import Baseline
 from clustory.records.prepared import Preparation, Prepared
+from clustory.settings.distance_table import DISTANCES
 from clustory.wording import counted
 
 MAX_COMPARED_ROWS, BLOCK_ROWS = 1000, 512
@@ -89,6 +90,8 @@ def fit_baseline(table: Table, prepared: Prepared, labels: Ints) -> Baseline:
     )
     present = np.unique(labels[rows], return_inverse=True)[1] + 1
     separation = sizes_of(present) @ (centres_of(matrix, present) - matrix.mean(axis=0)) ** 2
+    if DISTANCES[steps.distance].mixed:  # it takes each variable in units of its range
+        separation /= np.where((ranges := np.ptp(matrix, axis=0)) > 0, ranges, 1) ** 2
     # An effect that is removed from the distances stays in new rows' variables.
     if steps.coordinates and steps.slopes is None and prepared.removed_slopes.size:
         design = batch_effects.design_of(prepared.removed, steps.effects)[rows]
