@@ -13,7 +13,9 @@ with job() as snakemake:
     params = snakemake.params
     view = View(load_by_name(snakemake.input), params.figures)
     own_rows = labelled_sheet(view, params.reading, params.source, params.sample_sheet)
-    write_file(snakemake.output.workbook, workbook_of(snakemake.wildcards.dataset, view, own_rows))
+    workbook = workbook_of(snakemake.wildcards.dataset, view, own_rows)
+    for file in snakemake.output.workbook, snakemake.output.named:
+        write_file(file, workbook)
     observations = tables.observations(
         view.prepared, view.clusterings, view.description, view.stability, view.maps, view.own_maps
     )

@@ -260,18 +260,28 @@ def test_what_marks_a_selection_agrees_with_scipy(visit, crowded, crowd):
     page = visit(crowded)
     page.click("#legend button")
     inside, expected = crowd.selected.labels == 1, {}
+
+    def strength_of(auc, ours, others):
+        return abs(2 * auc - 1) * (1 - 2 * np.sqrt((ours + others + 1) / (12 * ours * others)))
+
     for name, column in zip(crowd.table.variables, crowd.table.values.T, strict=True):
         ours, others = (side[~np.isnan(side)] for side in (column[inside], column[~inside]))
         auc = mannwhitneyu(ours, others).statistic / len(ours) / len(others)
-        expected[f"{'high' if auc > 0.5 else 'low'} {name}"] = [ours.mean(), others.mean(), auc]
-    expected["more often side: left"] = [100, 0, 1]
-    strengths = sorted((abs(auc - 0.5) for *_, auc in expected.values()), reverse=True)
+        key = f"{'high' if auc > 0.5 else 'low'} {name}"
+        expected[key] = [
+            ours.mean(),
+            others.mean(),
+            auc,
+            strength_of(auc, len(ours), len(others)),
+        ]
+    expected["more often side: left"] = [100, 0, 1, strength_of(1, 100, 500)]
+    strengths = sorted((strength for *_, strength in expected.values()), reverse=True)
 
     cells = np.reshape(texts(page, "#selection td"), (5, 4)).tolist()
     for (name, *numbers), strength in zip(cells, strengths, strict=False):
         shown = [float(number.rstrip("%")) for number in numbers]
-        assert shown == pytest.approx(expected[name], abs=0.006, rel=0.006)
-        assert abs(expected[name][2] - 0.5) == pytest.approx(strength)
+        assert shown == pytest.approx(expected[name][:3], abs=0.006, rel=0.006)
+        assert expected[name][3] == pytest.approx(strength)
     assert page.inner_text("#selection").startswith("100 in cluster 1 (k-means, k = 6).")
 
 

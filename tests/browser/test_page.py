@@ -156,7 +156,7 @@ def test_links_show_only_where_they_lead_somewhere(visit, page_of, results, tmp_
 
     mailed = visit(report)
     assert links(mailed) == [] and "come from whole" in mailed.inner_text("#relatives")
-    in_place = ["results.xlsx", "../whole/report.html"]
+    in_place = ["tables/my_results.xlsx", "../whole/report.html"]
     assert links(visit(folder / "report.html")) == in_place
     page = visit(folder.parent / "index.html")
     page.click("h2 a")

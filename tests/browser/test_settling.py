@@ -4,6 +4,7 @@ import csv
 import io
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -27,7 +28,8 @@ from clustory.analysis.assessment.marker_values import MarkerValues
 from clustory.analysis.assessment.markers import profile_clusters
 from clustory.library.lazy import Analysis
 from clustory.pipeline.csv_files import escape_formula
-from clustory.report import explorer, settling
+from clustory.records.answers import Partition
+from clustory.report import explorer, piece_markers, settling
 from clustory.report.clusters import MAX_MARKERS
 from clustory.settings import Dataset
 from clustory.settings.loader import read_config
@@ -167,6 +169,18 @@ def test_a_run_repeats_whatever_the_reader_does(visit, saved, edited, tmp_path, 
             assert numbers == pytest.approx(means, rel=0.005, abs=0.006)
             is_high = [each[0] in ("high", "more") for each in words]
             assert is_high == (profiles.auc[cluster, leading] > 0.5).tolist()
+
+
+@pytest.mark.parametrize("ranked", [300, 60], ids=["all ranked", "screened"])
+def test_the_shortlist_has_the_markers_that_only_a_finer_level_shows(made_up, monkeypatch, ranked):
+    monkeypatch.setattr(piece_markers, "MAX_SUMS", 0)
+    monkeypatch.setattr(piece_markers, "MAX_RANKED_VALUES", 120 * ranked)
+    results, fine = made_up(rows=120, columns=300, k=2, spread=4), np.arange(120) % 4
+    results.table.values[np.arange(120), 290 + fine] += 60
+    level = Partition("leiden", "leiden", "Four", {}, fine + 1, 0.5)
+    results.clusterings = replace(results.clusterings, fine=level)
+    names = settling.settling_data(results, np.arange(120))["markers"]["names"]
+    assert len(names) == 30 and {"v290", "v291", "v292", "v293"} <= set(names)
 
 
 def test_the_keyboard_does_it_all_and_the_report_stays_as_it_was(visit_in_each, saved, made_up):

@@ -61,6 +61,10 @@ def test_the_index_leads_to_each_report(ran, visit):
     assert page.locator("#typed").count() == 0 and "{{7*7}}" in page.inner_text("#table-roles")
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 300)")
     assert page.is_visible("#figure-assigned")
+    with page.expect_download() as saved:
+        page.click("#to-workbook")
+    assert saved.value.suggested_filename == "awkward_results.xlsx"
+    assert saved.value.path().read_bytes() == ran.file("awkward", "results.xlsx").read_bytes()
     assert visit(ran.file("tiny", "report.html")).inner_text("h1").startswith("Too few")
 
 

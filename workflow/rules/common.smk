@@ -123,7 +123,7 @@ def whole_run():
     files = [
         f"{RESULTS}/{name}/{path}"
         for name, plan in PLANS.items()
-        for path in published(plan, figure_names(plan))
+        for path in published(plan, figure_names(plan), plan.name)
     ]
     return files + [f"{RESULTS}/{path}" for path in index_file.SIGNATURES if PROJECT.has_index]
 

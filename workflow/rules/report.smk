@@ -103,6 +103,7 @@ rule workbook:
         sample_sheet=users("sample_sheet"),
     output:
         workbook=out("results.xlsx"),  # not in Snakemake's report, as it holds private columns
+        named=out("tables/{dataset}_results.xlsx"),
         observations=table("observations"),
     log:
         log("workbook"),

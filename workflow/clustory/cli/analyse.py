@@ -64,7 +64,10 @@ def analyse_file(file: str, assignments: list[str], cores: int | None, verbose: 
     analysis = Analysis(plan, cores or usable_cores())
     log_file, progress = folder.path / "logs/analyse.log", Progress(sys.stderr)
     try:
-        with claiming(folder, analysis), scratch_in(folder.path / "made_from/.scratch"):
+        with (
+            claiming(folder, analysis, analysis.plan.name),
+            scratch_in(folder.path / "made_from/.scratch"),
+        ):
             start_log(log_file, logging.StreamHandler() if verbose else _ShowProgress(progress))
             _compute_and_write(analysis, folder.path)
     except (Exception, KeyboardInterrupt) as error:

@@ -378,10 +378,10 @@ def figure_names(a: Analysis) -> list[str]:
 
 
 @contextmanager
-def claiming(folder: Folder, a: Analysis) -> Iterator[None]:
-    """Keep other runs out of the folder, and set its earlier results aside."""
+def claiming(folder: Folder, a: Analysis, name: str) -> Iterator[None]:
+    """Keep other runs out of the dataset `name`'s folder, and set its earlier results aside."""
     with writing(), folder.lock():
         folder.open(a.plan, stale=folder.traces())
-        folder.note("analyse", {"output": published(a.plan, figure_names(a))})
+        folder.note("analyse", {"output": published(a.plan, figure_names(a), name)})
         yield
         folder.drop_replaced()

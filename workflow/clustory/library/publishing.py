@@ -16,7 +16,7 @@ from clustory.pipeline.label_tables import label_summary, mislabelled
 from clustory.pipeline.labelled import Labelled, labelled_sheet, labelled_table
 from clustory.pipeline.model_file import model_bytes
 from clustory.pipeline.numbering import hold_settings, hold_subset
-from clustory.pipeline.outputs import figure_paths, table_names
+from clustory.pipeline.outputs import figure_paths, named_workbook, table_names
 from clustory.pipeline.tables import Columns
 from clustory.report.page import report_page
 from clustory.report.summary import as_text
@@ -101,4 +101,6 @@ def _write_tables(a: Analysis, folder: Path, name: str) -> None:
     write_json(folder / "provenance.json", provenance_json(a.provenance))
     write_file(folder / "model.clustory", model_bytes(a.model))
     own_rows = labelled_sheet(a.view, a.plan.reading, a.plan.source, a.plan.sample_sheet)
-    write_file(folder / "results.xlsx", workbook_of(name, a.view, own_rows))
+    workbook = workbook_of(name, a.view, own_rows)
+    for path in "results.xlsx", named_workbook(name):
+        write_file(folder / path, workbook)

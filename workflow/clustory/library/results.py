@@ -161,9 +161,11 @@ class Results:
         Earlier results in the folder are replaced. Other files are never overwritten.
         """
         place, analysis = Folder(Path(folder).expanduser()), self._analysis
-        place.check_free_for(analysis.plan, only=published(analysis.plan, figure_names(analysis)))
-        with claiming(place, analysis):
-            write_all(analysis, place.path, place.path.resolve().name)
+        name = place.path.resolve().name
+        written = published(analysis.plan, figure_names(analysis), name)
+        place.check_free_for(analysis.plan, only=written)
+        with claiming(place, analysis, name):
+            write_all(analysis, place.path, name)
 
     @one_blas_thread()
     def __repr__(self) -> str:

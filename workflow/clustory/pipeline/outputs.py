@@ -29,7 +29,18 @@ def figure_paths(plan: Plan, figures: Iterable[str]) -> list[str]:
     return [f"figures/{name}.{suffix}" for name in figures for suffix in plan.figure_formats]
 
 
-def published(plan: Plan, figures: Iterable[str]) -> list[str]:
-    """All that a run makes for people, with these figures."""
+def named_workbook(dataset: str) -> str:
+    """The copy of results.xlsx that pages link to. A browser keeps a local file's own name."""
+    return f"tables/{dataset}_results.xlsx"
+
+
+def published(plan: Plan, figures: Iterable[str], dataset: str) -> list[str]:
+    """All that a run makes for people, with these figures and under this name."""
     tables = [f"tables/{name}.csv" for name in table_names(plan)]
-    return [*tables, *figure_paths(plan, figures), *DOCUMENTS, "report.html"]
+    return [
+        *tables,
+        *figure_paths(plan, figures),
+        *DOCUMENTS,
+        named_workbook(dataset),
+        "report.html",
+    ]

@@ -13,10 +13,10 @@ from clustory.figures.palette import ALERT, GREY, SEQUENTIAL, Categories, Colour
 from clustory.figures.view import View, level_title
 from clustory.pipeline.csv_files import NEEDS_APOSTROPHE
 from clustory.records.answers import Partition
-from clustory.records.assessment import MIN_TELLING
 from clustory.records.base import Floats, Ints
 from clustory.records.data import Annotation
 from clustory.report.packing import pack, pack_counts
+from clustory.report.piece_markers import ranking_constants
 from clustory.report.settling import settling_data
 
 MIN_MAP_POINTS, MAX_MAP_POINTS = 1000, 50_000
@@ -64,7 +64,7 @@ def explorer_data(results: View) -> dict[str, Any]:
         ],
         "settling": settling_data(results, rows),
         "missingColour": GREY,
-        "tellingAuc": (1 + MIN_TELLING) / 2,
+        "ranking": ranking_constants(results),
         "needsApostrophe": NEEDS_APOSTROPHE.pattern,
         "colourings": {
             "Partitions": _partitions(results, rows),

@@ -22,6 +22,17 @@ MAX_SUMS = 10_000  # pieces times variables, in the page
 MIN_VARIABLES = 30
 
 
+def ranking_constants(results: View) -> dict[str, float]:
+    """What the page's copy of `specificity` needs."""
+    return {
+        "unit": results.description.profiles.unit,
+        "minTelling": MIN_TELLING,
+        "maxFold": markers.MAX_FOLD,
+        "priorCounts": markers.PRIOR_COUNTS,
+        "weightOfAbsence": markers.WEIGHT_OF_ABSENCE,
+    }
+
+
 def marker_sums(results: View, pieces: Ints, likely: list[Ints]) -> dict[str, Any] | None:
     """What templates/explorer/markers.js reads, or None if there are no variables.
 
@@ -57,12 +68,7 @@ def marker_sums(results: View, pieces: Ints, likely: list[Ints]) -> dict[str, An
         "twiceRankSum": pack_counts(2 * rank_sum),
         "deviation": pack(deviation, "f8"),
         "squares": pack(squares[kept], "f8"),
-        "unit": profiles.unit,
         "most": MAX_MARKERS,
-        "minTelling": MIN_TELLING,
-        "maxFold": markers.MAX_FOLD,
-        "priorCounts": markers.PRIOR_COUNTS,
-        "weightOfAbsence": markers.WEIGHT_OF_ABSENCE,
     }
 
 

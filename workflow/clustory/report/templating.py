@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 
 from clustory.figures import number_formats
 from clustory.figures.palette import ink_on, rgb
+from clustory.pipeline.outputs import named_workbook
 from clustory.wording import counted
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -49,7 +50,7 @@ def environment() -> Environment:
         "p_value": number_formats.p_value,
         "count": "{:,}".format,
     }
-    jinja.globals |= {"inline": inline, **numbers}
+    jinja.globals |= {"inline": inline, "named_workbook": named_workbook, **numbers}
     jinja.filters |= {
         **numbers,
         "counted": counted,

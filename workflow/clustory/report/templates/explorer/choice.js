@@ -40,13 +40,20 @@ function editsFrom(level, clusters) {
   return { use: level, split, merge, count: split.length + merge.flat().length };
 }
 
+// Whether an edit has the numbers of one of the run's, but of another level. A rerun would take it
+// for the old one, gone to other members, and stop (pipeline/numbering.py).
+function echoesRun({ use, split, merge }) {
+  const own = runsChoice.edits;
+  return use !== own.use && [...split, ...merge].map(String).some((edit) => [...own.split, ...own.merge].map(String).includes(edit));
+}
+
 // The choice with these clusters, or null if no run gives them. What one level cannot express, a finer
 // one often can: a part of a split is a whole cluster there.
 function withClusters(choice, clusters, names) {
   const [edits] = [choice.level, ...levels]
     .filter((level) => !level.ownLabels)
     .flatMap((level) => editsFrom(level, clusters) ?? [])
-    .sort((a, b) => a.count - b.count);
+    .sort((a, b) => echoesRun(a) - echoesRun(b) || a.count - b.count);
   if (!edits) return null;
   const codeOf = (pieces) => edits.use.clusterOf[pieces[0]];
   const order = edits.count ? bySize : (a, b) => codeOf(a) - codeOf(b);
@@ -58,11 +65,13 @@ function atLevel({ names }, level) {
   return { level, clusters: level.clusters, edits: editsFrom(level, level.clusters), names };
 }
 
-function runsChoice() {
-  const [level, clusters] = [levels[run.level], clustersIn(run)];
-  const names = new Map(run.names.map((name, code) => [keyOf(clusters[code].pieces), name]));
-  return { level, clusters, edits: editsFrom(level, clusters), names };
-}
+const runsClusters = clustersIn(run);
+const runsChoice = {
+  level: levels[run.level],
+  clusters: runsClusters,
+  edits: editsFrom(levels[run.level], runsClusters),
+  names: new Map(run.names.map((name, code) => [keyOf(runsClusters[code].pieces), name])),
+};
 
 const ownName = (choice, { pieces }) => choice.names.get(keyOf(pieces)) ?? "";
 

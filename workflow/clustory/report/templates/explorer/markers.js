@@ -1,7 +1,11 @@
-// The leading markers of any set of pieces, from the sums of report/piece_markers.py.
+// The one ranking of markers, and those of any set of pieces, from the sums of report/piece_markers.py.
 // It mirrors analysis/assessment/markers.py and `Profiles.leading`, and a test holds them equal.
 
 const sums = data.settling.markers;
+
+// So that rounding errors break no tie. NaN, where one side has no values, becomes 0.
+const toPlaces = (value) => Math.round(value * 1e12) / 1e12 || 0;
+const standsOut = ({ specificity }) => specificity >= data.ranking.minTelling;
 
 // A variable's sum over the flagged pieces, and over the others.
 function sides(values, variable, isMember) {
@@ -10,27 +14,31 @@ function sides(values, variable, isMember) {
   return found;
 }
 
-function measure(variable, isMember) {
-  const [[known, others], [total, totalElsewhere], [twiceRankSum], [inside]] = ["known", "total", "twiceRankSum", "deviation"].map(
-    (name) => sides(sums[name], variable, isMember),
-  );
-  const [here, elsewhere] = [total / known, totalElsewhere / others];
-  const auc = (twiceRankSum - known * (known + 1)) / (2 * known * others);
+// `known` and `others` count the values on each side, whose means are `here` and `elsewhere`.
+// `unit` is the smallest count, or 0 if the values are no counts.
+function specificityOf({ auc, known, others, here, elsewhere }, unit) {
+  const { priorCounts, maxFold, weightOfAbsence } = data.ranking;
   const error = Math.sqrt((known + others + 1) / (12 * known * others));
-  let specificity = Math.abs(2 * auc - 1) * (1 - 2 * error);
-  if (sums.unit) {
-    const [high, low] = [Math.max(here, elsewhere), Math.min(here, elsewhere)];
-    const prior = sums.priorCounts * sums.unit * (1 / known + 1 / others);
-    const fold = (high * (1 + 1 / sums.maxFold) + prior) / (low + high / sums.maxFold + prior);
-    specificity *= (Math.log2(fold) / 2) * (here > elsewhere ? 1 : sums.weightOfAbsence);
-  }
+  const score = Math.abs(2 * auc - 1) * (1 - 2 * error);
+  if (!unit) return toPlaces(score);
+  const [high, low] = [Math.max(here, elsewhere), Math.min(here, elsewhere)];
+  const prior = priorCounts * unit * (1 / known + 1 / others);
+  const fold = (high * (1 + 1 / maxFold) + prior) / (low + high / maxFold + prior);
+  return toPlaces(score * (Math.log2(fold) / 2) * (here > elsewhere ? 1 : weightOfAbsence));
+}
+
+function measure(variable, isMember) {
+  const summed = (values) => sides(values, variable, isMember);
+  const [[known, others], totals] = [summed(sums.known), summed(sums.total)];
+  const [[twiceRankSum], [inside]] = [summed(sums.twiceRankSum), summed(sums.deviation)];
+  const [here, elsewhere] = [totals[0] / known, totals[1] / others];
+  const auc = (twiceRankSum - known * (known + 1)) / (2 * known * others);
+  const specificity = specificityOf({ auc, known, others, here, elsewhere }, data.ranking.unit);
   // Among equally specific variables, Cohen's d rises with the share of the squares between the sides.
   const between = (inside ** 2 * (1 / known + 1 / others)) / sums.squares[variable];
   const [name, isIndicator] = [sums.names[variable], sums.isIndicator[variable]];
-  return { name, isIndicator, here, elsewhere, isHigh: auc > 0.5, specificity: toPlaces(specificity), between: toPlaces(between) };
+  return { name, isIndicator, here, elsewhere, isHigh: auc > 0.5, specificity, between: toPlaces(between) };
 }
-
-const toPlaces = (value) => Math.round(value * 1e12) / 1e12 || 0;
 
 function leadingMarkers(pieces) {
   const isMember = data.settling.sizes.map(() => false);
@@ -40,7 +48,7 @@ function leadingMarkers(pieces) {
     .sort((a, b) => b.specificity - a.specificity || b.between - a.between);
   // A category gives one level, and rather one that the members have.
   const found = new Map();
-  for (const marker of ranked.slice(0, 4 * sums.most).filter((each) => each.specificity >= sums.minTelling)) {
+  for (const marker of ranked.slice(0, 4 * sums.most).filter(standsOut)) {
     const key = marker.isIndicator ? marker.name.split("=")[0] : marker;
     if (!found.has(key) || (marker.isHigh && !found.get(key).isHigh)) found.set(key, marker);
   }

@@ -71,7 +71,7 @@ function clusterNumbers(view) {
   const visible = rows.filter(view.holds);
   const [all, taken] = [pointCounter(visible.map(cellOf)), []];
   return [...grouped(visible, (row) => colouring.codes[row])]
-    .filter(([, members]) => members.length >= MIN_NUMBERED_MEMBERS)
+    .filter(([, members]) => members.length >= MIN_NUMBERED_MEMBERS || colouring.isAlwaysNumbered)
     .map(([code, members]) => {
       const place = placeForNumber(members.map(cellOf), all, taken);
       taken.push(place);

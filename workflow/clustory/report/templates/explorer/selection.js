@@ -26,16 +26,14 @@ function areaUnderCurve(inside, outside, values) {
 // The AUC of a yes or no follows from the two shares.
 function shareMark(name, here, elsewhere) {
   const direction = here > elsewhere ? "more often" : "less often";
-  return { auc: (1 + here - elsewhere) / 2, direction, name, here: percent(here), elsewhere: percent(elsewhere) };
+  return { auc: (1 + here - elsewhere) / 2, direction, name, here, elsewhere, shown: percent };
 }
 
-function numberMark({ title, values, meanDigits, isIndicator }, ...sides) {
-  const [inside, outside] = sides.map((members) => members.filter((row) => !Number.isNaN(values[row])));
-  const means = [mean(inside, values), mean(outside, values)];
-  if (isIndicator) return shareMark(title, ...means);
-  const auc = areaUnderCurve(inside, outside, values);
-  const [here, elsewhere] = means.map((value) => rounded(value, meanDigits));
-  return { auc, direction: auc > 0.5 ? "high" : "low", name: title, here, elsewhere };
+function numberMark({ title, values, meanDigits, isIndicator }, inside, outside) {
+  const [here, elsewhere] = [mean(inside, values), mean(outside, values)];
+  if (isIndicator) return shareMark(title, here, elsewhere);
+  const [auc, shown] = [areaUnderCurve(inside, outside, values), (value) => rounded(value, meanDigits)];
+  return { auc, direction: auc > 0.5 ? "high" : "low", name: title, here, elsewhere, shown };
 }
 
 // The level whose share in the selection is furthest above its share in the rest.
@@ -53,11 +51,14 @@ function levelMark({ title, codes, levels }, ...sides) {
 function marksOf(inside) {
   const selected = new Set(inside);
   const outside = rows.filter((row) => !selected.has(row));
-  const strength = ({ auc }) => Math.max(auc, 1 - auc);
-  return [...variables, ...annotations]
-    .map((each) => (each.codes ? levelMark : numberMark)(each, inside, outside))
-    .filter((mark) => strength(mark) >= data.tellingAuc) // NaN, where one side has no values, fails too
-    .sort((a, b) => strength(b) - strength(a))
+  const markOf = (each, unit) => {
+    const [ours, others] = [inside, outside].map((members) => members.filter((row) => !Number.isNaN(each.values?.[row])));
+    const mark = (each.codes ? levelMark : numberMark)(each, ours, others);
+    return { ...mark, specificity: specificityOf({ ...mark, known: ours.length, others: others.length }, unit) };
+  };
+  return [...variables.map((each) => markOf(each, data.ranking.unit)), ...annotations.map((each) => markOf(each, 0))]
+    .filter(standsOut)
+    .sort((a, b) => b.specificity - a.specificity)
     .slice(0, MAX_MARKS);
 }
 
@@ -69,8 +70,8 @@ function marksTable(marks) {
       element(tag, { className: "prose" }, ...first),
       ...numbers.map((text) => element(tag, { className: "number" }, text)),
     );
-  const lines = marks.map(({ direction, name, here, elsewhere, auc }) =>
-    line("td", [`${direction} `, element("b", {}, name)], here, elsewhere, auc.toFixed(2)),
+  const lines = marks.map(({ direction, name, here, elsewhere, auc, shown }) =>
+    line("td", [`${direction} `, element("b", {}, name)], shown(here), shown(elsewhere), auc.toFixed(2)),
   );
   return element("table", {}, line("th", ["What marks them"], "Mean", "Elsewhere", "AUC"), ...lines);
 }

@@ -2,8 +2,8 @@
 
 const dialog = byId("settle");
 const settled = { name: "settled", title: "Your clusters", isAlwaysNumbered: true };
-const [asReported, earlier] = [runsChoice(), []];
-let choice = asReported;
+const earlier = []; // the choices that Undo goes back to
+let choice = runsChoice;
 let handedOn = settingsOf(choice); // as last copied or downloaded
 let typingIn = null; // the cluster whose name is being typed, which makes one step to undo
 
@@ -38,7 +38,7 @@ function drawNames() {
   Object.assign(settled, colouringOf(choice));
   byId("settle-settings").textContent = settingsOf(choice);
   byId("settle-undo").ariaDisabled = !earlier.length;
-  byId("settle-reset").ariaDisabled = settingsOf(choice) === settingsOf(asReported);
+  byId("settle-reset").ariaDisabled = settingsOf(choice) === settingsOf(runsChoice);
 }
 
 function drawChoice() {
@@ -153,7 +153,7 @@ function setUpSettling() {
   byId("settle-open").onclick = openSettling;
   byId("settle-merge").onclick = () => edit(merging(), `Merged ${listed(tickedCodes())} into`);
   byId("settle-undo").onclick = undo;
-  byId("settle-reset").onclick = () => choice === asReported || change(asReported, "These are the run's clusters again.");
+  byId("settle-reset").onclick = () => choice === runsChoice || change(runsChoice, "These are the run's clusters again.");
   byId("settle-download").onclick = downloadLabels;
   byId("settle-copy").onclick = copySettings;
   dialog.addEventListener("keydown", (event) => {
@@ -161,7 +161,7 @@ function setUpSettling() {
     if (event.key === "z" && (event.ctrlKey || event.metaKey) && !isInText) undo();
   });
   addEventListener("beforeunload", (event) => {
-    const isUnsaved = ![handedOn, settingsOf(asReported)].includes(settingsOf(choice));
+    const isUnsaved = ![handedOn, settingsOf(runsChoice)].includes(settingsOf(choice));
     if (isUnsaved && (choice.edits.count || choice.names.size)) event.preventDefault();
   });
 }

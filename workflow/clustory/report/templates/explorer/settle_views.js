@@ -58,7 +58,7 @@ function clusterRow(choice, code, on) {
   const [cluster, label] = [choice.clusters[code], choice.level.ownLabels?.[code]];
   const [size, parts, called] = [sizeOf(cluster.pieces), label ? 1 : partsOf(choice, cluster).length, `cluster ${label ?? code + 1}`];
   const tick = labelled(`Tick ${called}, of ${size.toLocaleString("en")}`, element("input", { type: "checkbox", onchange: on.tick }));
-  const name = element("input", { type: "text", value: ownName(choice, cluster), placeholder: label ?? "Type a name", maxLength: 200 });
+  const name = element("input", { type: "text", value: ownName(choice, cluster), placeholder: label ?? "Name it", maxLength: 200 });
   Object.assign(name, { autocomplete: "off", spellcheck: false, oninput: () => on.name(name.value) });
   const splitting = parts > 1 ? `Split in ${parts}` : "Split";
   const split = element("button", { type: "button", onclick: on.split, ariaDisabled: parts < 2 }, splitting);
