@@ -81,10 +81,10 @@ function withName(choice, { pieces }, typed) {
   return { ...choice, names: new Map(choice.names).set(keyOf(pieces), name) };
 }
 
-// The new clusters take this name, unless they had one before.
+// New clusters take this name. One that comes back, as when a merge is split, is as it was.
 function inheriting(choice, made, name) {
-  const unnamed = made.filter((cluster) => !ownName(choice, cluster));
-  return new Map([...choice.names, ...unnamed.map(({ pieces }) => [keyOf(pieces), name])]);
+  const entries = (clusters, text) => clusters.map(({ pieces }) => [keyOf(pieces), text]);
+  return new Map([...entries(made, name), ...entries(choice.clusters, ""), ...choice.names]);
 }
 
 // A merged cluster falls into those that it was made of, and any other as the next finer level has it.

@@ -162,7 +162,7 @@ function setUpSettling() {
   });
   addEventListener("beforeunload", (event) => {
     const isUnsaved = ![handedOn, settingsOf(runsChoice)].includes(settingsOf(choice));
-    if (isUnsaved && (choice.edits.count || choice.names.size)) event.preventDefault();
+    if (isUnsaved && (choice.edits.count || namesOf(choice))) event.preventDefault();
   });
 }
 
