@@ -195,7 +195,7 @@ def test_the_keyboard_does_it_all_and_the_report_stays_as_it_was(visit_in_each, 
     page.evaluate("() => document.getElementById('settle-open').focus()")
     press("Enter", "Tab", " ", "Tab", "n", "o", "Tab", "Tab", " ")
     assert bright_rows(page) == [row for row in range(60) if row % 3 < 2]
-    press(*["Tab"] * 6, "Enter")
+    press("Enter")
     assert page.inner_text("#settle-status").startswith("Merged 1 and 2 into the present 1.")
     press(*["Tab"] * 5, "Enter")
     lines = ["use: level_1", "split: [3]", "merge: [[1, 2]]", 'names: {1: "no"}']

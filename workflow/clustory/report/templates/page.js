@@ -33,11 +33,12 @@ function sortTablesByHeading() {
 // An open dialog fills the window, so it gets an entry in the history, and Back closes it.
 function closeDialogsOnBack() {
   for (const dialog of document.querySelectorAll("dialog")) {
+    let entry; // new each time, since a reload or Forward leaves old ones in the history
     new MutationObserver(() => {
-      if (dialog.open) history.pushState(dialog.id, "");
-      else if (history.state === dialog.id) history.back();
+      if (dialog.open) history.pushState((entry = `${dialog.id} ${Date.now()}`), "");
+      else if (history.state === entry) history.back();
     }).observe(dialog, { attributeFilter: ["open"] });
-    addEventListener("popstate", () => history.state === dialog.id || dialog.close());
+    addEventListener("popstate", () => history.state === entry || dialog.close());
   }
 }
 

@@ -32,7 +32,7 @@ const state = {
   drag: matchMedia("(pointer: coarse)").matches ? false : "lasso", // a finger must be able to scroll past the map
   picked: [], // the rows that were selected by hand
   found: [], // those that match the search
-  highlighted: [], // those that stand out for the moment, in place of the selection
+  highlighted: [], // those that stand out for the moment, beside the selection
   onClick: null, // what to do with a row that is clicked, or with undefined for a click beside all
 };
 

@@ -42,7 +42,7 @@ function currentView() {
 function drawPlot() {
   const { colouring, map } = state;
   const [view, pen, radius] = [currentView(), plot.getContext("2d"), pointSize() / 2];
-  const bright = new Set(state.highlighted.length ? state.highlighted : selectedRows());
+  const bright = new Set([...state.highlighted, ...selectedRows()]);
   [plot.width, plot.height] = [plot.clientWidth, plot.clientHeight].map((side) => Math.round(side * devicePixelRatio));
   pen.scale(devicePixelRatio, devicePixelRatio);
   colouring.pointColours ??= rows.map((row) => colourOf(colouring, row));

@@ -29,7 +29,7 @@ function drawMerge() {
 
 function afterTick() {
   drawMerge();
-  say(typeof merging() === "string" ? merging() : "");
+  say(typeof merging() === "string" ? merging() : "Press Merge, or Enter.");
   highlight();
 }
 
@@ -159,6 +159,7 @@ function setUpSettling() {
   dialog.addEventListener("keydown", (event) => {
     const isInText = event.target.matches("[type=text], [type=search]");
     if (event.key === "z" && (event.ctrlKey || event.metaKey) && !isInText) undo();
+    if (event.key === "Enter" && event.target.matches("[type=checkbox]")) byId("settle-merge").click();
   });
   addEventListener("beforeunload", (event) => {
     const isUnsaved = ![handedOn, settingsOf(runsChoice)].includes(settingsOf(choice));
