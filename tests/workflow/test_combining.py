@@ -53,6 +53,20 @@ def test_stacked_files_are_read_as_one_file_would_be(tmp_path):
     assert back[list(whole)].values.tolist() == whole.values.tolist()
     assert list(back.source) == ["a"] * 54 + ["b"] * 6 and back.extra.isna().sum() == 6
     assert "Dropped 1 variable that not every file has: extra." in found.notes
+    assert "2 sources were stacked on their common variables: a (54), b (6)." in str(found)
+
+
+def test_slices_of_a_frame_are_numbered_through(views):
+    whole = views[1].reset_index(drop=True)
+    found = analyse([whole[:50], whole[50:]])._analysis.table
+    assert found.ids == [str(row + 1) for row in range(80)] and found.origin.titles[-2] == "level5"
+
+
+def test_a_personal_column_stays_private_under_its_tables_name(views):
+    narrow = views[1]
+    tables = {name: narrow.assign(dob=np.arange(80) % 3 + 1950 + len(name)) for name in ("a", "bb")}
+    found = analyse(tables=tables)._analysis
+    assert not found.annotations.columns and "dob (a)" not in found.table.variables
 
 
 def test_stacked_cells_stay_sparse_and_apart():
@@ -197,7 +211,8 @@ def test_new_rows_may_lack_a_table(views, tmp_path):
     assign_file(model, Path(first), tmp_path / "out.csv", [second], 1)
     placed = pd.read_csv(tmp_path / "out.csv", index_col="sample").cluster.map(group_of)
     assert (placed[4:] == truth[new[4:]]).all() and (placed[:4] // 2 == truth[new[:4]] // 2).all()
-    alone = assign(model, {"narrow": narrow.loc[new]}).cluster.map(group_of)
+    with pytest.warns(UserWarning, match="no wide for 16"):
+        alone = assign(model, {"narrow": narrow.loc[new]}).cluster.map(group_of)
     assert list(alone % 2) == list(truth[new] % 2)
     with pytest.raises(UserError, match="made from the tables wide, narrow"):
         found.assign(wide)

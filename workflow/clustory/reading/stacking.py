@@ -58,12 +58,17 @@ def stacked_ids(names: list[str], ids: list[list[str]]) -> list[str]:
     return told_apart(f"{name}_{x}" for name, own in zip(names, ids, strict=True) for x in own)
 
 
+def source_of(table: Table) -> Annotation | None:
+    """Each row's file, if the table was stacked."""
+    found = (each for each in table.annotations if each.name == SOURCE)
+    return next(found, None) if SOURCE_ROLE in table.roles else None
+
+
 def other_keys(table: Table) -> list[list[str]]:
     """What else a sample sheet may go by: each stacked row's id in its own file, or its source."""
-    source = next((each for each in table.annotations if each.name == SOURCE), None)
-    if not (source and source.levels and SOURCE_ROLE in table.roles):
+    if not (source := source_of(table)):
         return []
-    names = [[*source.levels, ""][code] for code in source.values]
+    names = [[*(source.levels or []), ""][code] for code in source.values]
     own = [each.removeprefix(f"{name}_") for each, name in zip(table.ids, names, strict=True)]
     return [own] * (own != table.ids) + [names]
 
@@ -128,7 +133,7 @@ def _stack(pieces: list[Piece], lead: Table) -> Table:
     tables, names = [piece.table for piece in pieces], [piece.name for piece in pieces]
     sizes = [len(table.ids) for table in tables]
     rows: list[Ints] = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
-    variables, columns, notes = _shared_variables(pieces)
+    variables, columns, others = _shared_variables(pieces)
     blocks = [matrices.take(t.values, columns=c) for t, c in zip(tables, columns, strict=True)]
     if any(map(matrices.is_sparse, blocks)):
         parts = (sparse.csr_array(x[rows]) for x in blocks for rows in matrices.row_blocks(x))
@@ -155,8 +160,10 @@ def _stack(pieces: list[Piece], lead: Table) -> Table:
         )
         return merge_annotations(placed, sum(sizes))
 
-    categorical = [each for each in merged("categorical") if each.name not in notes[-1].items]
-    ids, id_notes = _distinct_ids(pieces)
+    categorical = [each for each in merged("categorical") if each.name not in others]
+    ids = stacked_ids(names, [table.ids for table in tables])
+    if numbered := all(table.numbered for table in tables):
+        ids = [str(number + 1) for number in range(len(ids))]
     return Table(
         ids=ids,
         variables=variables,
@@ -167,9 +174,9 @@ def _stack(pieces: list[Piece], lead: Table) -> Table:
             *merged("annotations"),
         ],
         how_read=_how_read(pieces),
-        roles=[SOURCE_ROLE, *_roles(tables, notes[-1])],
-        notes=[*labelled_notes({x.name: x.table.notes for x in pieces}), *id_notes, *notes],
-        numbered=all(table.numbered for table in tables),
+        roles=[SOURCE_ROLE, *_roles(tables, others)],
+        notes=_notes(pieces, others, ids[0]),
+        numbered=numbered,
         missing_values=lead.missing_values,
         spellings=_spellings(tables),
         low_fills=lead.low_fills,
@@ -182,8 +189,8 @@ def _analysed(table: Table) -> list[str]:
     return table.variables + [each.name for each in table.categorical]
 
 
-def _shared_variables(pieces: list[Piece]) -> tuple[list[str], list[Ints], list[Note]]:
-    """Their names and each file's columns of them. The last note's items are the others."""
+def _shared_variables(pieces: list[Piece]) -> tuple[list[str], list[Ints], list[str]]:
+    """Their names, each file's columns of them, and the names of the others."""
     tables = [piece.table for piece in pieces]
     lookups = [Names(_analysed(table)) for table in tables]
     every = dict.fromkeys(name for table in tables for name in _analysed(table))
@@ -200,20 +207,16 @@ def _shared_variables(pieces: list[Piece]) -> tuple[list[str], list[Ints], list[
     for table, lookup in zip(tables, lookups, strict=True):
         place = {name: number for number, name in enumerate(table.variables)}
         columns.append(np.array([place[lookup.spelled_out(name)[0]] for name in variables], int))
-    sizes = listed([f"{piece.name} ({len(piece.table.ids):,})" for piece in pieces])
-    notes = [Note("read", f"Stacked the observations of {len(pieces):,} files: {sizes}.")]
-    if others:
-        which = f"{counted(len(others), 'variable')} that not every file has"
-        notes.append(Note("warning", f"Dropped {which}: {listed(others)}.", others, which))
-    return variables, columns, notes
+    return variables, columns, others
 
 
-def _distinct_ids(pieces: list[Piece]) -> tuple[list[str], list[Note]]:
-    ids = stacked_ids([piece.name for piece in pieces], [piece.table.ids for piece in pieces])
-    if all(piece.table.numbered for piece in pieces):
-        return [str(number + 1) for number in range(len(ids))], []
-    text = f"Ids repeat between the files, so each now starts with its source, as in {ids[0]}."
-    return ids, [Note("adjusted", text)] * (ids[0] != pieces[0].table.ids[0])
+def _notes(pieces: list[Piece], unshared: list[str], first_id: str) -> list[Note]:
+    notes = labelled_notes({piece.name: piece.table.notes for piece in pieces})
+    if unshared:
+        which = f"{counted(len(unshared), 'variable')} that not every file has"
+        notes.append(Note("warning", f"Dropped {which}: {listed(unshared)}.", unshared, which))
+    text = f"Ids repeat between the files, so each now starts with its source, as in {first_id}."
+    return notes + [Note("adjusted", text)] * (first_id != pieces[0].table.ids[0])
 
 
 def _how_read(pieces: list[Piece]) -> dict[str, str]:
@@ -226,9 +229,9 @@ def _how_read(pieces: list[Piece]) -> dict[str, str]:
     return found
 
 
-def _roles(tables: list[Table], unshared: Note) -> list[ColumnRole]:
+def _roles(tables: list[Table], unshared: list[str]) -> list[ColumnRole]:
     roles = {role.name: role for table in tables for role in table.roles}
-    for name in roles.keys() & unshared.items:
+    for name in roles.keys() & unshared:
         roles[name] = ColumnRole(name, "left out", "not analysed in every file")
     return list(roles.values())
 

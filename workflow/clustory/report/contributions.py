@@ -1,11 +1,13 @@
-"""The sentences on several tables: what each adds, and how they were joined."""
+"""The sentences on several files or tables: what each adds, and how they were joined."""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from clustory.errors import listed
 from clustory.figures.number_formats import percent, score
 from clustory.figures.view import View
+from clustory.reading.stacking import source_of
 from clustory.wording import counted, joined
 
 MFA = "Escofier B, Pagès J (1994), Computational Statistics & Data Analysis 18:121-140"
@@ -20,6 +22,15 @@ def contribution_sentences(results: View) -> str:
     alone = [f"{x.table} {score(x.adjusted_rand)}" for x in found if np.isfinite(x.adjusted_rand)]
     agreement = f" Clustered alone, each agrees with the result by adjusted Rand: {joined(alone)}."
     return f"Shares of the analysed variance: {shares}." + agreement * bool(alone)
+
+
+def stacking_sentence(results: View) -> str:
+    """The files that one table was stacked from, for the findings and the methods."""
+    if not (source := source_of(results.table)) or len(source.levels or []) < 2:
+        return ""
+    sizes = np.bincount(source.values[source.values >= 0])
+    files = [f"{name} ({size:,})" for name, size in zip(source.levels or [], sizes, strict=True)]
+    return f"{len(files):,} sources were stacked on their common variables: {listed(files)}."
 
 
 def for_each_table(results: View, describe: Callable[[View], str]) -> list[str]:

@@ -21,7 +21,7 @@ from clustory.report.clusters import (
     links_to_clusters,
     name_clusters,
 )
-from clustory.report.contributions import contribution_sentences, for_each_table
+from clustory.report.contributions import contribution_sentences, for_each_table, stacking_sentence
 from clustory.report.methods.on_the_data import transformation
 from clustory.report.notes import all_notes
 from clustory.report.outcomes import outcome_sentences
@@ -94,7 +94,7 @@ def findings(results: View, clusters: list[Cluster]) -> Findings:
         trust=" ".join(filter(None, [comebacks, _outliers(clusters)])),
         quality=_quality(results),
         annotations=" ".join(filter(None, [_annotations(results), *_beyond_clusters(results)])),
-        tables=contribution_sentences(results),
+        tables=contribution_sentences(results) or stacking_sentence(results),
         basis=distance_sentences.distance_and_removal(results),
         assigned=_new_rows(results),
         data=_data(results),

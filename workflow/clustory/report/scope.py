@@ -21,7 +21,8 @@ def what_was_read(results: View) -> list[str]:
     changes = _changes(results)
     settings = results.provenance.settings
     is_whole = not (changes or left_out or numeric or prepared.set_aside or prepared.filled)
-    is_whole &= not (settings.get("columns") or settings.get("exclude"))  # they may name rows
+    for each in [settings, *(part.settings for part in table.parts)]:
+        is_whole &= not (each.get("columns") or each.get("exclude"))  # they may name rows
     return [
         f"Clustered {_observations(results)} {_variables(results)}.",
         _naming("Numbers that were not analysed", numeric),

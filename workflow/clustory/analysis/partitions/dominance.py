@@ -73,9 +73,12 @@ def _unscaled(prepared: Prepared, name: str, share: float) -> Note:
         if DISTANCES[steps.distance].amounts
         else "To give every variable the same weight, set `scale: zscore`."
     )
+    cause = f"With `scale: {steps.scale}`"
+    if steps.blocks:
+        cause, advice = "As weighted", "Lower its table's `weight`, or give it `scale: zscore`."
     percent = f"{share:.0%}" if share < 0.99 else "over 99%"
     text = (
-        f"With `scale: {steps.scale}`, “{name}” holds {percent} of the variance, so it largely"
+        f"{cause}, “{name}” holds {percent} of the variance, so it largely"
         f" decides the clusters by itself. {advice}"
     )
     return Note("warning", text, [name])

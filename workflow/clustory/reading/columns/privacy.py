@@ -132,7 +132,8 @@ def _is_marked(contact: str) -> bool:
 
 
 def _is_headed(name: str, kind: str) -> bool:
-    return fits(name, *known("people")[kind])
+    """Also without the table's name, which one of several columns of that name gets."""
+    return any(fits(each, *known("people")[kind]) for each in {name, name.partition(" (")[0]})
 
 
 @cache

@@ -6,7 +6,7 @@ from clustory.errors import listed
 from clustory.figures.view import View
 from clustory.records.prepared import Prepared
 from clustory.report import distance_sentences, removal
-from clustory.report.contributions import for_each_table, joining_method
+from clustory.report.contributions import for_each_table, joining_method, stacking_sentence
 from clustory.report.methods.paragraphs import Methods
 from clustory.settings.distance_table import DISTANCES
 from clustory.settings.transform_table import TRANSFORMS
@@ -67,7 +67,9 @@ def describe_data(methods: Methods, results: View) -> None:
     notes = [*results.table.notes, *prepared.notes]
     if left_out := [note.left_out for note in notes if note.left_out]:
         methods.say(f"That is without {joined(left_out)}.")
-    methods.say(*for_each_table(results, partial(_steps, methods.references)))
+    methods.say(
+        stacking_sentence(results), *for_each_table(results, partial(_steps, methods.references))
+    )
     methods.say(*joining_method(results, methods.cite))
 
 
