@@ -92,6 +92,7 @@ def fit_baseline(table: Table, prepared: Prepared, labels: Ints) -> Baseline:
     separation = sizes_of(present) @ (centres_of(matrix, present) - matrix.mean(axis=0)) ** 2
     if DISTANCES[steps.distance].mixed:  # it takes each variable in units of its range
         separation /= np.where((ranges := np.ptp(matrix, axis=0)) > 0, ranges, 1) ** 2
+        separation[prepared.one_hot] /= 2  # another level changes two columns, and counts once
     # An effect that is removed from the distances stays in new rows' variables.
     if steps.coordinates and steps.slopes is None and prepared.removed_slopes.size:
         design = batch_effects.design_of(prepared.removed, steps.effects)[rows]
