@@ -46,10 +46,9 @@ NAMES = [
     "?1",
     "",
 ]
-# What each run sets. Its table is of counts if that has a transform.
 RUNS = {
     "edited": {"use": "level_3", "split": 1, "merge": [2, 3], "names": {2: "it's\x7f"}},
-    "set k": {"k": 5, "use": "WARD_K5", "split": 2, "transform": "log1p"},
+    "set k": {"k": 5, "use": "WARD_K5", "split": 2},
     "own labels": {"use": "kind", "names": {"no": "named"}},
 }
 # Takes one random action for each three numbers, and notes all that the reader then gets.
@@ -101,8 +100,16 @@ def table_of(are_counts):
 
 
 def analysed(name):
-    settings = {"annotations": ["kind"], "categorical": ["sort"]} | RUNS[name]
-    return clustory.analyse(table_of("transform" in settings), **settings, **QUICK)._analysis
+    """The run that sets k also has two tables, of which one holds counts."""
+    amounts, reading = (
+        table_of(are_counts=False),
+        {"annotations": ["kind"], "categorical": ["sort"]},
+    )
+    if name != "set k":
+        return clustory.analyse(amounts, **reading, **RUNS[name], **QUICK)._analysis
+    counts = {"path": table_of(are_counts=True).iloc[2:, :-2], "transform": "log1p"}
+    tables = {"a": amounts.iloc[:, :-2], "b": counts}
+    return clustory.analyse(tables=tables, **RUNS[name], **QUICK)._analysis
 
 
 def repeated(run, pasted, file):
@@ -163,7 +170,8 @@ def test_a_run_repeats_whatever_the_reader_does(visit, saved, edited, tmp_path, 
         for cluster, markers in enumerate(shown["markers"]):
             leading = profiles.leading(cluster, MAX_MARKERS)
             words = [marker.replace("%", "e-2").split() for marker in markers]
-            assert [each[-4] for each in words] == [profiles.variables[n] for n in leading]
+            for marker, variable in zip(markers, leading, strict=True):
+                assert f" {profiles.variables[variable]} " in marker
             means = np.c_[profiles.mean[cluster], profiles.mean_elsewhere[cluster]][leading]
             numbers = np.array([each[-3::2] for each in words], float).reshape(-1, 2)
             assert numbers == pytest.approx(means, rel=0.005, abs=0.006)
@@ -174,6 +182,7 @@ def test_a_run_repeats_whatever_the_reader_does(visit, saved, edited, tmp_path, 
 @pytest.mark.parametrize("ranked", [300, 60], ids=["all ranked", "screened"])
 def test_the_shortlist_has_the_markers_that_only_a_finer_level_shows(made_up, monkeypatch, ranked):
     monkeypatch.setattr(piece_markers, "MAX_SUMS", 0)
+    monkeypatch.setattr(piece_markers, "MIN_RANKED_VARIABLES", ranked)
     monkeypatch.setattr(piece_markers, "MAX_RANKED_VALUES", 120 * ranked)
     results, fine = made_up(rows=120, columns=300, k=2, spread=4), np.arange(120) % 4
     results.table.values[np.arange(120), 290 + fine] += 60

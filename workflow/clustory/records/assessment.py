@@ -57,6 +57,7 @@ class Profiles:
     cohens_d: Floats
     specificity: Floats
     markers: Ints  # each cluster's variables by decreasing specificity, and then by the size of d
+    units: Floats  # each variable's `unit`, which with `tables` is that of its own
     owners: list[str] = field(default_factory=list)  # with `tables`, each variable's
     counted: list[str] = field(default_factory=list)  # and the tables that are ranked as counts
 

@@ -64,7 +64,7 @@ def explorer_data(results: View) -> dict[str, Any]:
         ],
         "settling": settling_data(results, rows),
         "missingColour": GREY,
-        "ranking": ranking_constants(results),
+        "ranking": ranking_constants(),
         "needsApostrophe": NEEDS_APOSTROPHE.pattern,
         "colourings": {
             "Partitions": _partitions(results, rows),
@@ -179,7 +179,7 @@ def _variables(results: View, variables: list[int], rows: Ints) -> list[dict[str
         _numbers(
             found.variables[n] + ("" if found.one_hot[n] else suffix), column, ramp_for(column)
         )
-        | {"isIndicator": bool(found.one_hot[n])}
+        | {"isIndicator": bool(found.one_hot[n]), "unit": float(found.units[n])}
         for n, column in zip(variables, values.T, strict=True)
     ]
 

@@ -15,17 +15,15 @@ from clustory.records.prepared import Prepared
 from clustory.report.clusters import MAX_MARKERS
 from clustory.report.packing import pack, pack_counts
 
-MAX_ROWS = 100_000
-MAX_RANKED_VALUES = 3_000_000
+MAX_RANKED_VALUES, MIN_RANKED_VARIABLES = 4_000_000, 200
 MAX_SCREENED_VALUES = 10_000_000
-MAX_SUMS = 10_000  # pieces times variables, in the page
-MIN_VARIABLES = 30
+MAX_SUMS = 20_000  # pieces times variables, in the page
+MIN_VARIABLES, MAX_VARIABLES = 30, 300
 
 
-def ranking_constants(results: View) -> dict[str, float]:
+def ranking_constants() -> dict[str, float]:
     """What the page's copy of `specificity` needs."""
     return {
-        "unit": results.description.profiles.unit,
         "minTelling": MIN_TELLING,
         "maxFold": markers.MAX_FOLD,
         "priorCounts": markers.PRIOR_COUNTS,
@@ -44,9 +42,11 @@ def marker_sums(results: View, pieces: Ints, likely: list[Ints]) -> dict[str, An
     profiles, values = results.description.profiles, MarkerValues(results.table, results.prepared)
     if not profiles.variables:
         return None
-    rows = sample_rows(len(pieces), MAX_ROWS)
-    sets = [tuple(labels == each) for labels in likely for each in np.unique(labels)]
-    clusters = np.array(list(dict.fromkeys(sets)), float)  # 0 or 1, by pieces
+    rows = sample_rows(
+        len(pieces), MAX_RANKED_VALUES // min(len(values.names), MIN_RANKED_VARIABLES)
+    )
+    sets = {(flags := labels == n).tobytes(): flags for labels in likely for n in np.unique(labels)}
+    clusters = np.array([*sets.values()][:MAX_VARIABLES], float)  # 0 or 1, by pieces
 
     variables: Ints = np.arange(len(profiles.variables))
     if len(variables) > (most := MAX_RANKED_VALUES // len(rows)):
@@ -55,13 +55,14 @@ def marker_sums(results: View, pieces: Ints, likely: list[Ints]) -> dict[str, An
     sums, squares = _sums(values, variables, rows, pieces)
 
     kept: Ints = np.arange(len(variables))
-    if len(kept) > (most := max(MIN_VARIABLES, MAX_SUMS // clusters.shape[1])):
-        rankings = [_leading(sums, squares, each, profiles.unit) for each in clusters]
+    if len(kept) > (most := min(max(MIN_VARIABLES, MAX_SUMS // clusters.shape[1]), MAX_VARIABLES)):
+        rankings = [_leading(sums, squares, each, profiles.units[variables]) for each in clusters]
         kept = _in_turn([], rankings, most)
     known, total, rank_sum, deviation = sums[:, kept]
     return {
         "names": [profiles.variables[each] for each in variables[kept]],
         "isIndicator": profiles.one_hot[variables[kept]].tolist(),
+        "units": profiles.units[variables[kept]].tolist(),
         "rows": len(rows),
         "known": pack_counts(known),
         "total": pack(total, "f8"),
@@ -94,7 +95,7 @@ def _sums(values: MarkerValues, variables: Ints, rows: Ints, pieces: Ints) -> tu
     """`known`, `total`, `rank_sum` and `deviation` of RankSums, stacked, and its `squares`."""
     block = np.ascontiguousarray(values.values(variables, rows).T)
     is_known, count = ~np.isnan(block), int(pieces.max()) + 1
-    offsets = np.nan_to_num(values.transformed(block, variables[:, None]), neginf=0)
+    offsets = np.nan_to_num(values.transformed(block, variables), neginf=0)
     offsets -= offsets.sum(axis=1, keepdims=True) / is_known.sum(axis=1, keepdims=True).clip(1)
     cells = (np.arange(len(variables))[:, None] * count + pieces[rows])[is_known]
     sums = [
@@ -117,10 +118,13 @@ def _mean_ranks(block: Floats) -> Floats:
     return ranks
 
 
-def _leading(sums: Floats, squares: Floats, members: Floats, unit: float) -> Ints:
+def _leading(sums: Floats, squares: Floats, members: Floats, units: Floats) -> Ints:
     """The variables as one cluster ranks them. `members` has a 1 for each of its pieces."""
     known, total, rank_sum, deviation = sums @ np.c_[members, 1 - members]
+    score = np.empty(len(units))
     with np.errstate(divide="ignore", invalid="ignore"):
-        score = markers.specificity(known, total, rank_sum, unit)[:, 0].round(12)
+        for unit in np.unique(units):
+            some = units == unit
+            score[some] = markers.specificity(known[some], total[some], rank_sum[some], unit)[:, 0]
         between = deviation[:, 0] ** 2 * (1 / known).sum(axis=1) / squares  # rises with Cohen's d
-    return np.lexsort((-between, -score))
+    return np.lexsort((-between, -score.round(12)))

@@ -162,8 +162,14 @@ class MarkerValues:
         return self.transformed(entries.value, np.repeat(variables, np.diff(entries.starts)))
 
     def transformed(self, values: Floats, variables: Ints) -> Floats:
-        """Any values under that transform. `variables` says, by broadcasting, whose each is."""
-        return values if self.scale == "standardised" else self._transform(values, variables)
+        """Values under that transform, with one of `variables` for each along the first axis."""
+        if self.parts:
+            values = values.copy()
+            for own, _, places in self.parts:
+                some = np.isin(variables, places)
+                values[some] = own.transformed(values[some], places.searchsorted(variables[some]))
+            return values
+        return values if self.scale == "standardised" else self._transform(values.T, variables).T
 
     def _transform(self, values: Floats, variables: Ints) -> Floats:
         spec = TRANSFORMS[self.prepared.preparation.transform]

@@ -100,6 +100,7 @@ def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Pr
         markers=_ranking(score, found["cohens_d"]),
         owners=[],
         counted=[],
+        units=np.full(len(one_hot), unit),
         **found,
     )
 

@@ -33,7 +33,7 @@ function measure(variable, isMember) {
   const [[twiceRankSum], [inside]] = [summed(sums.twiceRankSum), summed(sums.deviation)];
   const [here, elsewhere] = [totals[0] / known, totals[1] / others];
   const auc = (twiceRankSum - known * (known + 1)) / (2 * known * others);
-  const specificity = specificityOf({ auc, known, others, here, elsewhere }, data.ranking.unit);
+  const specificity = specificityOf({ auc, known, others, here, elsewhere }, sums.units[variable]);
   // Among equally specific variables, Cohen's d rises with the share of the squares between the sides.
   const between = (inside ** 2 * (1 / known + 1 / others)) / sums.squares[variable];
   const [name, isIndicator] = [sums.names[variable], sums.isIndicator[variable]];

@@ -51,12 +51,13 @@ function levelMark({ title, codes, levels }, ...sides) {
 function marksOf(inside) {
   const selected = new Set(inside);
   const outside = rows.filter((row) => !selected.has(row));
-  const markOf = (each, unit) => {
+  const markOf = (each) => {
     const [ours, others] = [inside, outside].map((members) => members.filter((row) => !Number.isNaN(each.values?.[row])));
     const mark = (each.codes ? levelMark : numberMark)(each, ours, others);
-    return { ...mark, specificity: specificityOf({ ...mark, known: ours.length, others: others.length }, unit) };
+    return { ...mark, specificity: specificityOf({ ...mark, known: ours.length, others: others.length }, each.unit) };
   };
-  return [...variables.map((each) => markOf(each, data.ranking.unit)), ...annotations.map((each) => markOf(each, 0))]
+  return [...variables, ...annotations]
+    .map(markOf)
     .filter(standsOut)
     .sort((a, b) => b.specificity - a.specificity)
     .slice(0, MAX_MARKS);
