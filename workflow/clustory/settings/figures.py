@@ -56,7 +56,7 @@ class Figures(Section):
     """How the figures look. Changing one of these only redraws them."""
 
     width_mm: Annotated[float, Field(ge=80, le=500)] = 183
-    """The width of every figure, from 80 to 500. Text keeps its size, and panels are rearranged."""
+    """The width of every figure but `summary`, from 80 to 500. Text keeps its size at any width."""
     formats: OneOrMore[Literal["png", "pdf", "svg"]] = ["png", "pdf"]
     """The files of each figure. The PNG is always written, because the report shows it."""
     colours: dict[str, Colour] = {}
