@@ -119,7 +119,8 @@ def _join(
     one_hot = np.concatenate([each.one_hot for each in alone])
     order = np.argsort(one_hot, kind="stable")
     owners = np.repeat(np.arange(len(alone)), [len(each.variables) for each in alone])[order]
-    matrix = np.full((len(rows), len(order)), np.nan, np.result_type(*(x.matrix for x in alone)))
+    largest = max((each.matrix for each in alone), key=np.size)  # it may be in single precision
+    matrix = np.full((len(rows), len(order)), np.nan, largest.dtype)
     blocks, columns, encodings, start = [], [], [], 0
     for number, (part, found) in enumerate(zip(table.parts, alone, strict=True)):
         own_ids = pd.Index(compress(ids, has[:, number]))
