@@ -208,7 +208,8 @@ def test_points_land_where_their_values_say_on_one_scale(made_up, rows):
 
 
 def _with_no_new_rows(view):
-    view.assigned = Assigned(["empty"], np.array([0]), view.pca.scores[:1] * np.nan, [])
+    scores, shares = view.pca.scores[:1] * np.nan, np.full(2, 0.5)
+    view.assigned = Assigned(["empty"], np.array([0]), np.zeros(1), scores, shares, [])
     return view
 
 

@@ -49,7 +49,8 @@ def add_outcomes(results):
 def test_no_text_overlaps_or_runs_off(made_up, shape, width_mm):
     results = made_up(**SHAPES[shape], settings=Figures(width_mm=width_mm))
     scores = results.pca.scores[[0, 0, 1]] * [[np.nan], [1], [1e6]]
-    results.assigned = Assigned(["empty", "near", "far"], np.array([0, 1, 0]), scores, [])
+    labels, shares = np.array([0, 1, 0]), np.full(results.selected.k, 1 / results.selected.k)
+    results.assigned = Assigned(["empty", "near", "far"], labels, labels * 1.0, scores, shares, [])
     add_outcomes(results)
     faults = {}
     for name in FIGURES.keys() - {"distances", "removal"}:
