@@ -8,6 +8,7 @@ from benchmarks import (
     ablation,
     accuracy,
     atlas,
+    batches,
     guards,
     labelled,
     maps,
@@ -27,6 +28,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "numerics": numerics.against_libraries,
     "trees": partitions.trees_over_cells,
     "memory": memory.estimates_against_peaks,
+    "batches": lambda _folder: batches.against_harmonypy(sources),
     "accuracy": lambda _folder: accuracy.against_peers(tables(), arguments.seed),
     "ablation": lambda _folder: ablation.switch_each_off(tables(), arguments.seed),
     "guards": lambda _folder: guards.switch_each_off(tables(), arguments.seed),
@@ -37,14 +39,17 @@ parser.add_argument(
     "parts",
     nargs="*",
     metavar="PART",
-    help=f"any of {', '.join(PARTS)}; after the last three, folders of labelled tables",
+    help=f"any of {', '.join(PARTS)}; after the last four, folders of tables",
 )
 parser.add_argument("--folder", type=Path, help="keep the tables and runs here")
 parser.add_argument("--seed", type=int, default=0, help="for accuracy: the seed and row order")
 arguments: argparse.Namespace = parser.parse_args()
-sources = [Path(part) for part in arguments.parts if part not in PARTS]
+sources: list[Path] = [Path(part) for part in arguments.parts if part not in PARTS]
 for source in sources:
-    if not {"accuracy", "ablation", "guards"} & {*arguments.parts} or not source.is_dir():
+    if (
+        not {"batches", "accuracy", "ablation", "guards"} & {*arguments.parts}
+        or not source.is_dir()
+    ):
         parser.error(f"{source} is neither a part nor, after one that takes them, a folder")
 
 

@@ -15,7 +15,7 @@ FASHION = Path("/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz")
 CELL_TYPES, PROGRAMMES = 20, 25
 
 
-def _types_and_activities(rows: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
+def types_and_activities(rows: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
     abundance = np.linspace(1, 8, CELL_TYPES)
     kind = rng.choice(CELL_TYPES, rows, p=abundance / abundance.sum())
     activity = 2 * rng.normal(size=(CELL_TYPES, PROGRAMMES))[kind]
@@ -25,7 +25,7 @@ def _types_and_activities(rows: int, rng: np.random.Generator) -> tuple[Ints, Fl
 def cells(rows: int, genes: int) -> pd.DataFrame:
     """Log counts of cells of 20 unevenly common types, which differ in gene programmes."""
     rng = np.random.default_rng(0)
-    kind, activity = _types_and_activities(rows, rng)
+    kind, activity = types_and_activities(rows, rng)
     programmes = rng.choice([-0.25, 0, 0.25], (PROGRAMMES, genes), p=[0.05, 0.9, 0.05])
     rate = np.exp(activity @ programmes + rng.uniform(-2, 1, genes))
     counts = rng.poisson(rate * rng.gamma(10, 0.1, (rows, 1)))
@@ -50,7 +50,7 @@ def counts_file(folder: Path, rows: int, genes: int) -> Path:
     file, rng = folder / f"counts_{rows}_{genes}.h5ad", np.random.default_rng(0)
     if file.exists():
         return file
-    kind, activity = _types_and_activities(rows, rng)
+    kind, activity = types_and_activities(rows, rng)
     programmes = rng.choice([-0.25, 0, 0.25], (PROGRAMMES, genes), p=[0.02, 0.96, 0.02])
     level, parts = rng.normal(-4.2, 1.7, genes), []
     for some in np.array_split(activity, 1 + rows // 1000):

@@ -71,16 +71,27 @@ def cells(rng: Generator) -> None:
         means += [mean] * size
     depths = rng.lognormal(0, 0.25, (len(means), 1))
     counts = counts_around(rng.permutation(means) * depths, 0.2, rng)
+    write_10x(counts, genes, "blood", rng)
+    # The second day shifts every gene, and the monocytes' further. It alone has a fifth kind.
+    day = np.array(means) * rng.lognormal(0, 0.4, len(genes))
+    day[260:400] *= rng.lognormal(0, 0.6, len(genes))
+    day[:40] = np.exp(base + rng.normal(0, 1, len(genes)))
+    day[:40, : len(markers)] = 0.05
+    write_10x(counts_around(rng.permutation(day)[:400], 0.2, rng), genes, "day2", rng)
+
+
+def write_10x(counts: NDArray, genes: list[str], folder: str, rng: Generator) -> None:
+    """Cells by genes, with made-up barcodes."""
     entries = [f"{g + 1} {c + 1} {counts[c, g]}\n" for c, g in np.argwhere(counts)]
     header = "%%MatrixMarket matrix coordinate integer general\n"
     header += f"{len(genes)} {len(counts)} {len(entries)}\n"
-    write(header + "".join(entries), "blood/matrix.mtx.gz")
+    write(header + "".join(entries), f"{folder}/matrix.mtx.gz")
     barcodes = (
         "".join(letters) + "-1\n" for letters in rng.choice(list("ACGT"), (len(counts), 16))
     )
-    write("".join(barcodes), "blood/barcodes.tsv.gz")
+    write("".join(barcodes), f"{folder}/barcodes.tsv.gz")
     features = (f"SIM{n:03}\t{gene}\tGene Expression\n" for n, gene in enumerate(genes, 1))
-    write("".join(features), "blood/features.tsv.gz")
+    write("".join(features), f"{folder}/features.tsv.gz")
 
 
 def customers(rng: Generator, numbers: range, name: str) -> None:

@@ -1,5 +1,7 @@
 """Principal coordinates (Gower 1966): points whose Euclidean distances imitate other distances."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.linalg import eigh
 
@@ -59,8 +61,13 @@ def principal_coordinates(products: Floats) -> tuple[Floats, Floats]:
 def leading_axes(prepared: Prepared, count: int, threads: int = 1) -> Pca:
     """The first `count` principal components or, for another distance, principal coordinates.
 
-    Coordinates are no sums of variables, so their loadings are the variables' correlations.
+    Coordinates, and an embedding's components, are no sums of variables, so their loadings are the
+    variables' correlations.
     """
+    if prepared.embedded:
+        pca = principal_components(prepared.points, count, threads)
+        loadings = _correlations(prepared.matrix, pca.scores)
+        return replace(pca, loadings=loadings, directions=pca.loadings)
     distance, found = prepared.preparation.distance, prepared.preparation.coordinates
     if distance == "euclidean":
         return principal_components(prepared.matrix, count, threads)

@@ -51,9 +51,11 @@ def take_rows(table: Table, rows: Ints) -> Table:
         replace(x, table=take_rows(x.table, np.flatnonzero(pd.Index(x.table.ids).isin(ids))))
         for x in table.parts
     ]
+    own = table.embedding
     return replace(
         table,
         ids=ids,
+        embedding=own and replace(own, table=take_rows(own.table, rows)),
         values=matrices.take(table.values, rows),
         undetected=None if table.undetected is None else table.undetected[rows],
         maps={name: layout[rows] for name, layout in table.maps.items()},

@@ -12,9 +12,19 @@ SEARCH_COLUMNS = 100
 ROWS_PER_COMPONENT, MIN_COMPONENTS = 6, 8
 
 
+def embedding_named(setting: str | int) -> str | None:
+    """The entry of `obsm` that the setting `space` names, if it names one."""
+    return setting if isinstance(setting, str) and setting not in ("auto", "full") else None
+
+
+def _is_auto(setting: str | int) -> bool:
+    """An embedding stands in for the variables, and is then treated as they would be."""
+    return isinstance(setting, str) and setting != "full"
+
+
 def components_used(rows: int, variables: int, setting: str | int) -> int | None:
     """How many components stand in for the variables; None if the variables are used."""
-    if setting == "auto":
+    if _is_auto(setting):
         most_rows = NOISY_ROWS if variables > NOISY_VARIABLES else AUTO_ROWS
         return AUTO_COMPONENTS if rows > most_rows and variables > AUTO_COMPONENTS else None
     return None if setting == "full" else min(int(setting), rows - 1, variables)
@@ -38,7 +48,7 @@ def candidate_components(rows: int, variables: int, setting: str | int) -> int |
 
     There a wide table always gets components: with few rows, only the first few are above noise.
     """
-    if setting == "auto" and variables > AUTO_COMPONENTS:
+    if _is_auto(setting) and variables > AUTO_COMPONENTS:
         wanted = max(MIN_COMPONENTS, min(rows // ROWS_PER_COMPONENT, AUTO_COMPONENTS))
         return min(wanted, rows - 1)
     return components_used(rows, variables, setting)

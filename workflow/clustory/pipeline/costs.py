@@ -123,6 +123,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     keeps_zeros = dataset.transform == "auto" or TRANSFORMS[dataset.transform].keeps_zeros
     filled_in = 0 if keeps_zeros else 2 * per_column * shape.columns
     design = min(50 * per_column, 8e-6 * limits.MAX_REMOVED_CELLS) * 3 * bool(plan.remove)
+    design += (3 * 8e-6 * min(rows, 10_000) * columns + 4e-5 * side**2) * bool(plan.remove)  # local
     preparing = table + 2 * matrix + filled_in + design
     preparing_seconds = (whole_table + whole) / 300
     if takes_values_as_measured(dataset.distance):

@@ -18,6 +18,7 @@ from clustory.machine import one_blas_thread, usable_cores
 from clustory.pipeline.labelled import Labelled, annotated_ids, own_rows
 from clustory.pipeline.model_file import open_model
 from clustory.reading.columns.names import folded
+from clustory.reading.embedding import read_embedding
 from clustory.reading.inputs import read_new_inputs
 from clustory.reading.metadata import with_annotations
 from clustory.reading.problems import naming_the_file
@@ -132,6 +133,10 @@ def place_new_rows(
         raise UserError(NO_NEW_ROWS)
     table = read_new_inputs(inputs, model.template)
     described = with_annotations(table, model.template.removed, sample_sheet)
+    if name := model.template.embedding:
+        advice = "The clusters were made in it, so add the new rows' places in the same embedding."
+        own = read_embedding(table, inputs, name, advice).table
+        described = replace(own, annotations=described.annotations)
     with naming_the_file(listed([x.reading.path for x in inputs])), one_blas_thread():
         placed = assign_rows(described, model, threads)
     return table, replace(placed, notes=_reading_notes(table, model.template) + placed.notes)

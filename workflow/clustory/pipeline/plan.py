@@ -6,7 +6,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self, TypeVar, get_args
 
-from clustory.analysis.space import AUTO_COMPONENTS
+from clustory.analysis.space import AUTO_COMPONENTS, embedding_named
 from clustory.errors import listed
 from clustory.limits import Linkage
 from clustory.reading.sources import Input, Source, sources_among
@@ -83,6 +83,7 @@ class Purpose:
     takes_text: bool  # columns of categories are analysed
     holds_distances: bool
     outcomes: list[str]
+    embedding: str | None  # the entry of `obsm` to read too
 
 
 @dataclass(frozen=True)
@@ -234,8 +235,9 @@ class Plan:
     def purpose(self) -> Purpose:
         """What else decides how the table is read."""
         own, distance = self.dataset, self.dataset.distance
-        is_matrix = distance == "precomputed"
-        return Purpose(self.remove, DISTANCES[distance].mixed, is_matrix, own.outcome_columns)
+        takes_text, is_matrix = DISTANCES[distance].mixed, distance == "precomputed"
+        embedding = embedding_named(own.space)
+        return Purpose(self.remove, takes_text, is_matrix, own.outcome_columns, embedding)
 
     @property
     def chosen_by_clustering(self) -> bool:

@@ -114,12 +114,21 @@ class Table:
     undetected: Flags | None = None  # the values that were filled in for <LOD or Undetermined
     distances: Floats | None = None  # a square matrix that the user gave in place of variables
     origin: Origin | None = None  # None for a matrix, and where the observations are columns
+    embedding: "Embedding | None" = None  # the entry of `obsm` that `space` names
     parts: list["Part"] = field(default_factory=list)  # under `tables`, those that were joined
 
     @property
     def owners(self) -> list[str]:
         """The name of the table that each of `variables` is from. Empty without `tables`."""
         return [part.name for part in self.parts for _ in part.table.variables]
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """The user's own coordinates of the observations, which are clustered in their place."""
+
+    name: str
+    table: Table
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ class Template:
     high: Floats | None = field(metadata={"alias": "above_limit"})
     removed: list[str] = field(default_factory=list)  # under `remove`; new rows need them too
     share_of_limit: float = 0.5  # what a cell such as <8 becomes, as a share of a positive limit
+    embedding: str | None = None  # the entry of `obsm` that is prepared in the variables' place
     parts: dict[str, "Template"] = field(default_factory=dict)  # with `tables`, that of each
 
 

@@ -179,6 +179,7 @@ class Prepared:
     removed: list[Annotation] = field(default_factory=list)  # those of `remove`, for these rows
     # What was taken out of `matrix`, in its units: design columns by measured variables.
     removed_slopes: Floats = field(default_factory=_no_numbers)
+    embedded: "Prepared | None" = None  # `Table.embedding`, for the same rows
     # With `tables`, each as prepared alone but without its matrix, and which rows have each.
     parts: dict[str, "Prepared"] = field(default_factory=dict)
     has_tables: Flags = field(default_factory=lambda: np.empty((0, 0), bool))
@@ -200,4 +201,9 @@ class Prepared:
         if self.placed is not None:
             return self.placed
         coordinates = self.preparation.coordinates
-        return self.matrix if coordinates is None else coordinates.points
+        return self.clustered.matrix if coordinates is None else coordinates.points
+
+    @property
+    def clustered(self) -> "Prepared":
+        """The user's own embedding if `space` names one, or else these variables."""
+        return self.embedded or self

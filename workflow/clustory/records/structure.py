@@ -22,7 +22,13 @@ class Pca:
     above_noise: int
     notes: list[Note]
     distance: str = "euclidean"
-    directions: Floats | None = None  # for coordinates, the columns of `Prepared.points` by axes
+    # For coordinates or the user's own embedding, the columns of `Prepared.points` by axes.
+    directions: Floats | None = None
+
+    @property
+    def has_correlations(self) -> bool:
+        """Whether the axes are no sums of the variables, so that `loadings` are correlations."""
+        return self.directions is not None
 
     @property
     def of_distances(self) -> bool:

@@ -55,9 +55,20 @@ def drivers(results: View) -> str:
     return " ".join([*list(found.values())[:MAX_DRIVERS], *more])
 
 
+def embedding_sentence(results: View) -> str:
+    """What came from the user's own embedding, if `space` names one."""
+    if not (own := results.table.embedding):
+        return ""
+    return (
+        f"The clusters, tests, components and maps come from the file's “{own.name}”"
+        f" ({counted(len(own.table.variables), 'dimension')}), and only the markers and heatmaps"
+        " from its variables. Any gap that the embedding itself made counts as real."
+    )
+
+
 def distance_and_removal(results: View) -> str:
     """What the analysis was of, if it was not of the Euclidean distances in the table as it is."""
-    sentences = []
+    sentences = [embedding_sentence(results)] if results.table.embedding else []
     if results.pca.of_distances:
         name = distance_name(results.pca.distance)
         sentences.append(f"Observations were compared by the {name} distances.")

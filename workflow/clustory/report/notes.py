@@ -44,6 +44,9 @@ def space_of(results: View, columns: int) -> str:
     """In words, the space of a stage that recorded so many columns."""
     whole = columns == results.prepared.points.shape[1]
     noun = f"principal {results.pca.noun}"
+    if own := results.table.embedding:
+        which = counted(columns, "dimension") if whole else f"leading {counted(columns, noun)}"
+        return f"the {which} of “{own.name}”"
     if whole and not results.pca.of_distances:
         return f"all {columns:,} prepared variables" if columns > 1 else "the one variable"
     if whole and not results.prepared.preparation.coordinates:

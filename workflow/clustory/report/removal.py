@@ -20,7 +20,7 @@ def removed_names(results: View) -> str:
 
 
 def _corrected_locally(results: View) -> str:
-    steps = results.prepared.preparation
+    steps = results.prepared.clustered.preparation
     every = [steps, *(block.preparation for block in steps.blocks)]
     return joined(list(dict.fromkeys(f"“{each.name}”" for own in every for each in own.local)))
 

@@ -102,6 +102,12 @@ class Dataset(Combining, Describing, Analysing, Preparing, Subsetting, Reading):
             )
         if self.distance == "precomputed" and isinstance(self.path, list) and len(self.path) > 1:
             raise UserError("matrices of distances cannot be stacked. Give one `path`.")
+        if (
+            self.space not in ("auto", "full")
+            and isinstance(self.space, str)
+            and distances != {"euclidean"}
+        ):
+            raise UserError(f"`space: {self.space}` takes the Euclidean `distance`. Remove one.")
         new = self.assign
         if new and not (set(new) <= set(self.tables) if isinstance(new, dict) else not self.tables):
             form = f"a file for any of {listed([*self.tables])}" if self.tables else "one file"

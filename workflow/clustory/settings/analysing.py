@@ -97,8 +97,8 @@ _SECTIONS: dict[str, Any] = {
 class _Common(Section):
     metadata: Location | None = None
     """A second table of annotations, joined by observation id."""
-    space: Literal["auto", "full"] | Count = "auto"
-    """All variables, or so many components. `auto` takes up to 50 components of a wide table."""
+    space: Literal["auto", "full"] | Count | Annotated[str, Field(pattern=r"^[^\d.-]")] = "auto"
+    """All variables, so many components, or an entry of `obsm`. `auto` takes up to 50 if wide."""
     k: K = "auto"
     """The number of clusters. `auto` lets each method search, and recommends the best."""
     kmeans: KMeans = Field(default_factory=KMeans)

@@ -85,7 +85,7 @@ def fit_baseline(table: Table, prepared: Prepared, labels: Ints) -> Baseline:
     """Sum up the old rows, whose clusters from 1 are `labels`."""
     steps, rows = prepared.preparation, sample_rows(len(labels), MAX_COMPARED_ROWS)
     matrix, original = (
-        prepared.matrix[rows].astype(float),
+        matrices.take(prepared.matrix, rows).astype(float),
         as_read(table, steps, prepared.rows[rows]),
     )
     present = np.unique(labels[rows], return_inverse=True)[1] + 1
@@ -118,7 +118,7 @@ def shift_notes(table: Table, steps: Preparation, matrix: Floats, old: Baseline)
     """
     rows = sample_rows(len(matrix), MAX_COMPARED_ROWS)
     original = as_read(table, steps, rows)
-    values = np.where(np.isnan(original), np.nan, matrix[rows])
+    values = np.where(np.isnan(original), np.nan, matrices.take(matrix, rows))
     known, moved = (~np.isnan(values)).sum(axis=0).clip(1), np.zeros(values.shape[1])
     for share, quantile in zip(QUANTILES, old.quantiles, strict=True):
         below = (values < quantile - old.slack).sum(axis=0) / known - share

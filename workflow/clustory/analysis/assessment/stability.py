@@ -70,10 +70,11 @@ def draw_pool(
         added = wanted[np.argsort(turn[wanted], kind="stable")[:MAX_ADDED_ROWS]]
         rows = np.r_[shuffled[:RANDOM_ROWS], shuffled[added]]
     # The step between two answers or two levels is no gap.
-    values = take(prepared.matrix, rows)
+    values = take(prepared.clustered.matrix, rows)
     steps = np.diff(np.sort(values[:COUNTED_ROWS], axis=0), axis=0) > 0
     continuous = steps.sum(axis=0) >= MAX_STEPPED_VALUES
-    scores = values @ (pca.loadings[:, : points.shape[1]] * continuous[:, None])
+    loadings = pca.rotation if prepared.embedded else pca.loadings
+    scores = values @ (loadings[:, : points.shape[1]] * continuous[:, None])
     directions, sizes, _ = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False)
     return Pool(rows, points, directions[:, sizes > 1e-6 * sizes[0]] * np.sqrt(len(rows)))
 

@@ -22,7 +22,7 @@ def dominance_warnings(prepared: Prepared, labels: Ints, verdict: Verdict) -> li
     """
     steps, measured = prepared.preparation, int(np.count_nonzero(~prepared.one_hot))
     names = prepared.variables[:measured] + [each.name for each in steps.encodings]
-    if len(names) < 2:
+    if len(names) < 2 or prepared.embedded:
         return []
     # A categorical variable has a column for each level.
     widths = [1] * measured + [len(each.levels) for each in steps.encodings]

@@ -7,6 +7,7 @@ would put all that lack it in one place between the groups, where they would pas
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,12 @@ from clustory.records.prepared import Block, Filling, Preparation, Prepared
 from clustory.settings.preparing import Preparing
 from clustory.wording import counted, told_apart
 
+AS_IT_IS: dict[str, Any] = {
+    "min_total": None,
+    "transform": "none",
+    "top_variables": None,
+    "scale": "center",
+}
 COMPARED_COMPONENTS = 10  # of each table; in all its variables, a few rows are nearest to most
 MAX_LACKING = 2 / 3  # beyond that, each donor's recipients would pass for a cluster
 MIXED_DONORS = 8
@@ -45,7 +52,8 @@ def prepare_tables(
         threads: How many processors to use.
     """
     if not table.parts:
-        return prepare(table, **dict(settings[""]), annotations=annotations, threads=threads)
+        found = prepare(table, **dict(settings[""]), annotations=annotations, threads=threads)
+        return _with_embedding(found, table, threads)
     table = replace(table, annotations=list(annotations or table.annotations))
     has = np.zeros((len(table.ids), len(table.parts)), bool)
     kept, notes, parts = np.ones(len(table.ids), bool), [], []
@@ -71,6 +79,18 @@ def prepare_tables(
     weights = [getattr(settings[part.name], "weight", 1.0) for part in table.parts]
     joined = _join(table, parts, weights, np.flatnonzero(kept), has[kept], threads)
     return replace(joined, notes=joined.notes + notes)
+
+
+def _with_embedding(prepared: Prepared, table: Table, threads: int) -> Prepared:
+    """An embedding is taken as it is, but for what is removed."""
+    if not table.embedding:
+        return prepared
+    own, names = take_rows(table.embedding.table, prepared.rows), [x.name for x in prepared.removed]
+    with naming(table.embedding.name):
+        found = prepare(
+            own, **AS_IT_IS, remove=names, annotations=prepared.removed, threads=threads
+        )
+    return replace(prepared, embedded=replace(found, rows=prepared.rows))
 
 
 def table_alone(table: Table, part: Part) -> tuple[Table, Ints]:

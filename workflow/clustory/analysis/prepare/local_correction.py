@@ -26,12 +26,13 @@ MIN_ROWS = 300
 MAX_FITTED_ROWS = 10_000
 MIXING_NEIGHBOURS = 15
 WELL_MIXED = 0.9  # of the mixing that chance would give
-MAX_CLUSTERS, ROWS_PER_CLUSTER = 50, 30
+MAX_CLUSTERS, ROWS_PER_CLUSTER = 100, 30
 MIN_PIECE_ROWS = 3
 MAX_PARTNERS = 32  # the largest batches; comparing all pairs of hundreds would take minutes
-WIDTHS = (0.2, 0.2, 0.1, 0.1, 0.05, 0.05)  # of each round's kernel, as shares of the variance
+ROUNDS = 6
+WIDTH = 0.1  # of the soft clusters, as a share of the variance
 # Two unrelated populations are about 2 apart, in squared distances from the centre of the data.
-MAX_GAP = 0.9
+MAX_GAP = 0.6
 MIN_GAIN = 0.02  # in the mismatch; less is not worth a change to the data
 POOR_MATCH = 0.25  # a lesser mismatch is no reason to doubt the linear removal
 
@@ -87,13 +88,16 @@ def _fit(
     most = max(MIN_BATCH_ROWS, MAX_FITTED_ROWS // len(large))
     parts = [order[column.values[order] == code][:most] for code in large]
     batches = np.repeat(np.arange(len(large)), list(map(len, parts)))
-    pca = principal_components(matrix[np.concatenate(parts)], AUTO_COMPONENTS, threads)
+    pca = principal_components(
+        matrices.take(matrix, np.concatenate(parts)), AUTO_COMPONENTS, threads
+    )
     scores, axes = (
         np.ascontiguousarray(x[:, :AUTO_COMPONENTS]) for x in (pca.scores, pca.loadings)
     )
-    near = nearest(scores, scores, MIXING_NEIGHBOURS, threads, skip_self=True)[0]
+    near, apart = nearest(scores, scores, MIXING_NEIGHBOURS, threads, skip_self=True)
     mixed, by_chance = mixing(near, batches)
-    if mixed >= WELL_MIXED * by_chance:
+    # Rows that repeat, as ratings do, stay neighbours within their batch however small its effect.
+    if mixed >= WELL_MIXED * by_chance or np.median(apart[:, 0]) < 1e-6 * scores.std():
         return None
     taken = (slopes[large] - effect.centre @ slopes) @ axes
     taken[:, pca.above_noise :] = 0
@@ -128,19 +132,19 @@ def fit_shifts(
 def _fit_rounds(scores: Floats, batches: Ints, weights: Floats) -> tuple[list[Round], float]:
     """Also the mismatch that they leave."""
     scores, rounds = scores.copy(), []
-    for width in WIDTHS:
-        pieces = _pieces(scores, batches, width)
+    for _ in range(ROUNDS):
+        pieces = _pieces(scores, batches)
         shifts = np.array([_shifts(pieces, batch, weights) for batch in range(len(weights))])
         rounds.append(Round(pieces.centres, pieces.width, shifts))
         for batch in range(len(weights)):
-            scores[batches == batch] = moved(scores[batches == batch], batch, rounds[-1:])
+            scores[batches == batch] = _moved(scores[batches == batch], batch, rounds[-1:])
     return rounds, _mismatch(scores, batches)
 
 
-def _pieces(scores: Floats, batches: Ints, share: float) -> Pieces:
+def _pieces(scores: Floats, batches: Ints) -> Pieces:
     count = min(MAX_CLUSTERS, len(scores) // ROWS_PER_CLUSTER)
     labels, _ = quick_kmeans(scores, count, seed=0, restarts=1, improve=False)
-    centres, width = centres_of(scores, labels), share * float(scores.var(axis=0).sum())
+    centres, width = centres_of(scores, labels), WIDTH * float(scores.var(axis=0).sum())
     within = ((scores - centres[labels - 1]) ** 2).sum(axis=1).mean()
     memberships = _memberships(scores, centres, width) + 1e-100  # no piece is quite empty
     means, errors, counts = [], [], []
@@ -176,7 +180,7 @@ def _shifts(pieces: Pieces, batch: int, weights: Floats) -> Floats:
         gap = apart[ours, theirs]
         scale = np.maximum(lengths[batch, ours], lengths[other, theirs]).clip(pieces.spread)
         weight = weights[other] * (gap < MAX_GAP * scale)
-        noise = 2 * (pieces.errors[batch, ours] + pieces.errors[other, theirs])
+        noise = pieces.errors[batch, ours] + pieces.errors[other, theirs]
         beyond_noise = 1 - noise / np.maximum(gap, noise + 1e-300)
         total += (weight * beyond_noise)[:, None] * (pieces.means[other, theirs] - own[ours])
         pull += weight
@@ -185,7 +189,7 @@ def _shifts(pieces: Pieces, batch: int, weights: Floats) -> Floats:
 
 def _mismatch(scores: Floats, batches: Ints) -> float:
     """From 0, if each piece has its like in another batch, to 1 if none has."""
-    pieces, sizes = _pieces(scores, batches, WIDTHS[0]), np.bincount(batches).astype(float)
+    pieces, sizes = _pieces(scores, batches), np.bincount(batches).astype(float)
     held = [means[flags] for means, flags in zip(pieces.means, pieces.is_held, strict=True)]
     gaps = (
         cdist(own, np.vstack([held[x] for x in _partners(batch, sizes)]), "sqeuclidean").min(axis=1)
@@ -194,8 +198,7 @@ def _mismatch(scores: Floats, batches: Ints) -> float:
     return float(np.average([np.minimum(x / pieces.spread, 1).mean() for x in gaps], weights=sizes))
 
 
-def moved(scores: Floats, batch: int, rounds: list[Round]) -> Floats:
-    """Where these rounds take rows of one batch."""
+def _moved(scores: Floats, batch: int, rounds: list[Round]) -> Floats:
     for each in rounds:
         scores = scores + _memberships(scores, each.centres, each.width) @ each.shifts[batch]
     return scores
@@ -204,12 +207,15 @@ def moved(scores: Floats, batch: int, rounds: list[Round]) -> Floats:
 def apply_correction(matrix: Floats, column: Annotation, correction: LocalCorrection) -> None:
     """Correct old or new rows in place. One whose batch had no correction stays as it is."""
     mean, axes = correction.mean.astype(matrix.dtype), correction.axes.astype(matrix.dtype)
+    scores = np.vstack([(matrix[rows] - mean) @ axes for rows in matrices.row_blocks(matrix)])
+    shifts = np.zeros_like(scores)
     for batch, level in enumerate(correction.levels):
         members = np.flatnonzero(column.values == (column.levels or []).index(level))
-        for rows in (members[some] for some in matrices.blocks(len(members), matrix.shape[1])):
-            scores = (matrix[rows] - mean) @ axes
-            shifts = moved(scores + correction.offsets[batch], batch, correction.rounds) - scores
-            matrix[rows] += shifts.astype(matrix.dtype) @ axes.T
+        for rows in (members[some] for some in matrices.blocks(len(members), MAX_CLUSTERS)):
+            start = scores[rows] + correction.offsets[batch]
+            shifts[rows] = _moved(start, batch, correction.rounds) - scores[rows]
+    for some in matrices.row_blocks(matrix):
+        matrix[some] += shifts[some] @ axes.T
 
 
 def align_new_batch(rows: Floats, mean: Floats, axes: Floats, old: Floats, labels: Ints) -> Floats:
@@ -231,5 +237,5 @@ def align_new_batch(rows: Floats, mean: Floats, axes: Floats, old: Floats, label
     both = [x[:: 1 + 2 * len(x) // MAX_FITTED_ROWS] for x in (old, scores)]
     batches = np.repeat([0, 1], list(map(len, both)))
     if fitted := fit_shifts(np.vstack(both), batches, taken, np.array([1, 1e-9])):
-        rows += (moved(scores + fitted[0][1], 1, fitted[1]) - scores) @ axes.T
+        rows += (_moved(scores + fitted[0][1], 1, fitted[1]) - scores) @ axes.T
     return np.asarray(rows)

@@ -179,7 +179,7 @@ def biplot(figure: Figure, view: View) -> None:
     shafts = np.linspace(0 * tips, tips, 40).reshape(-1, 2)
     unnamed = name_points(ax, tips, [view.prepared.variables[each] for each in longest], shafts)
     add_key(figure, view.clusters, FADED)
-    arrows = "correlations with the coordinates" if pca.of_distances else "loadings"
+    arrows = f"correlations with the {pca.noun}s" if pca.has_correlations else "loadings"
     remarks = [f"Arrows are {arrows}, multiplied by {number(stretch)}."]
     if len(lengths) > len(longest):
         remarks.append(f"The {len(longest)} longest of {len(lengths):,} are drawn.")

@@ -77,7 +77,7 @@ def borders(
     prepared: Prepared, pca: Pca, verdict: Verdict, selected: Clusterings, seed: int
 ) -> LevelBorders:
     """What lies between neighbouring clusters, of the selected partition and of each level."""
-    space = cache(partial(tested_space, prepared, pca.scores))
+    space = cache(partial(tested_space, prepared.clustered, pca.scores))
     find = partial(find_borders, verdict, points=pca.scores, space=space, seed=seed, parts={})
     partitions = [selected.selected]
     if verdict.p is not None and verdict.p <= LEVEL:  # or else no level has a border to show
@@ -151,7 +151,7 @@ def permanova(
 ) -> list[Permanova]:
     """The annotations' tests against the distances."""
     tested = testable_after(annotations.columns, prepared.removed)
-    return permanovas.permanova(prepared, pca, tested, seed, associations.derived)
+    return permanovas.permanova(prepared.clustered, pca, tested, seed, associations.derived)
 
 
 def removal(
@@ -190,7 +190,9 @@ def model(
 ) -> Model:
     """All that placing new observations takes."""
     template = template_of(table, reading, [each.name for each in prepared.removed])
-    chosen, names = named.selected, named.names
+    if own := table.embedding:
+        template, table = replace(template, embedding=own.name), own.table
+    chosen, names, prepared = named.selected, named.names, prepared.clustered
     found = fit_model(
         template, prepared, pca, space, chosen, names, neighbours, threads, named.unlabelled
     )

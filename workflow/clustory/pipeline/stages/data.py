@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import metadata
 from typing import Any
 
@@ -15,6 +16,7 @@ from clustory.files import checksum
 from clustory.pipeline.plan import Purpose, Selection
 from clustory.reading import read_table
 from clustory.reading.distances import read_distances
+from clustory.reading.embedding import read_embedding
 from clustory.reading.formats.grid import arrow_threads
 from clustory.reading.inputs import read_inputs
 from clustory.reading.joining import refuse_disjoint
@@ -81,6 +83,9 @@ def read(
     with arrow_threads(threads):
         is_read = selection and selection.reads_as_parent
         table: Table = of_parent("table") if is_read else read_inputs(inputs, read_file)
+    if purpose.embedding and not is_read:
+        advice = "Set `space` to auto, full, a number of components or an entry of `obsm`."
+        table = replace(table, embedding=read_embedding(table, inputs, purpose.embedding, advice))
     table = _subset(table, selection, sample_sheet, of_parent) if selection else table
     refuse_disjoint(table)
     return table

@@ -42,6 +42,7 @@ def verdict(
     prepared: Prepared, pca: Pca, space: str | int, after_clustering: bool, seed: int, threads: int
 ) -> Verdict:
     """Whether there are groups. `after_clustering` says that a parent's clusters chose the rows."""
+    prepared = prepared.clustered
     if not prepared.has_tables.all():
         how = space, after_clustering, seed, threads
         return judge_measured(prepared, pca, lambda some, axes: verdict(some, axes, *how))

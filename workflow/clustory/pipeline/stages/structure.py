@@ -24,7 +24,7 @@ def tree(prepared: Prepared, pca: Pca, linkage: str, distance: Distance, threads
     """The tree of one linkage, on the variables or on the distances that `distance` set."""
     if distance.metric is None:
         return _tree_of_distances(prepared, pca, linkage, distance.space, threads)
-    points = analysed_points(prepared.matrix, pca.scores, distance.space)
+    points = analysed_points(prepared.clustered.matrix, pca.scores, distance.space)
     check_directions(points, distance.metric, prepared.ids)
     return build_tree(points, linkage, distance.metric, distance.p, threads)
 

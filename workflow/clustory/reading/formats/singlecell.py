@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -155,6 +155,21 @@ def _chosen_layer(layers: list[str], settings: Reading) -> str:
 
 def _beside(settings: Reading) -> str:
     return "varm" if settings.observations == "columns" else "obsm"
+
+
+@contextmanager
+def arrays_beside(
+    data: Any, path: Path, settings: Reading
+) -> Iterator[tuple[list[str], Callable[[str], Any]]]:
+    """The names in the `obsm` of an AnnData, or else of this h5ad file, and what reads one."""
+    anndata, key = import_extra("anndata", "anndata", "Reading h5ad"), _beside(settings)
+    if data is None:
+        with _open_hdf5(path) as file, warnings.catch_warnings(action="ignore"):
+            if "encoding-type" in file.attrs:
+                yield list(file.get(key, [])), lambda name: anndata.io.read_elem(file[key][name])
+                return
+            data = anndata.read_h5ad(path)
+    yield list(getattr(data, key)), getattr(data, key).get
 
 
 def _maps(beside: Any, rows: int) -> dict[str, Floats]:

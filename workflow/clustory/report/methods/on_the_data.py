@@ -70,6 +70,7 @@ def describe_data(methods: Methods, results: View) -> None:
     methods.say(
         stacking_sentence(results), *for_each_table(results, partial(_steps, methods.references))
     )
+    methods.say(distance_sentences.embedding_sentence(results))
     methods.say(*joining_method(results, methods.cite))
 
 
