@@ -110,12 +110,17 @@ def test_lists_give_a_result_each():
     [
         (Shape(50, 4, 200), {"k": 77}, "k is 77, but there are only 50"),
         (Shape(6_000_000, 2, 12_000_000), {}, "limit is 5,000,000"),
-        (Shape(500_000, 30_000, 10**8), {}, r"needs about [\d.]+ GB .* top_variables"),
+        (Shape(900_000, 30_000, 10**8), {"space": "full"}, r"needs about [\d.]+ GB .* space"),
     ],
 )
 def test_work_that_cannot_be_done_is_refused(shape, settings, words):
     with pytest.raises(UserError, match=words):
         check_analysis(shape, Plan("d", Dataset(path="a", **settings), max_memory_gb=16))
+
+
+def test_an_atlas_needs_only_a_laptops_memory():
+    plan = Plan("d", Dataset(path="a"), max_memory_gb=8)
+    assert check_analysis(Shape(1_000_000, 30_000, 2 * 10**9), plan) is None
 
 
 def test_the_reference_and_schema_are_current(checkout):
