@@ -26,7 +26,7 @@ from clustory.reading.layout.spelling import Missing
 from clustory.reading.loading import MATRIX_FORMATS, load
 from clustory.reading.problems import NeedsSetting, quoted
 from clustory.reading.sources import Source
-from clustory.reading.vocabulary import ID_NAME
+from clustory.reading.vocabulary import is_a
 from clustory.records.base import Ints, Note
 from clustory.records.data import Annotation, Table
 from clustory.settings import Reading
@@ -160,7 +160,7 @@ def _best_match(
     def fitness(pair: tuple[Frame, Column]) -> tuple[int, bool, bool, bool, bool]:
         frame, column = pair
         same_name = folded(column.name) == own_name
-        named = bool(ID_NAME.fullmatch(column.title)) and not is_row_names(column, frame)
+        named = bool(is_a(column.title, "id")) and not is_row_names(column, frame)
         matches = len(ids.intersection(_comparable(column.texts.to_pylist())))
         if counted_ids and not (same_name or named) and _by_chance(column, frame, table, matches):
             matches = 0
@@ -183,7 +183,7 @@ def _by_chance(column: Column, frame: Frame, table: Table, matches: int) -> bool
     height = len(frame.lines)
     if is_counter(column, frame):
         others = [other for other in frame.columns if other is not column]
-        has_own_ids = any(ID_NAME.fullmatch(c.title) and c.distinct == height for c in others)
+        has_own_ids = any(is_a(c.title, "id") and c.distinct == height for c in others)
         return has_own_ids or table.numbered
     convincing = column.distinct == height and matches * 2 > min(height, len(table.ids))
     return not convincing and column is not frame.columns[0]

@@ -17,6 +17,10 @@ from clustory.settings.vocabulary import Vocabulary
 WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 ACCENT = re.compile("[\u0300-\u036f]")
 ADDED_BY_R = re.compile(r"x( |(?=\d))")  # before a name that starts with no letter
+UNIONS = {
+    "id": ["key", "index", "row_name"],
+    "not_measured": ["below_limit", "above_limit", "undetected", "undetermined", "failed"],
+}
 
 _added: ContextVar[Vocabulary | None] = ContextVar("vocabulary", default=None)
 
@@ -77,45 +81,34 @@ def first_fitting(patterns: Iterable[str], names: list[str]) -> str | None:
     return next((name for pattern in patterns for name in names if fits(name, pattern)), None)
 
 
-class Words:
-    """The names or cells of one or more kinds in words.yaml."""
-
-    def __init__(self, *kinds: str) -> None:
-        self.kinds = kinds
-        self.section = "cells" if kinds[0] in known("words")["cells"] else "names"
-        self._known = tuple(p for kind in kinds for p in known("words")[self.section][kind])
-
-    @property
-    def patterns(self) -> tuple[str, ...]:
-        """The user's, and then the package's."""
-        if (more := _added.get()) is None or not more.words:
-            return self._known
-        return (*(p for kind in self.kinds for p in more.words.get(kind, [])), *self._known)
-
-    def fullmatch(self, text: str) -> bool:
-        """Whether a name or cell is one of these."""
-        if self.section == "names":
-            return fits(text, *self.patterns)
-        return re.fullmatch("|".join(self.patterns), text, re.IGNORECASE) is not None
-
-    def match_most(self, names: list[str]) -> bool:
-        """Whether most of these names are, to judge by a few hundred."""
-        some = names[:: 1 + len(names) // 300]
-        return sum(map(self.fullmatch, some)) * 2 > len(some)
+def patterns_of(*kinds: str) -> tuple[str, ...]:
+    """Those of these kinds in words.yaml: the user's, and then the package's."""
+    kinds, patterns = _known_words(kinds)
+    if (more := _added.get()) is None or not more.words:
+        return patterns
+    return (*(p for kind in kinds for p in more.words.get(kind, [])), *patterns)
 
 
-INDEX_NAME = Words("index")
-KEY_NAME = Words("key")
-ID_NAME = Words("key", "index", "row_name")
-LABEL_NAME = Words("label")
-VARIABLE_LIST = Words("variable_list")
-OBSERVATION_LIST = Words("observation_list")
-SPECIES = Words("species")
-TALLY = Words("tally")
-SPECTRAL_AXIS = Words("spectral_axis")
-TIME_AXIS = Words("time_axis")
-GROUP_ROW = Words("group_row")
-LIMIT_ROW = Words("limit_row")
-TOTAL = Words("total")
-FEATURE = Words("feature")
-SAMPLE_NAME = Words("sample")
+@cache
+def _known_words(kinds: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    kinds = tuple(part for kind in kinds for part in UNIONS.get(kind, [kind]))
+    words = known("words")["names"] | known("words")["cells"]
+    return kinds, tuple(pattern for kind in kinds for pattern in words[kind])
+
+
+def is_a(text: str, *kinds: str) -> bool:
+    """Whether a name or cell is of one of these kinds in words.yaml."""
+    if kinds[0] in known("words")["cells"] or kinds[0] == "not_measured":
+        return re.fullmatch("|".join(patterns_of(*kinds)), text, re.IGNORECASE) is not None
+    return fits(text, *patterns_of(*kinds))
+
+
+def among(texts: Iterable[str], *kinds: str) -> list[str]:
+    """The names or cells that are of these kinds."""
+    return [text for text in texts if is_a(text, *kinds)]
+
+
+def are_mostly(names: list[str], kind: str) -> bool:
+    """Whether most of these names are of a kind, to judge by a few hundred."""
+    some = names[:: 1 + len(names) // 300]
+    return len(among(some, kind)) * 2 > len(some)

@@ -6,14 +6,13 @@ import numpy as np
 
 from clustory.errors import UserError
 from clustory.reading.columns.names import Names
-from clustory.reading.vocabulary import Words
+from clustory.reading.vocabulary import is_a
 from clustory.records.base import Choice, Floats
 from clustory.records.data import Spelling, Table
 from clustory.settings import Reading
 
 PARTS = {"sine": np.sin, "cosine": np.cos}
 MAX_VARIABLES = 200  # more come from one assay
-ANGLE = Words("angle")
 
 
 def parts_of(angle: str) -> list[str]:
@@ -63,4 +62,4 @@ def _is_angle(name: str, degrees: Floats) -> bool:
     if low < 0 or high > 360:
         return False
     is_crowded = min(np.mean(known < 30), np.mean(known > 330)) > 0.15
-    return bool((ANGLE.fullmatch(name) and low <= 90) or (is_crowded and high - low >= 350))
+    return bool((is_a(name, "angle") and low <= 90) or (is_crowded and high - low >= 350))

@@ -13,9 +13,9 @@ from clustory.reading.columns.privacy import private_names, without_contacts
 from clustory.reading.columns.wishes import Wishes
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.layout.numbers import NO_WORDS
-from clustory.reading.layout.spelling import FAILED, NOT_MEASURED, Missing
+from clustory.reading.layout.spelling import Missing
 from clustory.reading.problems import quoted
-from clustory.reading.vocabulary import Words
+from clustory.reading.vocabulary import is_a
 from clustory.records.base import Choice
 from clustory.records.data import BLANK_CELLS, Annotation, Table
 from clustory.settings import Reading
@@ -23,7 +23,6 @@ from clustory.settings import Reading
 MIN_SHARING = 3  # fewer columns with the same answers are taken to describe the observations
 MAX_ANSWERS = 16
 MAX_OFFERED_LEVELS = 50
-OUTCOME_NAME = Words("outcome")
 
 
 def scales_of(
@@ -104,7 +103,7 @@ def _tick_boxes(columns: list[Column]) -> dict[str, list[str]]:
         texts = pc.unique(column.texts).to_pylist()
         blanks = [text for text in texts if text in BLANK_CELLS]
         marks = [text for text in texts if text not in BLANK_CELLS]
-        if len(blanks) != 1 or len(set(map(plain, marks))) != 1 or NOT_MEASURED.fullmatch(marks[0]):
+        if len(blanks) != 1 or len(set(map(plain, marks))) != 1 or is_a(marks[0], "not_measured"):
             continue
         if column.count + len(column.words) > 1:  # what one person alone wrote is a remark
             found[column.name] = [blanks[0], marks[0]]
@@ -149,7 +148,7 @@ def further_categories(table: Table) -> list[str]:
     """The annotations that are text and could be analysed, but not one named as the outcome."""
     texts = {role.name for role in table.roles if role.role == "annotation" and not role.setting}
     usable = _usable_categories([each for each in table.annotations if each.name in texts])
-    return [each.name for each in usable if not OUTCOME_NAME.fullmatch(each.name)]
+    return [each.name for each in usable if not is_a(each.name, "outcome")]
 
 
 def offered_categories(table: Table) -> list[str]:
@@ -169,7 +168,7 @@ def chosen_categories(texts: list[Annotation], measured: int) -> Choice | None:
     if measured or not usable:
         return None
     names = [each.name for each in usable]
-    features = [name for name in names if not OUTCOME_NAME.fullmatch(name)]
+    features = [name for name in names if not is_a(name, "outcome")]
     return Choice(
         "categorical",
         features if len(features) >= 5 else names,
@@ -189,7 +188,7 @@ def _answers(column: Column, missing: Missing) -> dict[str, str]:
 def _is_no_answer(text: str, missing: Missing) -> bool:
     if missing.as_text(text) or (missing.as_number(text) and text.casefold() != "none"):
         return True
-    return text.casefold() in ("-9", "-99", "-999", "other") or FAILED.fullmatch(text)
+    return text.casefold() in ("-9", "-99", "-999", "other") or is_a(text, "failed")
 
 
 def _sharing_answers(categories: list[Annotation]) -> list[str]:

@@ -16,6 +16,7 @@ from clustory.reading.columns.strays import refuse_strays
 from clustory.reading.layout import spelling
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.template import beyond_limits
+from clustory.reading.vocabulary import is_a
 from clustory.records.base import Flags, Floats, Note
 from clustory.records.model import Template
 from clustory.settings import Reading
@@ -29,23 +30,14 @@ CYCLES_NAME = re.compile(r"(^|[\W_])C[tTq]($|[\W_])")
 
 
 class Side(IntEnum):
-    """What a word among numbers says about the value."""
+    """What a word among numbers says about the value, named as its kind in words.yaml."""
 
     STRAY = 0
-    BELOW = 1
-    ABOVE = 2
+    BELOW_LIMIT = 1
+    ABOVE_LIMIT = 2
     UNDETECTED = 3  # below, except in qPCR
     UNDETERMINED = 4  # above in qPCR, and otherwise missing
     FAILED = 5
-
-
-WORDS = {
-    Side.BELOW: spelling.BELOW,
-    Side.ABOVE: spelling.ABOVE,
-    Side.UNDETECTED: spelling.UNDETECTED,
-    Side.UNDETERMINED: spelling.UNDETERMINED,
-    Side.FAILED: spelling.FAILED,
-}
 
 
 @dataclass(frozen=True)
@@ -96,13 +88,13 @@ def measure(
     sides, bounds = (np.concatenate(parts) for parts in zip(*worded.values(), strict=True))
     names = [column.name for column in columns] if row_names is None else row_names
     variables = places if row_names is None else rows
-    censored = variables[np.isin(sides, [Side.BELOW, Side.UNDETECTED]) & np.isnan(bounds)]
+    censored = variables[np.isin(sides, [Side.BELOW_LIMIT, Side.UNDETECTED]) & np.isnan(bounds)]
     low, high, low_fills = _fills(values, names, censored, like)
     sides = _resolved(sides, high, names, variables)
     high = np.where(
         sides == Side.UNDETERMINED, np.fmax(high, LAST_CYCLE)[variables], high[variables]
     )
-    below, stated = sides == Side.BELOW, ~np.isnan(bounds)
+    below, stated = sides == Side.BELOW_LIMIT, ~np.isnan(bounds)
     # At the limit itself: a value further out would open a gap that the data may not have.
     bounds = np.where(below & (bounds > 0), bounds * (like.share_of_limit if like else 1), bounds)
     fills = np.where(stated, bounds, np.where(below, low[variables], high))
@@ -115,7 +107,7 @@ def measure(
     }
     sides[np.isnan(fills)] = Side.FAILED
     undetected = np.zeros(cells.shape, bool)
-    undetected[rows, places] = np.isin(sides, [Side.BELOW, Side.UNDETERMINED])
+    undetected[rows, places] = np.isin(sides, [Side.BELOW_LIMIT, Side.UNDETERMINED])
     undetected = undetected if row_names is None else undetected.T
     return Measured(values, _notes(sides, variables, names), used, undetected)
 
@@ -138,17 +130,17 @@ def with_undetermined(frame: Frame, settings: Reading) -> Frame:
 
 def is_never_detected(column: Column) -> bool:
     """Whether a column has no numbers, and only words such as <LOD."""
-    if column.count or not spelling.NOT_MEASURED.fullmatch(column.texts[column.words[0]].as_py()):
+    if column.count or not is_a(column.texts[column.words[0]].as_py(), "not_measured"):
         return False
     sides = set(_meanings(column)[0].tolist())
-    return sides != {Side.FAILED} and not sides & {Side.STRAY, Side.ABOVE}
+    return sides != {Side.FAILED} and not sides & {Side.STRAY, Side.ABOVE_LIMIT}
 
 
 def _meanings(column: Column) -> tuple[np.ndarray, Floats]:
     """For each word, its side, and the limit if it states one."""
     sides, bounds = [], []
     for word in column.distinct_words:
-        side = next((side for side, words in WORDS.items() if words.fullmatch(word)), Side.STRAY)
+        side = next((side for side in Side if side and is_a(word, side.name.lower())), Side.STRAY)
         stated = STATED_LIMIT.fullmatch(word) or spelling.NAMED_LIMIT.fullmatch(word)
         bound = spelling.number_in(stated[1] or stated[2], column.mark) if stated else None
         sides.append(side)
@@ -185,7 +177,7 @@ def _resolved(
     named = np.array([bool(CYCLES_NAME.search(name)) for name in names])[variables]
     is_qpcr = could_be_cycles & (named | (Side.UNDETERMINED in sides))
     resolved = sides.copy()
-    resolved[sides == Side.UNDETECTED] = Side.BELOW
+    resolved[sides == Side.UNDETECTED] = Side.BELOW_LIMIT
     resolved[sides == Side.UNDETERMINED] = Side.FAILED
     resolved[is_qpcr & np.isin(sides, [Side.UNDETECTED, Side.UNDETERMINED])] = Side.UNDETERMINED
     return resolved
@@ -193,9 +185,9 @@ def _resolved(
 
 def _notes(sides: np.ndarray, variables: np.ndarray, names: list[str]) -> list[Note]:
     sentences = {
-        Side.BELOW: "Filled {} below a limit with that limit, or from the variable's lowest values"
+        Side.BELOW_LIMIT: "Filled {} below a limit with that limit, or from the variable's lowest values"
         " where no limit is stated",
-        Side.ABOVE: "Filled {} above a limit with that limit, or with the variable's highest value"
+        Side.ABOVE_LIMIT: "Filled {} above a limit with that limit, or with the variable's highest value"
         " where no limit is stated",
         Side.UNDETERMINED: f"Filled {{}} without amplification with cycle {LAST_CYCLE}, or with the"
         " variable's highest if that is later",

@@ -11,7 +11,7 @@ import numpy as np
 
 from clustory.reading.columns.names import stem
 from clustory.reading.layout.frame import Column
-from clustory.reading.vocabulary import LABEL_NAME, Words, spellings
+from clustory.reading.vocabulary import among, is_a, spellings
 from clustory.records.base import Flags, Floats, Ints
 
 MAX_SAMPLED, EDGE = 400, 25  # of more columns, those at the ends are judged against a sample
@@ -30,13 +30,6 @@ MAX_ODD_AGREEMENT = 0.3
 
 TOKEN = re.compile(r"[^\W\d_]+")
 NUMBER_AS_NAME = re.compile(r"([Xx](?=\d{3}))?[\d.,_ -]+")
-COVARIATE, REMAINDER = Words("covariate"), Words("remainder")
-DESCRIPTION, HINT = (
-    Words("feature_property", "feature_size", "variable_list"),
-    Words("feature_hint"),
-)
-STATISTIC, SHORT_STATISTIC = Words("test_statistic"), Words("short_statistic")
-AVERAGE, REFERENCE = Words("average"), Words("reference_sample")
 
 
 @dataclass(frozen=True)
@@ -109,9 +102,9 @@ def find_block(names: list[str], values: Floats) -> Block | None:
     if not (is_clear or (are_taxa and traits.whole.all() and are_alike(values[:, are_sparse]))):
         return None
 
-    other_name = is_patterned & (family == 1) & ~_flag(REMAINDER, names)
-    is_label = _flag(LABEL_NAME, names)
-    named = _flag(COVARIATE, names) | np.array(list(map(ends_like_label, names)))
+    other_name = is_patterned & (family == 1) & ~_flag(names, "remainder")
+    is_label = _flag(names, "label")
+    named = _flag(names, "covariate") | np.array(list(map(ends_like_label, names)))
     beyond = _beyond(traits, ~(other_name | named | _of_other_type(traits)), has_one_family)
     by_values = _count_signs(traits, beyond, is_label | (named & ~traits.has_zero))
     by_values *= len(values) >= MIN_OBSERVATIONS
@@ -135,17 +128,21 @@ def beside_samples(columns: list[Column]) -> dict[str, str]:
     names = [column.name for column in judged]
     in_main = _family_sizes(names) * 2 > len(names)
     stems = Counter(stem(column.name) for column in columns)
-    hinted, averaged = (_minority(_flag(words, names)) for words in (HINT, AVERAGE))
+    hinted, averaged = (_minority(_flag(names, kind)) for kind in ("feature_hint", "average"))
     alone = (hinted | ~in_main) & np.array([stems[stem(name)] == 1 for name in names])
     averages = _chosen(names, averaged)
     found = dict.fromkeys(statistics(names) | averages, "a statistic of the samples")
-    found |= {n: "a description of the variables" for n in names if DESCRIPTION.fullmatch(n)}
+    found |= {
+        n: "a description of the variables"
+        for n in names
+        if is_a(n, "feature_property", "feature_size", "variable_list")
+    }
     rest = np.array([name not in found for name in names])
     if rest.sum() < MIN_FAMILY:
         return found if rest.any() else {}
 
     signs = hinted.astype(int)
-    signs += _has_pattern(~alone[rest]) & ~_flag(REFERENCE, names)
+    signs += _has_pattern(~alone[rest]) & ~_flag(names, "reference_sample")
     if len(columns[0].numbers) >= 20:
         values = sample_of(judged)
         traits = traits_of(values)
@@ -167,9 +164,9 @@ def beside_samples(columns: list[Column]) -> dict[str, str]:
 
 def statistics(names: list[str]) -> set[str]:
     """The names of a test's results, such as log2FoldChange and padj."""
-    found = set(filter(STATISTIC.fullmatch, names))
+    found = set(among(names, "test_statistic"))
     if len(found) >= 2 and sum(len(name) == 1 for name in names) <= 3:
-        found.update(filter(SHORT_STATISTIC.fullmatch, names))
+        found.update(among(names, "short_statistic"))
     return found
 
 
@@ -177,9 +174,7 @@ def ends_like_label(name: str) -> bool:
     """Such as `Class` or `treatment_group`, but not `n_sites`."""
     first, *rest = spellings(name)[0].split(" ")
     is_count = first in ("n", "no", "num", "number")
-    return LABEL_NAME.fullmatch(name) or (
-        bool(rest) and not is_count and LABEL_NAME.fullmatch(rest[-1])
-    )
+    return is_a(name, "label") or (bool(rest) and not is_count and is_a(rest[-1], "label"))
 
 
 def are_alike(values: Floats) -> bool:
@@ -259,8 +254,8 @@ def _beyond(traits: Traits, core: Flags, is_strict: bool) -> Flags:
     return found
 
 
-def _flag(words: Words, names: list[str]) -> Flags:
-    return np.array(list(map(words.fullmatch, names)))
+def _flag(names: list[str], kind: str) -> Flags:
+    return np.array([is_a(name, kind) for name in names])
 
 
 def _chosen(names: list[str], flags: Flags) -> set[str]:

@@ -13,7 +13,7 @@ from clustory.reading.columns.names import shared_start
 from clustory.reading.columns.strays import has_strays, is_zero_padded
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.problems import quoted
-from clustory.reading.vocabulary import ID_NAME, INDEX_NAME, KEY_NAME, first_fitting
+from clustory.reading.vocabulary import first_fitting, is_a
 from clustory.records.base import Ints, Note
 from clustory.records.data import Annotation, Table
 from clustory.settings import Reading
@@ -29,7 +29,7 @@ def is_counter(column: Column, frame: Frame) -> bool:
         return False
     if not (np.diff(numbers) == 1).all():
         return False
-    if ID_NAME.fullmatch(column.title):
+    if is_a(column.title, "id"):
         return True
     if column in (frame.columns[0], frame.own[0]):
         return len(numbers) >= (3 if numbers[0] in (0, 1) else 10)
@@ -39,7 +39,7 @@ def is_counter(column: Column, frame: Frame) -> bool:
 def is_row_names(column: Column, frame: Frame) -> bool:
     """The unnamed first column that R and pandas write."""
     unnamed = frame.has_header and not column.title and column is frame.columns[0]
-    return unnamed or column.name in frame.index or bool(INDEX_NAME.fullmatch(column.title))
+    return unnamed or column.name in frame.index or bool(is_a(column.title, "index"))
 
 
 def identifies(column: Column, frame: Frame) -> bool:
@@ -49,7 +49,7 @@ def identifies(column: Column, frame: Frame) -> bool:
     head = column.numbers[:50].tolist()
     if not column.is_whole or len(set(head)) < len(head):  # names take longer to judge
         return False
-    return (is_row_names(column, frame) or ID_NAME.fullmatch(column.title)) and is_key(column)
+    return (is_row_names(column, frame) or is_a(column.title, "id")) and is_key(column)
 
 
 def detect_id(
@@ -131,13 +131,13 @@ def _rank_as_id(column: Column, frame: Frame, declared: str | None) -> int | Non
     is_numbers = column.count and not len(column.words)
     if is_numbers and not (identifies(column, frame) or (is_first and is_zero_padded(column))):
         return None
-    is_key_name = KEY_NAME.fullmatch(column.title) and not is_row_names(column, frame)
+    is_key_name = is_a(column.title, "key") and not is_row_names(column, frame)
     if is_numbers:
         is_plain_counter = is_counter(column, frame) and not is_zero_padded(column)
         return 1 if is_key_name else 5 if is_plain_counter else 3
     if not len(column.words) or (has_strays(column) and not _holds_codes(column, frame)):
         return None
-    is_named = is_first or is_row_names(column, frame) or ID_NAME.fullmatch(column.title)
+    is_named = is_first or is_row_names(column, frame) or is_a(column.title, "id")
     return 1 if is_key_name else 2 if is_named else 4
 
 
@@ -146,7 +146,7 @@ def _is_safe(column: Column, frame: Frame, is_expected: bool, of_people: bool) -
     texts, is_index = _some_texts(column), column.name in frame.index
     if is_index and frame.pivoted_into is None:
         return not (privacy.are_people(texts, column.title) or privacy.are_sentences(texts))
-    is_expected |= is_row_names(column, frame) or bool(ID_NAME.fullmatch(column.title))
+    is_expected |= is_row_names(column, frame) or bool(is_a(column.title, "id"))
     if not (is_expected or column is frame.columns[0]) and privacy.are_dates(texts):
         return False  # a series starts with its dates, and these may be birthdays
     # A long table's key may be joined from several columns, which it is then named after.
@@ -215,7 +215,7 @@ def is_key(column: Column) -> bool:
 
 def _holds_codes(column: Column, frame: Frame) -> bool:
     """Ids such as 11, 12a, 12b, as opposed to measurements with a word among them."""
-    if is_row_names(column, frame) or ID_NAME.fullmatch(column.title):
+    if is_row_names(column, frame) or is_a(column.title, "id"):
         return True
     coded = pc.match_substring_regex(column.texts.take(column.words), r"^[\w.-]*\d[\w.-]*$")
     return column is frame.columns[0] and column.is_whole and pc.all(coded).as_py()

@@ -7,7 +7,7 @@ import numpy as np
 from clustory.reading.columns import blocks
 from clustory.reading.columns.privacy import is_personal_heading
 from clustory.reading.layout.frame import Column, Frame
-from clustory.reading.vocabulary import FEATURE, SPECTRAL_AXIS, TIME_AXIS, Words, fits
+from clustory.reading.vocabulary import fits, is_a
 
 MIN_ROWS = 8  # in fewer, measurements may look like anything
 MAX_LABEL_LEVELS = 50
@@ -21,9 +21,6 @@ MAX_ANSWERS = 13  # of a rating, with its codes for missing
 HEAD = 1_000  # rows that rule most guesses out, before all are looked at
 
 NUMBERING = "a numbering of the rows"
-CODE, NUMBERED, PHONE, DATE = Words("code"), Words("numbered"), Words("phone"), Words("date")
-COMPONENT, EMBEDDING, PLACE = Words("component"), Words("embedding"), Words("place")
-BOOKKEEPING, WEIGHT, GRID = Words("survey_bookkeeping"), Words("weight"), Words("grid")
 
 
 def find_labels(columns: list[Column], frame: Frame, in_block: bool = False) -> dict[str, str]:
@@ -109,22 +106,22 @@ def are_twins(one: Column, other: Column) -> bool:
 def _reasons(column: Column, frame: Frame, texts: list[Column], in_block: bool) -> Iterator[str]:
     name, height = column.name, len(frame.lines)
     low, high = float(np.nanmin(column.numbers)), float(np.nanmax(column.numbers))
-    if DATE.fullmatch(name) and MIN_DAY <= low <= high <= MAX_DAY:
+    if is_a(name, "date") and MIN_DAY <= low <= high <= MAX_DAY:
         yield "a date, as spreadsheets number it"
-    is_named_axis = TIME_AXIS.fullmatch(name) or SPECTRAL_AXIS.fullmatch(name)
+    is_named_axis = is_a(name, "time_axis") or is_a(name, "spectral_axis")
     if column is frame.own[0] and is_named_axis and is_axis(column):
         yield "an axis along which the rows were measured"
     if not column.is_whole or not np.isfinite(high - low):
         return
     digits = len(f"{high:.0f}") if low > 0 and len(f"{low:.0f}") == len(f"{high:.0f}") else 0
     if (
-        CODE.fullmatch(name)
+        is_a(name, "code")
         or is_personal_heading(name)
-        or (digits >= 4 and NUMBERED.fullmatch(name))
-        or (digits >= 7 and PHONE.fullmatch(name))
+        or (digits >= 4 and is_a(name, "numbered"))
+        or (digits >= 7 and is_a(name, "phone"))
     ):
         yield "a label or code"
-    is_named = not in_block and blocks.ends_like_label(name) and not FEATURE.fullmatch(name)
+    is_named = not in_block and blocks.ends_like_label(name) and not is_a(name, "feature")
     if is_named and len(column.levels) <= min(MAX_LABEL_LEVELS, height / 2):
         yield "a label or code"
     if digits in (6, 8) and _are_packed_dates(column.levels * (100 if digits == 6 else 1), digits):
@@ -189,14 +186,14 @@ def _is_long_number(column: Column, frame: Frame) -> bool:
 
 def _is_result(column: Column) -> bool:
     """Components are centred, which the lipid PC1 is not."""
-    is_component = COMPONENT.fullmatch(column.name) and (column.numbers < 0).any()
-    return bool(is_component or EMBEDDING.fullmatch(column.name)) and not column.is_whole
+    is_component = is_a(column.name, "component") and (column.numbers < 0).any()
+    return bool(is_component or is_a(column.name, "embedding")) and not column.is_whole
 
 
 def _is_coordinate(column: Column, total: int) -> bool:
-    if PLACE.fullmatch(column.name):
+    if is_a(column.name, "place"):
         return True
-    if not GRID.fullmatch(column.name):
+    if not is_a(column.name, "grid"):
         return False
     low, high = np.fmin.reduce(column.numbers), np.fmax.reduce(column.numbers)
     is_bare = len(column.name) == 1 and total >= blocks.MIN_ALIKE + 2
@@ -205,9 +202,9 @@ def _is_coordinate(column: Column, total: int) -> bool:
 
 def _could_be_bookkeeping(column: Column, frame: Frame) -> bool:
     """Were it beside ratings: by its name, as a weight about 1, or as each respondent's number."""
-    if BOOKKEEPING.fullmatch(column.name):
+    if is_a(column.name, "survey_bookkeeping"):
         return True
-    if WEIGHT.fullmatch(column.name) and not column.is_whole:
+    if is_a(column.name, "weight") and not column.is_whole:
         return bool(0.2 < np.nanmedian(column.numbers) < 3)
     is_first = column is frame.own[0] and column.is_whole
     return is_first and len(column.levels) == len(frame.lines) >= MIN_RESPONDENTS

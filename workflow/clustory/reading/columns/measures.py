@@ -10,7 +10,7 @@ from clustory.reading.columns import blocks
 from clustory.reading.columns.names import as_globs
 from clustory.reading.exports import bookkeeping
 from clustory.reading.layout.frame import Column, Frame
-from clustory.reading.vocabulary import Words, fits
+from clustory.reading.vocabulary import among, fits, patterns_of
 from clustory.records.base import Choice
 
 MIN_SAMPLES = 3
@@ -18,8 +18,6 @@ MAX_SETS_TRIED = 20
 MAX_WIDTH = 500  # of a table with few rows, which can then be no list of features
 OTHER_SIZE, OTHER_SPREAD = 30, 10  # by such factors two measures differ, and two groups do not
 TOKEN = re.compile(r"[^\W\d_]+|\d+")
-MEASURE = Words("measure")
-
 Blocks = dict[str, dict[str, Column]]  # by what the names share, and then by the rest of each
 
 
@@ -87,12 +85,12 @@ def _grids(side: Blocks, total: int) -> list[Blocks]:
 
 
 def _count_known(grid: Blocks) -> int:
-    return sum(map(MEASURE.fullmatch, grid))
+    return len(among(grid, "measure"))
 
 
 def _rank(affix: str) -> int:
     """Bare names come first, then the known measures in their order."""
-    patterns = ["", *MEASURE.patterns]
+    patterns = ["", *patterns_of("measure")]
     return next((r for r, pattern in enumerate(patterns) if fits(affix, pattern)), len(patterns))
 
 
@@ -113,7 +111,7 @@ def _unfitness(affix: str, block: dict[str, Column]) -> tuple[bool, int, float]:
 
 def _differ_in_kind(grid: Blocks) -> bool:
     """Whether the blocks are measures, and not groups of samples such as gut1... and skin1..."""
-    if any(map(blocks.REFERENCE.fullmatch, grid)):
+    if among(grid, "reference_sample"):
         return False
     if not all(blocks.are_alike(blocks.sample_of(list(b.values()))) for b in grid.values()):
         return False

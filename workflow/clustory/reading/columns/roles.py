@@ -13,7 +13,7 @@ from clustory.reading.columns.strays import could_be_labels, has_strays, is_zero
 from clustory.reading.columns.wishes import Wishes
 from clustory.reading.exports import bookkeeping
 from clustory.reading.layout.frame import Column, Frame
-from clustory.reading.vocabulary import SAMPLE_NAME, first_fitting
+from clustory.reading.vocabulary import among, are_mostly, first_fitting, is_a
 from clustory.records.base import Choice, Note
 from clustory.records.data import ColumnRole
 from clustory.wording import counted
@@ -83,7 +83,7 @@ def declared_labels(frame: Frame) -> dict[str, str]:
             names.add(key)
         found |= dict.fromkeys(names, f"bookkeeping in a table from {export.tool}")
     for caption in (caption for caption in frame.captions if caption.is_above):
-        statistics = set(filter(blocks.STATISTIC.fullmatch, set(caption.cells.values())))
+        statistics = set(among(set(caption.cells.values()), "test_statistic"))
         found |= {n: "a statistic of others" for n, c in caption.cells.items() if c in statistics}
     return found
 
@@ -126,7 +126,10 @@ def _role_among_samples(
     is_index = column in frame.columns[: len(frame.columns) - len(frame.own)]
     if (
         is_index
-        or (column.is_empty and blocks.DESCRIPTION.fullmatch(column.name))
+        or (
+            column.is_empty
+            and is_a(column.name, "feature_property", "feature_size", "variable_list")
+        )
         or (column is frame.own[0] and column.count and identifies(column, frame))
     ):
         return "left out", "a description of the variables", "exclude"
@@ -144,7 +147,7 @@ def _beside_variables(numeric: list[Column], frame: Frame) -> dict[str, str]:
     judged = [column for column in judged if column.name not in found]
     found |= labels.find_context(judged, frame, [c for c in numeric if c.name not in found])
     tests = blocks.statistics([column.name for column in judged])
-    if len(tests) >= 3 and SAMPLE_NAME.match_most([name for name in names if name not in tests]):
+    if len(tests) >= 3 and are_mostly([name for name in names if name not in tests], "sample"):
         found |= dict.fromkeys(tests, "a statistic of the other columns")
     totals = sums.totals_of_variables([c for c in numeric if c.name not in found])
     found |= dict.fromkeys(totals, "a sum or mean of the variables")

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from clustory.errors import listed
 from clustory.reading.columns.privacy import without_contacts
 from clustory.reading.layout.frame import Column
-from clustory.reading.layout.spelling import NOT_MEASURED, is_number
+from clustory.reading.layout.spelling import is_number
 from clustory.reading.problems import NeedsSetting, quoted
-from clustory.reading.vocabulary import Words
+from clustory.reading.vocabulary import among, is_a
 from clustory.records.base import Ints, Note
 from clustory.wording import counted
 
@@ -20,7 +20,6 @@ NUMBER_AND_UNIT = re.compile(r"[-+]?\d+([.,]\d+)? ?[^\W\d_]{1,6}(/\w+)?|[-+]?\d+
 ZERO_PADDED = re.compile(r"^ *0[0-9]+ *$", re.MULTILINE)
 WHOLE_MINUTES = re.compile(r"(\d+)[.:](\d\d)[.:]00")
 MAX_SPELLINGS_SHOWN = 8
-DATE_OR_TIME = Words("date_or_time")
 
 
 def is_numeric(column: Column) -> bool:
@@ -124,13 +123,13 @@ def _has_dates_for_numbers(column: Column) -> bool:
     if not column.count:  # then only by what no clock and no calendar has
         hours = [WHOLE_MINUTES.fullmatch(word) for word in words]
         return all(hours) and any(h and int(h[1]) > 24 and int(h[2]) > 12 for h in hours)
-    if sum(map(DATE_OR_TIME.fullmatch, words)) < 0.9 * len(words):
+    if len(among(words, "date_or_time")) < 0.9 * len(words):
         return False
     return not column.is_whole or (len(column.levels) > 1 and column.levels[0] < 1000)
 
 
 def _stands_for_a_number(word: str) -> bool:
-    return bool(NOT_MEASURED.fullmatch(word)) or is_number(word)
+    return bool(is_a(word, "not_measured")) or is_number(word)
 
 
 def could_be_labels(column: Column) -> bool:

@@ -6,12 +6,11 @@ import numpy as np
 
 from clustory.reading.layout.frame import Column
 from clustory.reading.layout.summaries import find_summaries
-from clustory.reading.vocabulary import TOTAL, Words
+from clustory.reading.vocabulary import is_a
 
 MIN_PARTS, MAX_COMPOSITES = 3, 20
 MAX_CHECKED_ROWS, MAX_CHECKED_COLUMNS = 200, 2_000
 LINEAGE = re.compile("[kd]__")
-COMPOSITE, UNASSIGNED = Words("composite"), Words("unassigned")
 
 
 def totals_of_samples(samples: list[Column]) -> set[str]:
@@ -28,7 +27,7 @@ def totals_of_samples(samples: list[Column]) -> set[str]:
         for name, own in parts.items()
         if np.allclose(np.nansum(_heads([by_name[name]]), 0), np.nansum(_heads(own), 0), 1e-3)
     }
-    if labels := {p: c.name for p, c in enumerate(samples) if TOTAL.fullmatch(c.name)}:
+    if labels := {p: c.name for p, c in enumerate(samples) if is_a(c.name, "total")}:
         summary = find_summaries(_heads(samples), labels)
         found |= {samples[place].name for place in np.flatnonzero(summary)}
     return found
@@ -40,7 +39,7 @@ def totals_of_variables(columns: list[Column]) -> set[str]:
         places = [*range(MAX_COMPOSITES), *range(len(columns) - MAX_COMPOSITES, len(columns))]
     else:
         places = list(range(len(columns)))
-    named = [place for place in places if COMPOSITE.fullmatch(columns[place].name)]
+    named = [place for place in places if is_a(columns[place].name, "composite")]
     if not named or len(named) * 2 >= len(columns) or len(named) > MAX_COMPOSITES:
         return set()
     values, others = _heads(columns), np.delete(np.arange(len(columns)), named)
@@ -59,12 +58,12 @@ def counted_twice(names: list[str]) -> dict[str, str]:
     its total over the species.
     """
     every = set(names)
-    found = {n: "reads that were not assigned" for n in names[:10] if UNASSIGNED.fullmatch(n)}
+    found = {n: "reads that were not assigned" for n in names[:10] if is_a(n, "unassigned")}
     for name in (name for name in names if "|" in name):
         parent = name.rpartition("|")[0]
         if parent in every and LINEAGE.match(name):
             found[parent] = "a higher rank, which is the sum of lower ones"
-        elif parent in every or UNASSIGNED.fullmatch(parent):
+        elif parent in every or is_a(parent, "unassigned"):
             found[name] = "one species' part of a total"
     return found if len(found) < len(names) else {}
 

@@ -18,7 +18,8 @@ from clustory.reading.columns.wishes import Wishes, wishes_of
 from clustory.reading.layout.captions import annotation_rows
 from clustory.reading.layout.frame import Column, Frame, text_columns
 from clustory.reading.layout.orientation import label_column, possible_samples
-from clustory.reading.layout.spelling import NOT_MEASURED, Missing
+from clustory.reading.layout.spelling import Missing
+from clustory.reading.vocabulary import among
 from clustory.records.base import Choice, Flags, Note
 from clustory.records.data import ColumnRole, Table
 from clustory.records.model import Template
@@ -188,9 +189,7 @@ def _text_rows(samples: list[Column], height: int) -> Flags:
     words, numbers = np.zeros(height, dtype=int), np.zeros(height, dtype=int)
     for column in samples:
         if len(column.words):
-            known = pa.array(
-                list(filter(NOT_MEASURED.fullmatch, column.distinct_words)), pa.string()
-            )
+            known = pa.array(among(column.distinct_words, "not_measured"), pa.string())
             is_known = pc.is_in(column.texts.take(column.words), known).to_numpy()
             words[column.words[~is_known]] += 1
         numbers += ~np.isnan(column.numbers)

@@ -12,8 +12,8 @@ import pyarrow as pa
 from clustory.errors import import_extra, listed
 from clustory.reading.formats.typed import from_dataframe
 from clustory.reading.layout.frame import Frame
-from clustory.reading.layout.spelling import FAILED
 from clustory.reading.problems import damaged_as
+from clustory.reading.vocabulary import is_a
 from clustory.records.base import Note
 from clustory.settings import Reading
 
@@ -45,7 +45,7 @@ def _read(path: Path, settings: Reading, program: str, function: str) -> Frame:
         is_ordered = is_battery or about.variable_measure.get(name) == "ordinal"
         is_named = not is_ordered and _names_every_value(own, stored[~absent])
         if not is_named:  # a code that is labelled Refused is no amount
-            absent |= stored.isin([code for code, text in own.items() if FAILED.fullmatch(text)])
+            absent |= stored.isin([code for code, text in own.items() if is_a(text, "failed")])
         column = stored.mask(absent).infer_objects()
         if is_named:
             column = column.map(own).astype("category")

@@ -66,7 +66,7 @@ names:
   # The head of a column whose cells name variables, or observations.
   variable_list:
     - ((ensembl|hgnc|mgi|entrez|ncbi|external|uniprot) )?(gene|transcript|protein( group)?)s?( ids?| names?| symbols?| accessions?)?
-    - (probe( set)?|peptide|metabolite|lipid|compound|analyte|mirna|s[gh]rna|cpg|peak)s?( ids?| names?| no| number| code)?
+    - (probe (set|id|name)|probes|peptide|metabolite|lipid|compound|analyte|mirna|s[gh]rna|cpg|peak)s?( ids?| names?| no| number| code)?
     - (feature|variable|marker|otu|asv|taxon|taxa|taxonomy|clade|pathway|gene family)s?( ids?| names?| no| number| code)?
     - (ensgene|ensembl|entrez|uniprot|symbol|tracking)s?( ids?)?|id ref
   observation_list:

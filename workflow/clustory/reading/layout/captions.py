@@ -8,13 +8,11 @@ import numpy as np
 
 from clustory.reading.columns.names import tidy
 from clustory.reading.layout.frame import Caption, Column, Frame, column_names
-from clustory.reading.layout.spelling import NOT_MEASURED
-from clustory.reading.vocabulary import GROUP_ROW, LIMIT_ROW, Words, first_fitting
+from clustory.reading.vocabulary import among, first_fitting, is_a
 
 MAX_CAPTIONS = 30
 JUDGED_COLUMNS = 200
 MARKER = re.compile(r"#!\{(?:[CN]:)?(?P<label>[^}]*)\}(?P<cell>.*)|#q2:(?P<directive>\w+)")
-LABEL_TYPE, ANY_TYPE = Words("label_type"), Words("label_type", "measured_type")
 FLAGS = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S+) ?)*")
 UNINFORMATIVE = {"", "response", "open-ended response"}
 
@@ -34,7 +32,7 @@ def without_captions(frame: Frame) -> Frame:
             count < declared_rows
             or is_flags
             or MARKER.fullmatch(cells[0])
-            or (LIMIT_ROW.fullmatch(cells[0]) and _labels_differ(judged[0]))
+            or (is_a(cells[0], "limit_row") and _labels_differ(judged[0]))
             or (is_types and max(map(len, cells)) > 1 and not count)
             or (not count and _is_subheader(frame))
             or _has_words_for_numbers(judged, count, cells)
@@ -68,7 +66,7 @@ def annotation_rows(samples: list[Column]) -> int:
         later = set(column.texts.take(column.words[column.words >= top][:1000]).to_pylist())
         for row in column.words[column.words < top].tolist():
             word = column.text_at(row)
-            counts[row] += word not in later and not NOT_MEASURED.fullmatch(word)
+            counts[row] += word not in later and not is_a(word, "not_measured")
     return max((row + 1 for row in counts if counts[row] > 0.7 * len(samples)), default=0)
 
 
@@ -86,7 +84,7 @@ def _caption(frame: Frame, row: int) -> Caption:
 def _is_types(cells: list[str]) -> bool:
     if marked := MARKER.fullmatch(cells[0]):
         return (marked["label"] or marked["directive"]).casefold() in ("type", "types")
-    typed = list(filter(ANY_TYPE.fullmatch, cells))
+    typed = among(cells, "label_type", "measured_type")
     return len(typed) >= max(2, 0.6 * len(cells)) and any(
         len(cell) > 1 or cell == "c" for cell in typed
     )
@@ -100,7 +98,7 @@ def _is_flags(columns: list[Column], cells: list[str]) -> bool:
 
 def _not_measured(types: Caption) -> set[str]:
     """Perseus writes C for categories, and Orange c for continuous or else a list of levels."""
-    return {name for name, cell in types.cells.items() if LABEL_TYPE.fullmatch(cell) or " " in cell}
+    return {name for name, cell in types.cells.items() if is_a(cell, "label_type") or " " in cell}
 
 
 def _is_subheader(frame: Frame) -> bool:
@@ -123,14 +121,14 @@ def _has_words_for_numbers(columns: list[Column], row: int, cells: list[str]) ->
         if not np.isnan(column.numbers[row]) and cell != "-666":  # GCT's mark for "none"
             return False
         numeric += 1
-        if row in column.words[:MAX_CAPTIONS] and not NOT_MEASURED.fullmatch(cell):
+        if row in column.words[:MAX_CAPTIONS] and not is_a(cell, "not_measured"):
             words += not len(later) or cell not in column.texts.take(later).to_pylist()
     return words >= 2 and (words * 2 >= numeric or not cells[0])
 
 
 def _has_numbered_groups(columns: list[Column], cells: list[str]) -> bool:
     """Such as `Label, 0, 0, 1, 1`."""
-    if not GROUP_ROW.fullmatch(cells[0]) or len(cells) < 5:
+    if not is_a(cells[0], "group_row") or len(cells) < 5:
         return False
     return _labels_differ(columns[0]) and all(re.fullmatch(r"\d{0,4}", c) for c in cells[1:])
 

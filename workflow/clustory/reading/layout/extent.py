@@ -11,13 +11,11 @@ from clustory.reading.columns.names import tidy
 from clustory.reading.columns.privacy import without_contacts
 from clustory.reading.formats.grid import Grid
 from clustory.reading.layout.header import VIEW_COLUMNS, View, filled, find_header, view_of
-from clustory.reading.layout.spelling import BLANKS, NOT_MEASURED, Missing, is_number
+from clustory.reading.layout.spelling import BLANKS, Missing, is_number
 from clustory.reading.problems import quoted
-from clustory.reading.vocabulary import ID_NAME, Words
+from clustory.reading.vocabulary import is_a
 from clustory.records.base import Ints, Note
 from clustory.wording import counted
-
-FOOTNOTE, UNIT_LABEL, UNIT = Words("footnote"), Words("unit_label"), Words("unit")
 
 
 @dataclass(frozen=True)
@@ -112,7 +110,7 @@ def _footer(view: View, rows: Ints) -> Ints:
     count = 0
     for index in reversed(range(len(last))):
         row = cells[index]
-        if view.numbers(row) and not (FOOTNOTE.fullmatch(row[0]) and not view.is_full(row)):
+        if view.numbers(row) and not (is_a(row[0], "footnote") and not view.is_full(row)):
             break
         first = next((cell for cell in row if cell), "")
         alone = filled(row) == 1 < view.usual_fill
@@ -121,7 +119,7 @@ def _footer(view: View, rows: Ints) -> Ints:
         misplaced = view.words(row) > 0 or first.count(" ") >= 3
         if (
             view.is_comment(row)
-            or (FOOTNOTE.fullmatch(first) and (view.numeric or not view.is_full(row)))
+            or (is_a(first, "footnote") and (view.numeric or not view.is_full(row)))
             or (alone and (cut_short or misplaced))
             or (after_empty_row and not view.is_full(row))
         ):
@@ -149,7 +147,7 @@ def _names(grid: Grid, header: int, rows: Ints) -> list[str]:
     count = int(grid.fields[header])
     longer = len(rows) and np.median(grid.fields[rows]) == count + 1 and names[count - 1]
     # With its ids named, the extra field is rather a comma inside a number.
-    if grid.separator == "," and ID_NAME.fullmatch(names[0]) and len(rows):
+    if grid.separator == "," and is_a(names[0], "id") and len(rows):
         longer = longer and is_number(grid.columns[0][rows[0]].as_py())
     if longer and any(cell.strip() for cell in grid.columns[count].take(rows[:1000]).to_pylist()):
         return ["", *names[:-1]]  # R writes no name above its row names
@@ -169,11 +167,11 @@ def _repeats(grid: Grid, header: int, rows: Ints) -> Ints:
 def _is_units(view: View, position: int) -> bool:
     (row,) = view.grid.rows([position], VIEW_COLUMNS)
     words = [row[column] for column in view.numeric if view.is_word(row[column])]
-    if not words or view.numbers(row) or any(NOT_MEASURED.fullmatch(word) for word in words):
+    if not words or view.numbers(row) or any(is_a(word, "not_measured") for word in words):
         return False
     labels = [cell for column, cell in enumerate(row) if column not in view.numeric]
-    unlabelled = all(UNIT_LABEL.fullmatch(label) for label in labels)
-    known = sum(bool(UNIT.fullmatch(word)) for word in words) * 2 > len(words)
+    unlabelled = all(is_a(label, "unit_label") for label in labels)
+    known = sum(bool(is_a(word, "unit")) for word in words) * 2 > len(words)
     return unlabelled and (known or (bool(labels) and len(words) == 1))
 
 

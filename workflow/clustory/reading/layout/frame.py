@@ -16,7 +16,7 @@ from clustory.reading.layout.extent import find_layout
 from clustory.reading.layout.header import VIEW_COLUMNS, VIEW_ROWS, filled
 from clustory.reading.layout.numbers import NO_WORDS, parse_columns
 from clustory.reading.layout.spelling import BLANKS, Missing, is_number
-from clustory.reading.vocabulary import GROUP_ROW, INDEX_NAME
+from clustory.reading.vocabulary import is_a
 from clustory.records.base import Choice, Flags, Floats, Ints, Note
 from clustory.records.origin import Form
 from clustory.settings import Reading
@@ -149,7 +149,7 @@ class Frame:
         """The columns without the row numbers that a script has put in front of them."""
         for place, column in enumerate(self.columns[:-1]):
             unnamed = column.title.casefold() in ("", "x", "...1")
-            is_index = self.has_header and (unnamed or INDEX_NAME.fullmatch(column.title))
+            is_index = self.has_header and (unnamed or is_a(column.title, "index"))
             if not (is_index and column.numbers[0] < 3 and (np.diff(column.numbers) >= 1).all()):
                 return self.columns[place:]
         return self.columns[-1:]
@@ -246,7 +246,7 @@ def known_header_row(grid: Grid) -> int | None:
 def _label_of(row: list[str]) -> str:
     """The text that opens a row, as in GEO's `!Sample_source_name_ch1`, or else MS-DIAL's Class."""
     first = next((cell for cell in row if cell), "")
-    return tidy(first).removeprefix("!Sample_") if row[0] or GROUP_ROW.fullmatch(first) else ""
+    return tidy(first).removeprefix("!Sample_") if row[0] or is_a(first, "group_row") else ""
 
 
 def typed_column(name: str, cells: pa.ChunkedArray, missing: Missing) -> Column:

@@ -8,17 +8,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from clustory.reading.formats.grid import Grid
-from clustory.reading.layout.spelling import (
-    ABOVE,
-    BELOW,
-    ERROR_CELLS,
-    UNDETERMINED,
-    Missing,
-    is_number,
-    spelled,
-)
+from clustory.reading.layout.spelling import ERROR_CELLS, Missing, is_number, spelled
 from clustory.reading.problems import NeedsSetting
-from clustory.reading.vocabulary import ID_NAME
+from clustory.reading.vocabulary import is_a
 from clustory.records.base import Floats
 
 VIEW_ROWS, VIEW_COLUMNS = 100, 60
@@ -69,7 +61,7 @@ class View:
 
     def stands_for_number(self, cell: str) -> bool:
         """Whether a cell is a number, or a limit such as <LOD."""
-        return is_number(cell) or any(w.fullmatch(cell) for w in (BELOW, ABOVE, UNDETERMINED))
+        return is_number(cell) or is_a(cell, "below_limit", "above_limit", "undetermined")
 
     def numbers(self, row: list[str]) -> int:
         """How many numbers a row has in the numeric columns."""
@@ -201,7 +193,7 @@ def _numbers_are_names(view: View, position: int, below: list[list[str]]) -> boo
         distinct = len({other[0] for other in below}) == len(below)
         if 0 not in view.numeric or (counts_rows and distinct) or _is_short(view, position):
             return True
-    if any(ID_NAME.fullmatch(cell) for cell in row) and len(set(row)) >= filled(row):
+    if any(is_a(cell, "id") for cell in row) and len(set(row)) >= filled(row):
         return True
     if any(view.is_word(row[column]) and row[column][0].isalpha() for column in view.numeric):
         return True

@@ -19,7 +19,7 @@ from clustory.reading.layout.long_keys import (
     is_constant,
 )
 from clustory.reading.problems import quoted
-from clustory.reading.vocabulary import TALLY
+from clustory.reading.vocabulary import is_a
 from clustory.records.base import Choice, Ints, Note
 from clustory.settings import Reading
 from clustory.wording import counted
@@ -139,7 +139,7 @@ def _joined_key(keys: list[Column]) -> Column:
 
 
 def _lists_only_presences(value: Column) -> bool:
-    named = TALLY.fullmatch(value.name)
+    named = is_a(value.name, "tally")
     return bool(named and value.count == len(value.numbers) and value.numbers.min() > 0)
 
 

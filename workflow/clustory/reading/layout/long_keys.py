@@ -11,23 +11,12 @@ from clustory.reading.columns.ids import identifies, is_complete, is_row_names
 from clustory.reading.columns.strays import is_numeric
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.layout.orientation import look_like_features
-from clustory.reading.vocabulary import (
-    ID_NAME,
-    OBSERVATION_LIST,
-    SAMPLE_NAME,
-    SPECIES,
-    TALLY,
-    Words,
-    first_fitting,
-    fits,
-)
+from clustory.reading.vocabulary import are_mostly, first_fitting, fits, is_a
 from clustory.records.base import Ints
 
 MAX_LONG_COLUMNS = 30  # a wider table is taken for a long one only by its tool's signature
 MAX_KEYS_TRIED, MAX_VALUE_COLUMNS = 6, 4
 MIN_PAIRS, MAX_REPLICATES = 12, 3  # with fewer pairs or more rows to each, the keys are factors
-VARIABLE, VALUE = Words("variable_list", "long_variable"), Words("long_value")
-AXIS = Words("time_axis", "spectral_axis")
 
 
 def by_export(frame: Frame) -> list[str] | None:
@@ -54,16 +43,18 @@ def detect(frame: Frame, has_roles: bool) -> list[str] | None:
     has_id = any(c.is_text and c.distinct == height for c in frame.columns if len(keys) > 1)
     best: tuple[tuple[int, int], list[str]] | None = None
     for observation, variable in permutations(keys[:MAX_KEYS_TRIED], 2):
-        is_species = SPECIES.fullmatch(variable.name)
+        is_species = is_a(variable.name, "species")
         named = _names_variables(variable, frame)
-        worded = [c for c in frame.columns if named and VALUE.fullmatch(c.name)]
+        worded = [c for c in frame.columns if named and is_a(c.name, "long_value")]
         varying = [c for c in numbers or worded if _needs_both(c, observation, variable)]
-        values = varying if len(varying) == 1 else [c for c in varying if VALUE.fullmatch(c.name)]
+        values = (
+            varying if len(varying) == 1 else [c for c in varying if is_a(c.name, "long_value")]
+        )
         if observation.distinct < 3 or not values or len(varying) > MAX_VALUE_COLUMNS * named + 1:
             continue
         # Beside anything but a count, species label individuals.
-        named = named or (is_species and TALLY.fullmatch(values[0].name))
-        clues = [named, _names_observations(observation), VALUE.fullmatch(values[0].name)]
+        named = named or (is_species and is_a(values[0].name, "tally"))
+        clues = [named, _names_observations(observation), is_a(values[0].name, "long_value")]
         sizes = np.bincount(group_codes([observation, variable]))
         pairs = len(sizes)
         dense = pairs * 4 >= observation.distinct * variable.distinct
@@ -103,17 +94,23 @@ def _keys_and_numbers(frame: Frame) -> tuple[list[Column], list[Column]]:
 
 def _is_named_as_key(column: Column, frame: Frame) -> bool:
     is_named = _names_observations(column) or _names_variables(column, frame)
-    return (is_named or AXIS.fullmatch(column.name)) and column.distinct * 2 <= len(frame.lines)
+    return (
+        is_named or is_a(column.name, "time_axis", "spectral_axis")
+    ) and column.distinct * 2 <= len(frame.lines)
 
 
 def _names_observations(column: Column) -> bool:
-    named = OBSERVATION_LIST.fullmatch(column.name) or ID_NAME.fullmatch(column.name)
-    return named and not VARIABLE.fullmatch(column.name) and not fits(column.name, "name")
+    named = is_a(column.name, "observation_list") or is_a(column.name, "id")
+    return (
+        named
+        and not is_a(column.name, "variable_list", "long_variable")
+        and not fits(column.name, "name")
+    )
 
 
 def _names_variables(column: Column, frame: Frame) -> bool:
     from_tidyr = fits(column.name, "name") and first_fitting(["value"], frame.names)
-    return bool(from_tidyr) or VARIABLE.fullmatch(column.name)
+    return bool(from_tidyr) or is_a(column.name, "variable_list", "long_variable")
 
 
 def _lesser_clues(observation: Column, variable: Column) -> int:
@@ -121,8 +118,8 @@ def _lesser_clues(observation: Column, variable: Column) -> int:
     observations, variables = (pc.unique(c.texts).to_pylist() for c in (observation, variable))
     is_year = variable.count and labels.MIN_YEAR <= variable.levels[0] <= labels.MAX_YEAR
     return (
-        bool(AXIS.fullmatch(variable.name) or is_year)
-        + SAMPLE_NAME.match_most(observations)
+        bool(is_a(variable.name, "time_axis", "spectral_axis") or is_year)
+        + are_mostly(observations, "sample")
         + look_like_features(variables)
     )
 

@@ -13,29 +13,13 @@ from clustory.reading.columns.names import Names, stem
 from clustory.reading.columns.strays import has_strays, is_numeric
 from clustory.reading.layout.captions import annotation_rows
 from clustory.reading.layout.frame import Column, Frame
-from clustory.reading.vocabulary import (
-    FEATURE,
-    GROUP_ROW,
-    ID_NAME,
-    OBSERVATION_LIST,
-    SAMPLE_NAME,
-    SPECIES,
-    SPECTRAL_AXIS,
-    TIME_AXIS,
-    VARIABLE_LIST,
-    Words,
-    first_fitting,
-)
+from clustory.reading.vocabulary import are_mostly, first_fitting, is_a
 from clustory.records.base import Choice, Floats
 from clustory.settings import Reading
 
 MIN_UNNAMED_FEATURES, MIN_SPECTRUM = 50, 30
 SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,6}\d{1,2}([A-Za-z]\d?)?")
 UNIPROT = re.compile(r"([OPQ]\d[A-Z\d]{3}|[A-NR-Z]\d[A-Z][A-Z\d]{2})\d")
-SITE, WELL = Words("site"), Words("well")
-ASSAY_ROW, OCCASION = Words("assay_row"), Words("occasion")
-PROPERTY = Words("feature_property")
-NO_SAMPLE = Words("feature_property", "feature_size", "test_statistic")
 
 
 def choose_orientation(frame: Frame, settings: Reading, sample_ids: set[str]) -> Choice:
@@ -75,11 +59,11 @@ def label_column(frame: Frame) -> Column | None:
     varied = [column for column in texts if column.distinct * 2 > len(frame.lines)]
     first = frame.own[0]
     for column in [] if varied else [*frame.own[:3], frame.own[-1]]:
-        if SPECTRAL_AXIS.fullmatch(column.title) and is_axis(column):
+        if is_a(column.title, "spectral_axis") and is_axis(column):
             return column
-    if is_counter(first, frame) and not TIME_AXIS.fullmatch(first.title):
+    if is_counter(first, frame) and not is_a(first.title, "time_axis"):
         return next(iter(varied or texts), first)
-    named = ID_NAME.fullmatch(first.title) or VARIABLE_LIST.fullmatch(first.title)
+    named = is_a(first.title, "id") or is_a(first.title, "variable_list")
     if named or is_row_names(first, frame) or (is_axis(first) and not varied):
         return first
     return next(iter(varied or texts), None if first is frame.columns[0] else frame.columns[0])
@@ -92,7 +76,10 @@ def possible_samples(frame: Frame, label: Column | None) -> list[Column]:
         column
         for place, column in enumerate(frame.own)
         if is_numeric(column) and column is not label and not column.is_label
-        if not (place in judged and NO_SAMPLE.fullmatch(column.name))
+        if not (
+            place in judged
+            and is_a(column.name, "feature_property", "feature_size", "test_statistic")
+        )
     ]
 
 
@@ -106,7 +93,9 @@ def look_like_features(names: list[str]) -> bool:
     # Symbols such as TP53 have many different stems, and the ids of samples have few.
     symbols = {stem(name) for name in some if SYMBOL.fullmatch(name)}
     return (
-        len(symbols) >= max(10, len(some) / 3) or look_like_genes(names) or FEATURE.match_most(some)
+        len(symbols) >= max(10, len(some) / 3)
+        or look_like_genes(names)
+        or are_mostly(some, "feature")
     )
 
 
@@ -129,24 +118,24 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
         return None
     head = label.title if label else ""
     labels = label.texts.slice(0, 100_000).to_pylist() if label else []
-    rows_are_samples, like_samples = SAMPLE_NAME.match_most(labels), SAMPLE_NAME.match_most(names)
+    rows_are_samples, like_samples = are_mostly(labels, "sample"), are_mostly(names, "sample")
     if not rows_are_samples and (groups := _row_of_groups(frame, samples)):
         return f"the row {groups} puts the columns into groups"
     # "Sample" may head the ids below it, or label the header row itself.
     stems = set(map(stem, names))
     labels_header = head.casefold() == "sample" and len(stems) > 1 and like_samples
-    if OBSERVATION_LIST.fullmatch(head) and not labels_header:
+    if is_a(head, "observation_list") and not labels_header:
         return None
     names_each_row = label is not None and label.distinct * 2 > len(frame.lines)
     if label and names_each_row:
-        if VARIABLE_LIST.fullmatch(head) and not rows_are_samples:
+        if is_a(head, "variable_list") and not rows_are_samples:
             return f"the rows are named by {head}"
         if look_like_features(labels):
             return "the rows are named like genes or other features"
-        if SPECIES.fullmatch(head) and SITE.match_most(names):
+        if is_a(head, "species") and are_mostly(names, "site"):
             return "the rows are species, and the columns sites"
-        is_time = TIME_AXIS.fullmatch(head) and WELL.match_most(names)
-        if (SPECTRAL_AXIS.fullmatch(head) or is_time) and is_axis(label):
+        is_time = is_a(head, "time_axis") and are_mostly(names, "well")
+        if (is_a(head, "spectral_axis") or is_time) and is_axis(label):
             return f"{head} is an axis, along which each column was measured"
         if is_axis(label) and _are_spectra(label, samples):
             return f"the columns are curves of one shape along {label.name}"
@@ -169,10 +158,12 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
         rests = list(measure.columns)
         is_numbered = all(re.search(r"\d|\b\w$", rest) for rest in rests)
         are_features = rank_alike and (measure.known or _span_decades(values))
-        if measure.known > 1 or (are_features and is_numbered and not OCCASION.match_most(rests)):
+        if measure.known > 1 or (
+            are_features and is_numbered and not are_mostly(rests, "occasion")
+        ):
             return "several blocks of columns repeat one set of samples"
     like_replicates = _look_like_replicates(names)
-    properties = [n for n in beside if PROPERTY.fullmatch(n) or VARIABLE_LIST.fullmatch(n)]
+    properties = [n for n in beside if is_a(n, "feature_property") or is_a(n, "variable_list")]
     if len(properties) >= 2 and (like_replicates or rank_alike):
         return "the columns are alike, and stand beside descriptions of features"
     is_tall = len(frame.lines) >= max(MIN_UNNAMED_FEATURES, 5 * len(samples))
@@ -184,8 +175,8 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
 def _are_spectra(axis: Column, samples: list[Column]) -> bool:
     """Smooth and alike, along what is no count, time or year, under names of one pattern."""
     start, end = np.nanmin(axis.numbers), np.nanmax(axis.numbers)
-    is_series = start in (0, 1) or TIME_AXIS.fullmatch(axis.title) or 1700 < start < end < 2110
-    if is_series or axis.count < MIN_SPECTRUM or ID_NAME.fullmatch(axis.title):
+    is_series = start in (0, 1) or is_a(axis.title, "time_axis") or 1700 < start < end < 2110
+    if is_series or axis.count < MIN_SPECTRUM or is_a(axis.title, "id"):
         return False
     values = blocks.sample_of(samples)
     roughness = np.nanvar(np.diff(values, axis=0), axis=0) / np.nanvar(values, axis=0).clip(1e-99)
@@ -214,9 +205,9 @@ def _row_of_groups(frame: Frame, samples: list[Column]) -> str | None:
         rows.append((frame.own[0].text_at(count - 1), False, cells))
     for label, is_above, cells in rows:
         levels = cells - {""}
-        could_be = label and not is_above and not ASSAY_ROW.fullmatch(label)
+        could_be = label and not is_above and not is_a(label, "assay_row")
         is_short = all(level.count(" ") < 3 for level in levels)
         is_grouping = is_short and 1 < len(levels) <= max(2, len(samples) / 2)
-        if is_grouping and (could_be or GROUP_ROW.fullmatch(label)):
+        if is_grouping and (could_be or is_a(label, "group_row")):
             return label
     return None

@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustory.reading.vocabulary import Words
 from clustory.records.base import Floats
 
 ERROR_CELLS = (
@@ -41,10 +40,6 @@ DIGITS = re.compile(
 )
 SWAP_MARKS = str.maketrans(".,", ",.")
 INFINITE = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
-# What instruments and people write where a value is only bounded, or was not measured.
-BELOW, ABOVE, FAILED = Words("below_limit"), Words("above_limit"), Words("failed")
-UNDETECTED, UNDETERMINED = Words("undetected"), Words("undetermined")
-NOT_MEASURED = Words("below_limit", "above_limit", "undetected", "undetermined", "failed")
 NAMED_LIMIT = re.compile(r"(?:n\.?d\.?|bdl|< ?[lm]?[a-z]{2,3}) ?(?:\(<? ?|< ?)([\d.,]+)\)?", re.I)
 
 

@@ -13,11 +13,10 @@ from clustory.errors import UserError, listed
 from clustory.reading.columns.privacy import without_contacts
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.problems import quoted
-from clustory.reading.vocabulary import LIMIT_ROW, TOTAL, Words, fits
+from clustory.reading.vocabulary import fits, is_a, patterns_of
 from clustory.records.base import Flags, Floats, Note
 from clustory.wording import counted
 
-SUMMARY = Words("summary")
 # What HTSeq and STAR append for the reads that belong to no gene.
 UNASSIGNED = (
     r"^((__)?(no_feature|too_low_aQual|not_aligned|alignment_not_unique)|__ambiguous"
@@ -59,7 +58,7 @@ def without_limit_rows(frame: Frame) -> Frame:
     ends = frame.own[0], frame.columns[-1]
     first = next((column for column in ends if column.is_text), ends[0])
     stop = len(frame.lines)
-    while stop > 1 and LIMIT_ROW.fullmatch(first.text_at(stop - 1)):
+    while stop > 1 and is_a(first.text_at(stop - 1), "limit_row"):
         stop -= 1
     items = [first.text_at(row) for row in range(stop, len(frame.lines))]
     if not items or first.distinct * 2 < len(frame.lines):
@@ -95,7 +94,7 @@ def without_summaries(frame: Frame) -> Frame:
     numeric = list(islice((c for c in frame.own if c.count > len(c.words)), enough))
     if not numeric or height < 3:
         return frame
-    total, summary_word = "|".join(TOTAL.patterns), "|".join(SUMMARY.patterns)
+    total, summary_word = "|".join(patterns_of("total")), "|".join(patterns_of("summary"))
     label = rf"(({total})([ (].*)?|.* ({total})|{summary_word})[:.]?"
     labels: dict[int, str] = {}
     unassigned = np.zeros(height, dtype=bool)
@@ -112,7 +111,7 @@ def without_summaries(frame: Frame) -> Frame:
     summary |= _unlabelled_sums(values, summary, frame.own[0].texts[-1].as_py() == "")
 
     last = labels.get(height - 1, "")
-    if TOTAL.fullmatch(last.removesuffix(":")) and not summary[-1]:
+    if is_a(last.removesuffix(":"), "total") and not summary[-1]:
         raise UserError(
             f"row {frame.lines[-1]:,} is labelled {quoted(last)}, but is not the sum of the rows"
             " above. Delete it if it is a summary, or rename it if it is an observation."
@@ -152,7 +151,7 @@ def find_summaries(values: Floats, labels: dict[int, str]) -> Flags:
         subtotal = np.nansum(values[previous + 1 : row], axis=0)
         adds_up = max(_share_equal(values[row], each, 0.005) for each in (total, subtotal))
         at_end = all(later in labels for later in range(row, len(values)))
-        if re.search("|".join(TOTAL.patterns), label, re.IGNORECASE):
+        if re.search("|".join(patterns_of("total")), label, re.IGNORECASE):
             # Rates in a totals row are not sums, and the table may be an excerpt.
             plausible = adds_up > 0 or np.mean(values[row] > largest) > 0.5
             summary[row] = adds_up >= 0.5 or (at_end and plausible)
