@@ -8,7 +8,7 @@ from clustory.reading.cells.answers import offered_categories
 from clustory.reading.cells.codes import without_codes
 from clustory.reading.cells.flags import without_flags
 from clustory.reading.cells.limits import with_undetermined
-from clustory.reading.columns.ids import HEADER, is_key
+from clustory.reading.columns.ids import HEADER
 from clustory.reading.columns.measures import choose_block
 from clustory.reading.columns.names import Names
 from clustory.reading.columns.rows import table_of_rows
@@ -89,7 +89,7 @@ def _interpret(
         frame, settings = frame.choosing(choice), _with(settings, observations=choice.value)
     table = _as_table(frame, settings, sample_ids, None)
     table = _with_origin(table, loaded, rows, frame, settings, data)
-    table = with_angles(without_codes(table, settings, _why_zero_is_missing(frame)), settings)
+    table = with_angles(without_codes(table, settings, frame.export), settings)
     choices = [
         replace(c, value=list(dict.fromkeys(named + c.value))) if c.setting == "annotations" else c
         for c in table.choices
@@ -110,8 +110,7 @@ def _interpret_like(settings: Reading, data: object, like: Template) -> Table:
     if isinstance(frame, Table):
         table = frame
     else:
-        loaded = frame
-        rows = _data_rows(frame)
+        loaded, rows = frame, _data_rows(frame)
         frame = with_undetermined(rows, settings)
         if isinstance(settings.pivot, list) and all(
             map(Names(frame.names).spelled_out, settings.pivot)
@@ -182,15 +181,9 @@ def _with_origin(
     return replace(table, origin=origin_of(loaded, rows, final, table, path))
 
 
-def _why_zero_is_missing(frame: Frame) -> str | None:
-    if frame.export and frame.export.zero_is_missing:
-        return f"{frame.export.tool} writes 0 for what it did not quantify"
-    return None
-
-
 def _without_faulty_ids(frame: Frame, settings: Reading) -> tuple[Frame, Reading]:
     """New rows may hold the same customer twice, or one with no id yet."""
-    if settings.observations == "columns" or not settings.id or is_key(frame[settings.id]):
+    if settings.observations == "columns" or not settings.id or frame[settings.id].is_key:
         return frame, settings
     text = f"The new rows do not take their ids from {settings.id}, which has repeats or blanks."
     return frame.noting(Note("warning", text)), _with(settings, id=None, exclude=[settings.id])

@@ -19,6 +19,7 @@ ACCENT = re.compile("[\u0300-\u036f]")
 ADDED_BY_R = re.compile(r"x( |(?=\d))")  # before a name that starts with no letter
 UNIONS = {
     "id": ["key", "index", "row_name"],
+    "description": ["feature_property", "feature_size", "variable_list"],
     "not_measured": ["below_limit", "above_limit", "undetected", "undetermined", "failed"],
 }
 

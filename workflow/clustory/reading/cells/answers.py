@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed
 from clustory.reading.cells.scales import all_scales, numbered_rank, plain
@@ -55,8 +54,7 @@ def given_scales(ordinal: dict[str, list[str]], columns: dict[str, Column]) -> d
         wanted = set(map(plain, levels))
         is_pattern = is_glob(pattern) and not names.spelled_out(pattern)
         for name in names.select("ordinal", [pattern]):
-            cells = pc.unique(columns[name].texts).to_pylist()
-            if not is_pattern or wanted.intersection(map(plain, cells)):
+            if not is_pattern or wanted.intersection(map(plain, columns[name].distinct_texts)):
                 scales[name] = levels
         if is_pattern and levels not in scales.values():
             raise UserError(
@@ -100,9 +98,8 @@ def _tick_boxes(columns: list[Column]) -> dict[str, list[str]]:
             continue
         if (column.count and np.nanmax(column.numbers) != 1) or column.distinct > MAX_ANSWERS:
             continue
-        texts = pc.unique(column.texts).to_pylist()
-        blanks = [text for text in texts if text in BLANK_CELLS]
-        marks = [text for text in texts if text not in BLANK_CELLS]
+        blanks = [text for text in column.distinct_texts if text in BLANK_CELLS]
+        marks = [text for text in column.distinct_texts if text not in BLANK_CELLS]
         if len(blanks) != 1 or len(set(map(plain, marks))) != 1 or is_a(marks[0], "not_measured"):
             continue
         if column.count + len(column.words) > 1:  # what one person alone wrote is a remark
@@ -119,8 +116,7 @@ def as_steps(column: Column, levels: list[str], missing: Missing) -> Column:
     for scale in [scale for scale in all_scales() if steps.keys() <= scale.keys()][:1]:  # synonyms
         by_rank = {scale[answer]: step for answer, step in steps.items()}
         steps = {answer: by_rank[r] for answer, r in scale.items() if r in by_rank} | steps
-    distinct = pc.unique(column.texts)
-    texts = distinct.to_pylist()
+    texts = column.distinct_texts
     if unknown := [t for t in texts if plain(t) not in steps and not _is_no_answer(t, missing)]:
         raise UserError(
             f"column {column.name} has the answer {quoted(without_contacts(unknown[0]))},"
@@ -129,8 +125,7 @@ def as_steps(column: Column, levels: list[str], missing: Missing) -> Column:
             " `missing_values`."
         )
     lookup = np.array([steps.get(plain(text), np.nan) for text in texts], dtype=float)
-    numbers = lookup[pc.index_in(column.texts, distinct).to_numpy()]
-    return replace(column, numbers=numbers, words=NO_WORDS, unit="", doubt=None)
+    return replace(column, numbers=lookup[column.codes], words=NO_WORDS, unit="", doubt=None)
 
 
 def _usable_categories(annotations: list[Annotation]) -> list[Annotation]:
@@ -180,8 +175,7 @@ def _answers(column: Column, missing: Missing) -> dict[str, str]:
     """A text column's few answers, by their plain form."""
     if not len(column.words) or column.distinct > MAX_ANSWERS:
         return {}
-    texts = pc.unique(column.texts).to_pylist()
-    found = {plain(text): text for text in texts if not _is_no_answer(text, missing)}
+    found = {plain(t): t for t in column.distinct_texts if not _is_no_answer(t, missing)}
     return {} if all(answer.isdigit() for answer in found) else found
 
 

@@ -10,6 +10,7 @@ from clustory.reading.columns.names import Names
 from clustory.records.base import Choice, Floats
 from clustory.records.data import Table
 from clustory.settings import Reading
+from clustory.settings.vocabulary import Export
 
 _REPEATED = [int(digit * n) for digit in "6789" for n in range(2, 10)]
 _NEARLY_NINES = [10**n - less for n in range(2, 10) for less in (2, 3, 4)]
@@ -21,15 +22,15 @@ MAX_LOG_INTENSITY = 50
 SAMPLE_CELLS, MAX_JUDGED_ROWS = 200_000, 5_000
 
 
-def without_codes(table: Table, settings: Reading, zero_reason: str | None = None) -> Table:
-    """NaN in place of the `missing_codes`. `zero_reason` says why every 0 is known to be one."""
+def without_codes(table: Table, settings: Reading, export: Export | None = None) -> Table:
+    """NaN in place of the `missing_codes`. `export` is the tool that wrote the table."""
     wanted = settings.missing_codes
     if not isinstance(table.values, np.ndarray):
         if wanted and wanted != "auto":
             raise UserError("`missing_codes` needs a dense table. Use `missing_values` instead.")
         return table
     if wanted == "auto":
-        if not table.values.size or not (choice := _detect(table, zero_reason)):
+        if not table.values.size or not (choice := _detect(table, export)):
             return table
         table, wanted = replace(table, choices=[*table.choices, choice]), choice.value
     if not wanted:
@@ -44,7 +45,7 @@ def without_codes(table: Table, settings: Reading, zero_reason: str | None = Non
     return replace(table, values=values)
 
 
-def _detect(table: Table, zero_reason: str | None) -> Choice | None:
+def _detect(table: Table, export: Export | None) -> Choice | None:
     values = np.asarray(table.values)
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
     by_code: dict[float, list[int]] = {}
@@ -53,11 +54,12 @@ def _detect(table: Table, zero_reason: str | None) -> Choice | None:
             by_code[code] = sorted({*places, *by_code.get(code, [])})
     reasons = []
     if by_code:
-        codes = listed([f"{code:.10g}" for code in by_code])
-        reasons.append(
-            f"{codes} {'lies' if len(by_code) == 1 else 'lie'} apart from the other values"
-        )
-    zero_reason = zero_reason or _zero_among_logs(values)
+        codes, verb = [f"{code:.10g}" for code in by_code], "lies" if len(by_code) == 1 else "lie"
+        reasons.append(f"{listed(codes)} {verb} apart from the other values")
+    if export and export.zero_is_missing:
+        zero_reason: str | None = f"{export.tool} writes 0 for what it did not quantify"
+    else:
+        zero_reason = _zero_among_logs(values)
     if zero_reason and (holders := np.flatnonzero((values == 0).any(axis=0)).tolist()):
         by_code[0] = holders
         reasons.append(zero_reason)
@@ -70,10 +72,11 @@ def _detect(table: Table, zero_reason: str | None) -> Choice | None:
 
 
 def _shared_extremes(values: Floats, low: Floats, high: Floats) -> dict[float, list[int]]:
-    """Whole numbers such as -200 that recur far outside most of the variables that have them."""
+    """Numbers such as -200 or -999.25 that recur far outside most variables that have them."""
     found = {}
     for extremes in (low, high):
-        ends = np.where(np.isfinite(extremes) & (extremes == np.round(extremes)), extremes, 0)
+        is_round = (extremes == np.round(extremes)) | (np.abs(extremes) > 99)
+        ends = np.where(np.isfinite(extremes) & is_round, extremes, 0)
         for code, count in Counter(ends[ends != 0].tolist()).most_common(3):
             if count < 2:
                 break

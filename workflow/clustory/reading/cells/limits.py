@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from clustory.analysis.numerics.matrices import blocks
 from clustory.analysis.numerics.parallel import in_threads
-from clustory.errors import listed
 from clustory.reading.columns.names import Names
 from clustory.reading.columns.strays import refuse_strays
 from clustory.reading.layout import spelling
 from clustory.reading.layout.frame import Column, Frame
+from clustory.reading.notes import noted
 from clustory.reading.template import beyond_limits
 from clustory.reading.vocabulary import is_a
 from clustory.records.base import Flags, Floats, Note
@@ -185,18 +185,17 @@ def _resolved(
 
 def _notes(sides: np.ndarray, variables: np.ndarray, names: list[str]) -> list[Note]:
     sentences = {
-        Side.BELOW_LIMIT: "Filled {} below a limit with that limit, or from the variable's lowest values"
-        " where no limit is stated",
-        Side.ABOVE_LIMIT: "Filled {} above a limit with that limit, or with the variable's highest value"
-        " where no limit is stated",
+        Side.BELOW_LIMIT: "Filled {} below a limit with that limit, or from the variable's lowest"
+        " values where no limit is stated",
+        Side.ABOVE_LIMIT: "Filled {} above a limit with that limit, or with the variable's highest"
+        " value where no limit is stated",
         Side.UNDETERMINED: f"Filled {{}} without amplification with cycle {LAST_CYCLE}, or with the"
         " variable's highest if that is later",
         Side.FAILED: 'Took {} as missing, for a word such as "failed" in place of a number',
     }
     notes = []
     for side, sentence in sentences.items():
-        if count := np.count_nonzero(sides == side):
-            items = [names[variable] for variable in np.unique(variables[sides == side])]
-            text = f"{sentence.format(counted(count, 'value'))}: {listed(items)}."
-            notes.append(Note("read" if side == Side.FAILED else "filled", text, items))
+        items = [names[variable] for variable in np.unique(variables[sides == side])]
+        what = sentence.format(counted((sides == side).sum(), "value"))
+        notes += noted("read" if side == Side.FAILED else "filled", what, items)
     return notes

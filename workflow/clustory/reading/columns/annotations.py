@@ -5,15 +5,15 @@ import unicodedata
 from collections import defaultdict
 
 import numpy as np
-import pyarrow.compute as pc
 
-from clustory.errors import UserError, listed
+from clustory.errors import UserError
 from clustory.reading.columns.blocks import ends_like_label
 from clustory.reading.columns.names import tidy
 from clustory.reading.columns.privacy import private_names
 from clustory.reading.columns.strays import is_zero_padded
 from clustory.reading.layout.frame import Column
 from clustory.reading.layout.spelling import Missing
+from clustory.reading.notes import noted
 from clustory.records.base import Note
 from clustory.records.data import Annotation
 
@@ -24,14 +24,16 @@ MAX_SORTED_LEVELS = 10_000
 
 def as_annotation(column: Column, missing: Missing) -> Annotation:
     """Groups for text and for a few recurring whole numbers, and otherwise a scale."""
-    if column.is_label and column.distinct <= MAX_CODED_GROUPS and column.is_whole:
+    if not _holds_plain_numbers(column):
         return as_groups(column, missing)
-    if len(column.words) or column.doubt or not column.count or is_zero_padded(column):
-        return as_groups(column, missing)
-    most = 200 if ends_like_label(column.name) else MAX_CODED_GROUPS
-    if column.is_whole and len(column.levels) <= min(most, max(2, column.count / 2)):
+    most = min(200 if ends_like_label(column.name) else MAX_CODED_GROUPS, column.count / 2)
+    if column.is_whole and len(column.levels) <= max(most, MAX_CODED_GROUPS * column.is_label, 2):
         return as_groups(column, missing)
     return Annotation(column.name, np.where(np.isfinite(column.numbers), column.numbers, np.nan))
+
+
+def _holds_plain_numbers(column: Column) -> bool:
+    return bool(column.count) and not (len(column.words) or column.doubt or is_zero_padded(column))
 
 
 def as_category(column: Column, missing: Missing) -> Annotation:
@@ -47,17 +49,13 @@ def as_category(column: Column, missing: Missing) -> Annotation:
 
 def as_groups(column: Column, missing: Missing) -> Annotation:
     """One group for each distinct value, in natural order."""
-    if column.count and not (len(column.words) or column.doubt or is_zero_padded(column)):
+    if _holds_plain_numbers(column):
         values = column.levels  # so that 1 and 1.0 are one group
         found = np.searchsorted(values, column.numbers)
         codes = np.where(np.isnan(column.numbers), -1, found).astype(np.int32)
         return Annotation(column.name, codes, [repr(v).removesuffix(".0") for v in values.tolist()])
 
-    distinct = pc.unique(column.texts)
-    texts = [
-        text if text.isascii() and text.isprintable() else tidy(text)
-        for text in distinct.to_pylist()
-    ]
+    texts = [t if t.isascii() and t.isprintable() else tidy(t) for t in column.distinct_texts]
     levels = [text for text in dict.fromkeys(texts) if not missing.as_text(text)]
     # NA is missing, except among codes such as EU and SA.
     among_codes = len(levels) > 2 and all(re.fullmatch("[A-Z]{2}", level) for level in levels)
@@ -67,7 +65,7 @@ def as_groups(column: Column, missing: Missing) -> Annotation:
         levels.sort(key=_natural_order)
     position = {level: code for code, level in enumerate(levels)}
     lookup = np.array([position.get(text, -1) for text in texts], dtype=np.int32)
-    return Annotation(column.name, lookup[pc.index_in(column.texts, distinct).to_numpy()], levels)
+    return Annotation(column.name, lookup[column.codes], levels)
 
 
 def lookalike_levels(annotations: list[Annotation]) -> list[Note]:
@@ -78,8 +76,8 @@ def lookalike_levels(annotations: list[Annotation]) -> list[Note]:
         for level in (annotation.levels or [])[:200]:
             alike[unicodedata.normalize("NFKC", level).casefold().rstrip(".")].append(level)
         items += [f"{' / '.join(s)} in {annotation.name}" for s in alike.values() if len(s) > 1]
-    text = f"These count as different groups: {listed(items)}. If they are one, spell them alike."
-    return [Note("warning", text, items)] if items else []
+    advice = "If they are one, spell them alike."
+    return noted("warning", "These count as different groups", items, advice)
 
 
 def _natural_order(level: str) -> list[str | int]:

@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from clustory.reading.columns.names import stem
 from clustory.reading.layout.frame import Column
@@ -84,22 +85,15 @@ def traits_of(values: Floats) -> Traits:
     return Traits(np.log(size), np.log(spread), whole, coded, levels, has_zero)
 
 
-def find_block(names: list[str], values: Floats) -> Block | None:
-    """The block of variables, if they form one.
-
-    Args:
-        names: All the variables.
-        values: Some observations by the variables at the positions `spaced(len(names))`.
-    """
-    every, places = names, spaced(len(names))
-    names = [every[place] for place in places]
+def find_block(columns: list[Column]) -> Block | None:
+    """The block that these variables form, if any."""
+    every, places = [column.name for column in columns], spaced(len(columns))
+    names, values = [every[place] for place in places], sample_of([columns[p] for p in places])
     family, traits = _family_sizes(names), traits_of(values)
     has_one_family = family.max() >= max(MIN_NAMED_ALIKE, 0.8 * len(names))
     is_patterned = _has_pattern(family >= MIN_FAMILY)
     is_clear = has_one_family or _could_be_block(traits, is_patterned)
-    are_sparse = traits.has_zero & (traits.spread > np.log(MIN_SPARSE_SPREAD)) & (traits.levels > 2)
-    are_taxa = are_sparse.sum() >= max(MIN_SPARSE, MIN_PATTERNED_SHARE * len(names))
-    if not (is_clear or (are_taxa and traits.whole.all() and are_alike(values[:, are_sparse]))):
+    if not (is_clear or _are_abundances(values, traits)):
         return None
 
     other_name = is_patterned & (family == 1) & ~_flag(names, "remainder")
@@ -132,11 +126,7 @@ def beside_samples(columns: list[Column]) -> dict[str, str]:
     alone = (hinted | ~in_main) & np.array([stems[stem(name)] == 1 for name in names])
     averages = _chosen(names, averaged)
     found = dict.fromkeys(statistics(names) | averages, "a statistic of the samples")
-    found |= {
-        n: "a description of the variables"
-        for n in names
-        if is_a(n, "feature_property", "feature_size", "variable_list")
-    }
+    found |= dict.fromkeys(among(names, "description"), "a description of the variables")
     rest = np.array([name not in found for name in names])
     if rest.sum() < MIN_FAMILY:
         return found if rest.any() else {}
@@ -184,16 +174,12 @@ def are_alike(values: Floats) -> bool:
     return bool(len(sizes)) and bool(np.mean(np.abs(sizes - np.median(sizes)) < np.log(10)) > 0.7)
 
 
+@np.errstate(all="ignore")
 def agreement(values: Floats, core: Flags | slice = slice(None)) -> Floats:
     """Each column's rank correlation with the mean rank of the `core` columns."""
-
-    def ranks(columns: Floats) -> Floats:
-        found = np.array([np.searchsorted(np.sort(column), column) for column in columns.T]).T
-        found = found - found.mean(axis=0)
-        return np.asarray(found / np.fmax(np.linalg.norm(found, axis=0), 1e-9))
-
-    own = ranks(np.nan_to_num(values))
-    return np.asarray(ranks(own[:, core].mean(axis=1, keepdims=True))[:, 0] @ own)
+    ranks = pd.DataFrame(np.nan_to_num(values)).rank(method="min").to_numpy()
+    usual = pd.Series(ranks[:, core].mean(axis=1)).rank(method="min")
+    return np.nan_to_num(np.corrcoef(usual, ranks.T)[0, 1:])
 
 
 def _could_be_block(traits: Traits, is_patterned: bool) -> bool:
@@ -204,6 +190,15 @@ def _could_be_block(traits: Traits, is_patterned: bool) -> bool:
         return False
     is_even = np.ptp(np.quantile(spreads, [0.15, 0.85])) <= MAX_SPREADS
     return bool(is_even or len(traits.spread) >= MAX_MIXED)
+
+
+def _are_abundances(values: Floats, traits: Traits) -> bool:
+    """Whether most are sparse counts of one size, or shares, as even a few taxa are."""
+    is_uneven = (traits.spread > np.log(MIN_SPARSE_SPREAD)) & (traits.levels > 2)
+    is_share = (np.nan_to_num(values) >= 0).all(axis=0) & (traits.size < 0) & ~traits.whole
+    taxa = is_uneven & (traits.has_zero if traits.whole.all() else is_share)
+    is_most = taxa.sum() >= max(MIN_SPARSE, MIN_PATTERNED_SHARE * len(taxa))
+    return bool(is_most) and are_alike(values[:, taxa])
 
 
 def _of_other_type(traits: Traits) -> Flags:

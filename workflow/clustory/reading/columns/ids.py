@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed
 from clustory.reading.columns import privacy
-from clustory.reading.columns.names import shared_start
+from clustory.reading.columns.names import shared_ends
 from clustory.reading.columns.strays import has_strays, is_zero_padded
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.problems import quoted
@@ -25,9 +25,8 @@ HEADER = "header"  # as `id`, it shows the names of the columns whatever they ar
 def is_counter(column: Column, frame: Frame) -> bool:
     """1, 2, 3... The fewer the rows, the more its place or name must say so too."""
     numbers = column.numbers
-    if len(numbers) < 2 or numbers[-1] - numbers[0] != len(numbers) - 1 or not column.is_whole:
-        return False
-    if not (np.diff(numbers) == 1).all():
+    has_span = len(numbers) > 1 and numbers[-1] - numbers[0] == len(numbers) - 1
+    if not (has_span and column.is_whole and (np.diff(numbers) == 1).all()):
         return False
     if is_a(column.title, "id"):
         return True
@@ -36,10 +35,15 @@ def is_counter(column: Column, frame: Frame) -> bool:
     return numbers[0] in (0, 1) and len(numbers) >= 15 and column.texts[0].as_py().isdigit()
 
 
+def is_named_as_id(column: Column, frame: Frame) -> bool:
+    """Whether its heading, or the lack of one, announces ids."""
+    return is_row_names(column, frame) or is_a(column.title, "id")
+
+
 def is_row_names(column: Column, frame: Frame) -> bool:
     """The unnamed first column that R and pandas write."""
     unnamed = frame.has_header and not column.title and column is frame.columns[0]
-    return unnamed or column.name in frame.index or bool(is_a(column.title, "index"))
+    return unnamed or column.name in frame.index or is_a(column.title, "index")
 
 
 def identifies(column: Column, frame: Frame) -> bool:
@@ -49,7 +53,7 @@ def identifies(column: Column, frame: Frame) -> bool:
     head = column.numbers[:50].tolist()
     if not column.is_whole or len(set(head)) < len(head):  # names take longer to judge
         return False
-    return (is_row_names(column, frame) or is_a(column.title, "id")) and is_key(column)
+    return is_named_as_id(column, frame) and column.is_key
 
 
 def detect_id(
@@ -66,19 +70,14 @@ def detect_id(
     ranks = {column: _rank_as_id(column, frame, declared) for column in candidates}
     possible = sorted((c for c in candidates if ranks[c] is not None), key=lambda c: ranks[c] or 0)
     varied = [c for c in possible if c.distinct > 0.8 * len(frame.lines)]
-    in_sheet = [
-        c for c in varied if sample_ids and len(c.words) and sample_ids & set(c.texts.to_pylist())
-    ]
+    in_sheet = [c for c in varied if sample_ids and sample_ids.intersection(c.distinct_texts)]
+    varied.sort(key=lambda column: column not in in_sheet)
     of_people = any(privacy.tell_of_people(_some_texts(c), c.title) for c in possible)
     ranked = [
         c for c in varied if _is_safe(c, frame, c in in_sheet or c.name == declared, of_people)
     ]
-    chosen = next(filter(is_key, ranked), None)
-    shared = next((c for c in ranked if c in in_sheet and is_key(c)), None)
-    if shared and not (chosen and sample_ids.intersection(chosen.texts.to_pylist())):
-        return shared, []
-
-    if not chosen and (withheld := next(filter(is_key, varied), None)):
+    chosen = next((column for column in ranked if column.is_key), None)
+    if not chosen and (withheld := next((column for column in varied if column.is_key), None)):
         text = (
             f"The rows are numbered, as {withheld.name} might identify people. To label them with"
             f" it, set `id: {quoted(withheld.name)}`."
@@ -127,7 +126,7 @@ def _rank_as_id(column: Column, frame: Frame, declared: str | None) -> int | Non
     """Lower is better. Codes come before names, and those before counters."""
     if column.name in frame.index or column.name == declared:
         return 0
-    is_first = column is frame.own[0]
+    is_first, is_named = column is frame.own[0], is_named_as_id(column, frame)
     is_numbers = column.count and not len(column.words)
     if is_numbers and not (identifies(column, frame) or (is_first and is_zero_padded(column))):
         return None
@@ -135,10 +134,11 @@ def _rank_as_id(column: Column, frame: Frame, declared: str | None) -> int | Non
     if is_numbers:
         is_plain_counter = is_counter(column, frame) and not is_zero_padded(column)
         return 1 if is_key_name else 5 if is_plain_counter else 3
-    if not len(column.words) or (has_strays(column) and not _holds_codes(column, frame)):
+    if not len(column.words) or (
+        has_strays(column) and not (is_named or _holds_codes(column, frame))
+    ):
         return None
-    is_named = is_first or is_row_names(column, frame) or is_a(column.title, "id")
-    return 1 if is_key_name else 2 if is_named else 4
+    return 1 if is_key_name else 2 if is_named or is_first else 4
 
 
 def _is_safe(column: Column, frame: Frame, is_expected: bool, of_people: bool) -> bool:
@@ -146,7 +146,7 @@ def _is_safe(column: Column, frame: Frame, is_expected: bool, of_people: bool) -
     texts, is_index = _some_texts(column), column.name in frame.index
     if is_index and frame.pivoted_into is None:
         return not (privacy.are_people(texts, column.title) or privacy.are_sentences(texts))
-    is_expected |= is_row_names(column, frame) or bool(is_a(column.title, "id"))
+    is_expected |= is_named_as_id(column, frame)
     if not (is_expected or column is frame.columns[0]) and privacy.are_dates(texts):
         return False  # a series starts with its dates, and these may be birthdays
     # A long table's key may be joined from several columns, which it is then named after.
@@ -169,8 +169,8 @@ def _some_texts(column: Column) -> list[str]:
 def short_forms(ids: list[str]) -> list[list[str]]:
     """The ids without their folders and extensions, or without a shared start or end."""
     files = [re.split(r"[\\/]", text)[-1] for text in ids]
-    start = re.sub(r"[^\W_]*$", "", shared_start(ids))
-    end = re.sub(r"^[a-z\d]*", "", shared_start([text[::-1] for text in ids])[::-1])
+    start, end = shared_ends(ids)
+    start, end = re.sub(r"[^\W_]*$", "", start), re.sub(r"^[a-z\d]*", "", end)
     forms = [
         files,
         [name.partition(".")[0] for name in files],
@@ -187,14 +187,11 @@ def checked_ids(texts: list[str], source: str, places: Ints, place: str, advice:
     faults = _faults(texts)
     if not faults:
         return texts
-    where: dict[str, list[int]] = {text: [] for text in faults}
-    for text, number in zip(texts, places.tolist(), strict=True):
-        if text in where:
-            where[text].append(number)
-    if "" in where:
-        raise UserError(f"{source} has no id in {place} {listed(where[''])}. {advice}")
-    repeats = [f"{text} ({place}s {listed(numbers, 3)})" for text, numbers in where.items()]
-    raise UserError(f"{source} repeats the ids {listed(repeats)}. {advice}")
+    every = np.array(texts, object)
+    if "" in faults:
+        raise UserError(f"{source} has no id in {place} {listed([*places[every == '']])}. {advice}")
+    repeats = [f"{text} ({place}s {listed([*places[every == text]], 3)})" for text in faults[:5]]
+    raise UserError(f"{source} repeats the ids {listed(repeats + faults[5:])}. {advice}")
 
 
 def _faults(texts: list[str]) -> list[str]:
@@ -203,19 +200,7 @@ def _faults(texts: list[str]) -> list[str]:
     return [text for text, count in Counter(texts).items() if count > 1 or not text]
 
 
-def is_complete(column: Column) -> bool:
-    """Whether no cell is empty."""
-    return bool(pc.min(pc.binary_length(column.texts)).as_py() > 0)
-
-
-def is_key(column: Column) -> bool:
-    """Whether every row has a text of its own."""
-    return is_complete(column) and column.distinct == len(column.numbers)
-
-
 def _holds_codes(column: Column, frame: Frame) -> bool:
     """Ids such as 11, 12a, 12b, as opposed to measurements with a word among them."""
-    if is_row_names(column, frame) or is_a(column.title, "id"):
-        return True
     coded = pc.match_substring_regex(column.texts.take(column.words), r"^[\w.-]*\d[\w.-]*$")
     return column is frame.columns[0] and column.is_whole and pc.all(coded).as_py()

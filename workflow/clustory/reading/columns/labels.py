@@ -137,7 +137,7 @@ def _reasons(column: Column, frame: Frame, texts: list[Column], in_block: bool) 
     if digits >= MIN_LONG_DIGITS and _is_long_number(column, frame):
         yield "a long number of one length"
     for text in texts:
-        if are_twins(column, text) and 1 < text.distinct <= height / 2:
+        if are_twins(column, text) and text.distinct > 1 and text.recurs:
             yield f"a code for {text.name}"
 
 

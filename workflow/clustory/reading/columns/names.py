@@ -4,6 +4,7 @@ import fnmatch
 import re
 import unicodedata
 from functools import cached_property
+from os.path import commonprefix
 
 from clustory.errors import listed, nearest
 from clustory.reading.problems import AbsentColumn
@@ -72,16 +73,15 @@ class Names:
 
 def as_globs(names: list[str], among: list[str]) -> list[str]:
     """These names as a setting would give them: one glob, if that finds no other `among` them."""
-    start, end = shared_start(names), shared_start([name[::-1] for name in names])[::-1]
+    start, end = shared_ends(names)
     globs = (f"{start}*", f"*{end}", f"{start}*{end}")
     exact = [glob for glob in globs if set(Names(among).matching(glob)) == set(names)]
     return exact[:1] or names
 
 
-def shared_start(texts: list[str]) -> str:
-    """The longest text that all of these start with."""
-    first, last = min(texts), max(texts)
-    return first[: next((p for p, letter in enumerate(first) if letter != last[p]), len(first))]
+def shared_ends(texts: list[str]) -> tuple[str, str]:
+    """The longest texts that all of these start with, and end with."""
+    return commonprefix(texts), commonprefix([text[::-1] for text in texts])[::-1]  # noqa: RUF071
 
 
 def stem(name: str) -> str:

@@ -1,11 +1,11 @@
 """The one pass that gives each column a role and a reason, whichever way the table lies."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
 
-from clustory.errors import listed
 from clustory.reading.cells.limits import is_never_detected
 from clustory.reading.columns import blocks, labels, sums
 from clustory.reading.columns.ids import identifies
@@ -13,6 +13,7 @@ from clustory.reading.columns.strays import could_be_labels, has_strays, is_zero
 from clustory.reading.columns.wishes import Wishes
 from clustory.reading.exports import bookkeeping
 from clustory.reading.layout.frame import Column, Frame
+from clustory.reading.notes import noted
 from clustory.reading.vocabulary import among, are_mostly, first_fitting, is_a
 from clustory.records.base import Choice, Note
 from clustory.records.data import ColumnRole
@@ -40,9 +41,7 @@ def assign_roles(
         name, wished = column.name, wishes.role(column.name)
         if wished:
             is_dropped = transposed and wished.role != "id"
-            roles[name] = ColumnRole(
-                name, "left out" if is_dropped else wished.role, wished.reason, wished.setting
-            )
+            roles[name] = replace(wished, role="left out") if is_dropped else wished
         elif column is key:
             reason = "names the variables" if transposed else "a different label in every row"
             roles[name] = ColumnRole(name, "id", reason)
@@ -58,16 +57,15 @@ def assign_roles(
         samples = (c for c in frame.columns if frame.export and roles[c.name].reason == "numbers")
         for column in takewhile(lambda column: column.is_empty, samples):
             roles[column.name] = ColumnRole(column.name, "left out", "no values")
-        totals = sums.totals_of_samples(numeric)
-        roles |= {name: ColumnRole(name, "left out", "the sum of others") for name in totals}
-        numeric = [column for column in numeric if column.name not in totals]
         odd = blocks.beside_samples(numeric) if numeric and wishes.columns is None else {}
         roles |= {name: ColumnRole(name, "left out", why, "exclude") for name, why in odd.items()}
+        totals = sums.totals_of_samples([column for column in numeric if column.name not in odd])
+        roles |= {name: ColumnRole(name, "left out", "the sum of others") for name in totals}
     elif numeric and wishes.columns is None:
         twice = sums.counted_twice([column.name for column in numeric])
         roles |= {name: ColumnRole(name, "left out", why) for name, why in twice.items()}
         numeric = [column for column in numeric if column.name not in twice]
-        odd = _beside_variables(numeric, frame)
+        odd = beside_variables(numeric, frame)
         if len(odd) < len(numeric) or _has_other_variables(frame, roles):
             roles |= {c.name: _as_annotation(c, odd[c.name]) for c in numeric if c.name in odd}
     return roles
@@ -107,7 +105,7 @@ def _role_among_variables(
         return "annotation", declared, "annotations"
     if is_zero_padded(column) or could_be_labels(column):
         # Naming it under `annotations` would show a code that singles out each row.
-        setting = "annotations" if column.distinct * 2 <= len(frame.lines) else None
+        setting = "annotations" if column.recurs else None
         return "annotation", "a code with letters or leading zeros", setting
     return "measurement", "numbers", None
 
@@ -124,30 +122,22 @@ def _role_among_samples(
     if len(column.words) and not has_strays(column) and not is_never_detected(column):
         return "left out", "text that describes the variables", None
     is_index = column in frame.columns[: len(frame.columns) - len(frame.own)]
-    if (
-        is_index
-        or (
-            column.is_empty
-            and is_a(column.name, "feature_property", "feature_size", "variable_list")
-        )
-        or (column is frame.own[0] and column.count and identifies(column, frame))
-    ):
+    is_counter = column is frame.own[0] and column.count and identifies(column, frame)
+    if is_index or is_counter or (column.is_empty and is_a(column.name, "description")):
         return "left out", "a description of the variables", "exclude"
     return "observation", "numbers", None
 
 
-def _beside_variables(numeric: list[Column], frame: Frame) -> dict[str, str]:
+def beside_variables(numeric: list[Column], frame: Frame) -> dict[str, str]:
     """Among columns of numbers that would be variables, those that are not, and what they are."""
-    names = [column.name for column in numeric]
-    sample = blocks.sample_of([numeric[place] for place in blocks.spaced(len(numeric))])
-    block = blocks.find_block(names, sample)
+    block = blocks.find_block(numeric)
     judged = [c for c in numeric if not block or c.name not in block.inside]
     judged = [judged[place] for place in blocks.spaced(len(judged))]
     found = labels.find_labels(judged, frame, bool(block))
     judged = [column for column in judged if column.name not in found]
     found |= labels.find_context(judged, frame, [c for c in numeric if c.name not in found])
     tests = blocks.statistics([column.name for column in judged])
-    if len(tests) >= 3 and are_mostly([name for name in names if name not in tests], "sample"):
+    if len(tests) >= 3 and are_mostly([c.name for c in numeric if c.name not in tests], "sample"):
         found |= dict.fromkeys(tests, "a statistic of the other columns")
     totals = sums.totals_of_variables([c for c in numeric if c.name not in found])
     found |= dict.fromkeys(totals, "a sum or mean of the variables")
@@ -158,7 +148,7 @@ def _has_other_variables(frame: Frame, roles: dict[str, ColumnRole]) -> bool:
     """Whether ordered answers or categories could be analysed in place of the numbers."""
     return any(
         (role.role in ("measurement", "categorical") and role.reason != "numbers")
-        or (role.reason == "text" and 1 < column.distinct <= len(frame.lines) / 2)
+        or (role.reason == "text" and column.distinct > 1 and column.recurs)
         for column, role in zip(frame.columns, roles.values(), strict=True)
     )
 
@@ -178,8 +168,7 @@ def _is_side_note(column: Column, frame: Frame) -> bool:
 def left_out(roles: Iterable[ColumnRole], noun: str = "column") -> list[Note]:
     """A note on those that were left out, where no setting or choice says so."""
     items = [f"{r.name} ({r.reason})" for r in roles if r.role == "left out" and not r.setting]
-    text = f"Left out {counted(len(items), noun)}: {listed(items)}."
-    return [Note("dropped", text, items)] if items else []
+    return noted("dropped", f"Left out {counted(len(items), noun)}", items)
 
 
 def chosen(

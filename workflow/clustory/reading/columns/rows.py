@@ -11,8 +11,9 @@ from clustory.reading.columns.ids import checked_ids, detect_id
 from clustory.reading.columns.wishes import wishes_of
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.layout.spelling import Missing
+from clustory.reading.notes import noted
 from clustory.reading.spellings import spellings_of
-from clustory.records.base import Choice, Note
+from clustory.records.base import Choice
 from clustory.records.data import ColumnRole, Table
 from clustory.records.model import Template
 from clustory.settings import Reading
@@ -72,7 +73,9 @@ def table_of_rows(
 
     every = list(role_of.values())
     guessed = [column for column in having("annotation") if not wishes.role(column.name)]
-    notes += _skipped_captions(frame) + roles.left_out(every) + strays.removed_signs(measured)
+    skipped = [f"row {line}" for line in frame.caption_lines]
+    notes += noted("read", f"Took {counted(len(skipped), 'row')} as part of the header", skipped)
+    notes += roles.left_out(every) + strays.removed_signs(measured)
     notes += found.notes + lookalike_levels(categorical + annotations)
     notes += strays.numbers_with_units(guessed)
     notes += strays.numbers_as_codes([c for c in guessed if c.name not in declared])
@@ -112,9 +115,3 @@ def _ids(frame: Frame, column: Column | None) -> list[str]:
     return checked_ids(
         column.texts.to_pylist(), f"the id column {column.name}", frame.lines, "row", advice
     )
-
-
-def _skipped_captions(frame: Frame) -> list[Note]:
-    items = [f"row {line}" for line in frame.caption_lines]
-    text = f"Took {counted(len(items), 'row')} as part of the header: {listed(items)}."
-    return [Note("read", text, items)] if items else []

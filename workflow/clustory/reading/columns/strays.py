@@ -7,10 +7,10 @@ from typing import NoReturn
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustory.errors import listed
 from clustory.reading.columns.privacy import without_contacts
 from clustory.reading.layout.frame import Column
 from clustory.reading.layout.spelling import is_number
+from clustory.reading.notes import noted
 from clustory.reading.problems import NeedsSetting, quoted
 from clustory.reading.vocabulary import among, is_a
 from clustory.records.base import Ints, Note
@@ -86,18 +86,15 @@ def refuse_strays(columns: list[Column], lines: Ints, already: list[str]) -> NoR
 def removed_signs(columns: list[Column]) -> list[Note]:
     """A note on the percent and currency signs that were taken off."""
     items = [f"{column.name} ({column.unit})" for column in columns if column.unit]
-    text = f"Read the numbers without their signs, so that 5% is 5, in {listed(items)}."
-    return [Note("read", text, items)] if items else []
+    return noted("read", "Read the numbers without their signs, so that 5% is 5", items)
 
 
 def numbers_as_codes(columns: list[Column]) -> list[Note]:
     """Warn of annotations that are mostly numbers, but have words among them."""
     names = [column.name for column in columns if column.count > len(column.words) > 0]
-    text = (
-        f"These are mostly numbers, but have words too, and were not analysed: {listed(names)}."
-        " To analyse one, list it under `columns` with the others, and correct its words."
-    )
-    return [Note("warning", text, names)] if names else []
+    what = "These are mostly numbers, but have words too, and were not analysed"
+    advice = "To analyse one, list it under `columns` with the others, and correct its words."
+    return noted("warning", what, names, advice)
 
 
 def numbers_with_units(columns: list[Column]) -> list[Note]:
@@ -108,11 +105,8 @@ def numbers_with_units(columns: list[Column]) -> list[Note]:
         units = {re.sub(r"^[-+\d., ]+", "", word) for word in words}
         if len(words) > 5 and len(units) <= 2 and all(map(NUMBER_AND_UNIT.fullmatch, words)):
             names.append(column.name)
-    text = (
-        f"Numbers with a unit in each cell are text, and were not analysed: {listed(names)}."
-        " To analyse them, move the unit to the column's name."
-    )
-    return [Note("warning", text, names)] if names else []
+    what = "Numbers with a unit in each cell are text, and were not analysed"
+    return noted("warning", what, names, "To analyse them, move the unit to the column's name.")
 
 
 def _has_dates_for_numbers(column: Column) -> bool:
@@ -129,7 +123,7 @@ def _has_dates_for_numbers(column: Column) -> bool:
 
 
 def _stands_for_a_number(word: str) -> bool:
-    return bool(is_a(word, "not_measured")) or is_number(word)
+    return is_a(word, "not_measured") or is_number(word)
 
 
 def could_be_labels(column: Column) -> bool:

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from clustory.reading.columns.blocks import EDGE, spaced
 from clustory.reading.layout.frame import Column
-from clustory.reading.layout.summaries import find_summaries
 from clustory.reading.vocabulary import is_a
 
 MIN_PARTS, MAX_COMPOSITES = 3, 20
@@ -15,31 +15,24 @@ LINEAGE = re.compile("[kd]__")
 
 def totals_of_samples(samples: list[Column]) -> set[str]:
     """By both name and numbers: `Total`, or `TMT 1` beside `TMT 1 A` and `TMT 1 B`."""
-    samples = [column for column in samples if column.count]
     by_name = {column.name: column for column in samples}
     parts: dict[str, list[Column]] = {}
     for column in samples if len(samples) <= MAX_CHECKED_COLUMNS else []:
-        for cut in re.finditer(r"[\W_]+", column.name):
-            if (whole := column.name[: cut.start()]) in by_name and cut.end() < len(column.name):
+        for cut in re.finditer(r"[\W_]+(?=.)", column.name):
+            if (whole := column.name[: cut.start()]) in by_name:
                 parts.setdefault(whole, []).append(column)
-    found = {
+    named = [c for c in samples[:EDGE] + samples[-EDGE:] if is_a(c.name, "total")]
+    largest = np.fmax.reduce(_heads(samples)) if named else 0
+    return {c.name for c in named if np.mean(_heads([c]) >= largest) > 0.5} | {
         name
         for name, own in parts.items()
         if np.allclose(np.nansum(_heads([by_name[name]]), 0), np.nansum(_heads(own), 0), 1e-3)
     }
-    if labels := {p: c.name for p, c in enumerate(samples) if is_a(c.name, "total")}:
-        summary = find_summaries(_heads(samples), labels)
-        found |= {samples[place].name for place in np.flatnonzero(summary)}
-    return found
 
 
 def totals_of_variables(columns: list[Column]) -> set[str]:
     """Those named like a total or score that are the sum or mean of the variables next to them."""
-    if len(columns) > MAX_CHECKED_COLUMNS:
-        places = [*range(MAX_COMPOSITES), *range(len(columns) - MAX_COMPOSITES, len(columns))]
-    else:
-        places = list(range(len(columns)))
-    named = [place for place in places if is_a(columns[place].name, "composite")]
+    named = [place for place in spaced(len(columns)) if is_a(columns[place].name, "composite")]
     if not named or len(named) * 2 >= len(columns) or len(named) > MAX_COMPOSITES:
         return set()
     values, others = _heads(columns), np.delete(np.arange(len(columns)), named)

@@ -1,10 +1,11 @@
 """A frame whose columns are the observations, as in a genes x samples matrix."""
 
+from itertools import accumulate
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustory.errors import listed
 from clustory.reading.cells import answers
 from clustory.reading.cells.limits import measure
 from clustory.reading.columns import blocks, roles, sums
@@ -16,11 +17,12 @@ from clustory.reading.columns.rows import no_measurements
 from clustory.reading.columns.strays import has_strays, removed_signs
 from clustory.reading.columns.wishes import Wishes, wishes_of
 from clustory.reading.layout.captions import annotation_rows
-from clustory.reading.layout.frame import Column, Frame, text_columns
+from clustory.reading.layout.frame import Column, Frame, text_columns, typed_column
 from clustory.reading.layout.orientation import label_column, possible_samples
 from clustory.reading.layout.spelling import Missing
+from clustory.reading.notes import noted
 from clustory.reading.vocabulary import among
-from clustory.records.base import Choice, Flags, Note
+from clustory.records.base import Choice, Flags, Ints, Note
 from clustory.records.data import ColumnRole, Table
 from clustory.records.model import Template
 from clustory.settings import Reading
@@ -36,10 +38,8 @@ def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> 
     chosen_id = names.select("id", [settings.id])[0] if settings.id else None
     label = frame[chosen_id] if chosen_id else label_column(frame)
     variables, renamed = _variable_names(frame, label)
-    caption_names = told_apart(variables + [c.label or "group" for c in frame.captions])[
-        len(variables) :
-    ]
-    by_column, by_row = _split_wishes(settings, names, variables + caption_names)
+    row_names = told_apart(variables + [c.label or "group" for c in frame.captions])
+    by_column, by_row = _split_wishes(settings, names, row_names)
     missing = Missing(settings.missing_values)
 
     skipped = roles.declared_labels(frame).keys() | by_column.exclude
@@ -59,7 +59,7 @@ def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> 
     kept = [variables[row] for row in measured_rows]
     found = measure([body.columns[p] for p in positions], body, settings.missing_values, like, kept)
 
-    rows = _caption_rows(frame, caption_names, samples, settings)
+    rows = _caption_rows(frame, row_names[len(variables) :], samples, settings)
     rows |= {
         name: _row(samples, row, name)
         for row, name in enumerate(variables)
@@ -75,9 +75,8 @@ def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> 
 
     notes = frame.notes + renamed + roles.left_out(final) + roles.left_out(aside.values(), "row")
     notes += removed_signs(samples) + found.notes
-    if texts := [name for name in rows if name not in by_row.annotations]:
-        text = f"Took {counted(len(texts), 'row')} as annotations: {listed(texts)}."
-        notes.append(Note("read", text, texts))
+    texts = [name for name in rows if name not in by_row.annotations]
+    notes += noted("read", f"Took {counted(len(texts), 'row')} as annotations", texts)
     choices = frame.choices + roles.chosen("exclude", settings.exclude, by_column.exclude, final)
     if label and label.title and not given.id and not _has_places(frame, label):
         choices.append(Choice("id", label.name, "it names the variables"))
@@ -106,9 +105,7 @@ def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> 
 def _has_places(frame: Frame, label: Column | None) -> bool:
     """Whether only a chromosome, start and end tell the rows apart."""
     places = genome_places(frame)
-    return bool(places) and (
-        label is None or label is places[0] or label.distinct * 2 <= len(frame.lines)
-    )
+    return bool(places) and (label is None or label is places[0] or label.recurs)
 
 
 def _variable_names(frame: Frame, label: Column | None) -> tuple[list[str], list[Note]]:
@@ -146,15 +143,14 @@ def _row_roles(
     """The rows that are no variables. New observations keep all those that `like` has."""
     some = [samples[place] for place in blocks.spaced(len(samples))]
     found = dict.fromkeys(variables[: annotation_rows(some)], "above a row of words")
-    texts = [variables[row] for row in np.flatnonzero(_text_rows(samples, len(variables)))]
+    text_rows = np.flatnonzero(_text_rows(samples, len(variables)))
+    texts = [variables[row] for row in text_rows]
     twice = sums.counted_twice([name for name in variables if name not in found])
     aside = {*found, *texts, *twice}
     rows = np.flatnonzero([name not in aside for name in variables])
     if len(rows) and has_names and not like:
-        judged = rows[blocks.spaced(len(rows))]
-        values = np.array([column.numbers[judged] for column in some])
-        block = blocks.find_block([variables[row] for row in rows], values)
-        found |= dict.fromkeys(block.outside if block else [], roles.OUTSIDE_BLOCK)
+        described = [_row(some, row, variables[row]) for row in text_rows[: blocks.EDGE]]
+        found |= _beside_variables(some, rows, variables, described)
     role_of = {name: ColumnRole(name, "annotation", why) for name, why in found.items()}
     role_of |= {name: ColumnRole(name, "left out", why) for name, why in twice.items()}
     kept = set(map(folded, like.variables if like and role_of else wishes.columns or []))
@@ -169,6 +165,22 @@ def _row_roles(
     return role_of | {name: role for name in named if (role := wishes.role(name))}
 
 
+def _beside_variables(
+    samples: list[Column], rows: Ints, variables: list[str], texts: list[Column]
+) -> dict[str, str]:
+    """Some of the `rows`, turned into columns and judged as those are. Of many, only the ends."""
+    judged = rows[blocks.spaced(len(rows))]
+    values = np.array([column.numbers[judged] for column in samples]).T
+    turned = zip(judged, np.ascontiguousarray(values), strict=True)
+    numeric = [typed_column(variables[r], pa.chunked_array([x]), Missing([])) for r, x in turned]
+    found = roles.beside_variables(
+        numeric, Frame(numeric + texts, np.arange(len(samples)), True, {}, [])
+    )
+    inner = numeric[blocks.EDGE : -blocks.EDGE] if len(judged) < len(rows) else []
+    kept = {column.name for column in inner}
+    return {n: why for n, why in found.items() if n not in kept and len(found) < len(numeric)}
+
+
 def _caption_rows(
     frame: Frame, names: list[str], samples: list[Column], settings: Reading
 ) -> dict[str, Column]:
@@ -177,8 +189,7 @@ def _caption_rows(
     for name, caption in zip(names, frame.captions, strict=True):
         cells = [caption.cells[column.name] for column in samples]
         if caption.is_above and cells[0]:  # a merged cell is written in its first column only
-            for position in range(1, len(cells)):
-                cells[position] = cells[position] or cells[position - 1]
+            cells = list(accumulate(cells, lambda before, cell: cell or before))
         if not caption.is_above or 1 < len(set(cells)) < len(cells):
             texts = pa.chunked_array([cells], pa.string())
             (rows[name],), _ = text_columns([texts], [name], [name], settings)

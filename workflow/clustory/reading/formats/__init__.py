@@ -36,17 +36,9 @@ class Format:
     """
 
     reader: str
-    signature: bytes | None = None
-    name: str | None = None
+    signature: bytes = b"(?!)"
+    name: str = "(?!)"
     growth: int | None = None
-
-    def matches_start(self, start: bytes) -> bool:
-        """Whether a file that starts with these bytes has this format."""
-        return bool(self.signature and re.match(self.signature, start))
-
-    def matches_name(self, name: str) -> bool:
-        """Whether a file of this name has this format."""
-        return bool(self.name and re.fullmatch(self.name, name, re.IGNORECASE))
 
 
 # The first that matches decides, so signatures stand before names, which may be wrong.
@@ -92,13 +84,15 @@ def format_of(path: Path) -> str:
     except OSError as error:
         raise UserError(f"cannot be opened ({error.strerror}). Check its permissions.") from None
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    named = [kind for kind, each in FORMATS.items() if each.matches_name(path.name)]
+    named = [kind for kind, each in FORMATS.items() if re.fullmatch(each.name, path.name, re.I)]
     if suffix in UNSUPPORTED and not named:
         raise UserError(
             f"this is {UNSUPPORTED[suffix]}, which clustory does not read."
             " Unpack it, or export the table as CSV, xlsx or Parquet."
         )
-    found = (kind for kind, each in FORMATS.items() if kind in named or each.matches_start(start))
+    found = (
+        kind for kind, each in FORMATS.items() if kind in named or re.match(each.signature, start)
+    )
     return next(found, "text")
 
 

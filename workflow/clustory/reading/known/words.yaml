@@ -49,7 +49,7 @@ names:
     - .*(silh?ou?ett|silh?ueta).*|sil( width| score)?|dist(ance)? (to|from) (cluster )?(centre|center|centroid)
   place:
     - (.*\b|decimal)(lat(itude?|itudine)?|lng|lon|longitud(e|ine)?|easting|northing)( dd| deg\w*| wgs ?84)?
-    - long|breitengrad|langengrad|lintang|bujur|rechtswert|hochwert|utm [enxy]
+    - (gps |geo )?long|(geo\w* )(breite|lange)|breitengrad|langengrad|lintang|bujur|rechtswert|hochwert|utm [enxy]
     - (centroid|center|pos|spatial|utm|gps|[ck]oord\w*) [xy]|[xy] (centroid|utm|[ck]oord\w*|pos\w*)
   # These are places only beside many variables, or in the metres of a map's grid.
   grid: ['.*\b[xy]|[xy]\b.*|east|north|ost|nord|este?|norte|abscisse|ordonnee']

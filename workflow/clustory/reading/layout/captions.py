@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from clustory.reading.columns.names import tidy
-from clustory.reading.layout.frame import Caption, Column, Frame, column_names
+from clustory.reading.layout.frame import Caption, Column, Frame
 from clustory.reading.vocabulary import among, first_fitting, is_a
 
 MAX_CAPTIONS = 30
@@ -51,10 +51,9 @@ def without_captions(frame: Frame) -> Frame:
     if not count and not declared:
         return frame
     columns = [replace(c, is_label=True) if c.name in declared else c for c in frame.columns]
-    frame = replace(frame, columns=columns, captions=frame.captions + captions)
-    frame = replace(
-        frame.take(np.arange(count, len(frame.lines))), caption_lines=frame.lines[:count].tolist()
-    )
+    lines, every = frame.lines[:count].tolist(), frame.captions + captions
+    frame = replace(frame, columns=columns, captions=every, caption_lines=lines)
+    frame = frame.without(np.arange(count), [])
     return _with_joined_names(frame, captions[0]) if captions else frame
 
 
@@ -123,6 +122,8 @@ def _has_words_for_numbers(columns: list[Column], row: int, cells: list[str]) ->
         numeric += 1
         if row in column.words[:MAX_CAPTIONS] and not is_a(cell, "not_measured"):
             words += not len(later) or cell not in column.texts.take(later).to_pylist()
+    if words == 1 and not row:  # a lone unit
+        return all(is_a(cell, "unit", "unit_label") for cell in cells)
     return words >= 2 and (words * 2 >= numeric or not cells[0])
 
 
@@ -165,11 +166,7 @@ def _with_joined_names(frame: Frame, caption: Caption) -> Frame:
         in_span = any(spanned[position : position + 2])
         if in_span and items[position].casefold() not in UNINFORMATIVE:
             titles[position] = f"{spanning}: {items[position]}".removeprefix(": ")
-    names = dict(zip(frame.names, column_names(titles)[0], strict=True))
-    columns = [
-        replace(c, name=names[c.name], title=t) for c, t in zip(frame.columns, titles, strict=True)
-    ]
-    captions = [
-        replace(c, cells={names[n]: cell for n, cell in c.cells.items()}) for c in frame.captions
-    ]
-    return replace(frame, columns=columns, captions=captions)
+    old, frame = frame.names, frame.with_titles(titles)
+    names = dict(zip(old, frame.names, strict=True))
+    captions = [replace(c, cells={names[n]: c.cells[n] for n in names}) for c in frame.captions]
+    return replace(frame, captions=captions)

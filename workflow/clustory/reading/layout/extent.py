@@ -12,6 +12,7 @@ from clustory.reading.columns.privacy import without_contacts
 from clustory.reading.formats.grid import Grid
 from clustory.reading.layout.header import VIEW_COLUMNS, View, filled, find_header, view_of
 from clustory.reading.layout.spelling import BLANKS, Missing, is_number
+from clustory.reading.notes import noted
 from clustory.reading.problems import quoted
 from clustory.reading.vocabulary import is_a
 from clustory.records.base import Ints, Note
@@ -42,7 +43,9 @@ def find_layout(grid: Grid, header_row: int | None, missing: Missing) -> Layout:
         raise UserError("the file has only comments, and no data rows. Export the table again.")
     header = find_header(view) if header_row is None else header_row - 1 if header_row else None
 
-    start = _start_without_header(view) if header is None else header + 1
+    uncommented = {p: row for p, row in view.rows.items() if not view.is_comment(row)}
+    filled_rows = (p for p, row in uncommented.items() if view.is_full(row) or view.numbers(row))
+    start = next(filled_rows, min(view.rows)) if header is None else header + 1
     above = rows[(rows < start) & (rows != header)]
     notes = _skipped(above, "above the header")
     rows = rows[rows >= start]
@@ -60,27 +63,18 @@ def find_layout(grid: Grid, header_row: int | None, missing: Missing) -> Layout:
     else:
         names = _names(grid, header, rows)
         repeats = _repeats(grid, header, rows)
-        units = rows[:1] if len(rows) > 1 and _is_units(view, rows[0]) else rows[:0]
-        notes += _skipped(repeats, "repeating the header") + _skipped(units, "of units")
-        rows = np.setdiff1d(rows, np.r_[repeats, units], assume_unique=True)
+        notes += _skipped(repeats, "repeating the header")
+        rows = np.setdiff1d(rows, repeats, assume_unique=True)
     if not len(rows):
-        raise UserError(
-            f"there are no data rows below the header ({listed([name for name in names if name])})."
-            + (
-                " This GEO series keeps its values in a supplementary file: use that."
-                if names[0] == "ID_REF"
-                else " Export the table again, with its values."
-            )
-        )
+        advice = "Export the table again, with its values."
+        if names[0] == "ID_REF":
+            advice = "This GEO series keeps its values in a supplementary file: use that."
+        header_names = listed([name for name in names if name])
+        raise UserError(f"there are no data rows below the header ({header_names}). {advice}")
+    # Further rows of the header may be short, and a lone cell is a remark.
     first = next((p for p in rows[:5] if p in view.rows and view.numbers(view.rows[p])), rows[0])
-    _refuse_uneven_rows(
-        view,
-        names,
-        header,
-        rows[
-            (cells_in_row[rows] > 1) & ((rows >= first) | (grid.fields[rows] > view.usual_fields))
-        ],
-    )
+    is_judged = (rows >= first) | (grid.fields[rows] > view.usual_fields)
+    _refuse_uneven_rows(view, names, header, rows[is_judged & (cells_in_row[rows] > 1)])
     return Layout(header, names, rows, above, notes)
 
 
@@ -94,13 +88,6 @@ def _count_to_two(grid: Grid) -> Ints:
         cells = column if len(undecided) == len(counts) else column.take(undecided)
         counts[undecided] += pc.binary_length(pc.utf8_trim(cells, BLANKS + "\x1a")).to_numpy() > 0
     return counts
-
-
-def _start_without_header(view: View) -> int:
-    for position, row in view.rows.items():
-        if not view.is_comment(row) and (view.is_full(row) or view.numbers(row)):
-            return position
-    return next(iter(view.rows))
 
 
 def _footer(view: View, rows: Ints) -> Ints:
@@ -130,10 +117,8 @@ def _footer(view: View, rows: Ints) -> Ints:
 
 
 def _comments_inside(view: View, rows: Ints) -> Ints:
-    marked = pc.match_substring_regex(
-        view.grid.columns[0], r"^\s*(#([^!q]|$)|#q[^2]|//)"
-    ).to_numpy()
-    candidates = rows[marked[rows]]
+    marked = pc.match_substring_regex(view.grid.columns[0], r"^\s*(#([^!q]|$)|#q[^2]|//)")
+    candidates = rows[marked.to_numpy()[rows]]
     cells = view.grid.rows(candidates, VIEW_COLUMNS)
     return candidates[[not view.is_full(row) and not view.numbers(row) for row in cells]]
 
@@ -164,22 +149,9 @@ def _repeats(grid: Grid, header: int, rows: Ints) -> Ints:
     return rows[:0] if all(is_number(name) for name in names if name) else rows
 
 
-def _is_units(view: View, position: int) -> bool:
-    (row,) = view.grid.rows([position], VIEW_COLUMNS)
-    words = [row[column] for column in view.numeric if view.is_word(row[column])]
-    if not words or view.numbers(row) or any(is_a(word, "not_measured") for word in words):
-        return False
-    labels = [cell for column, cell in enumerate(row) if column not in view.numeric]
-    unlabelled = all(is_a(label, "unit_label") for label in labels)
-    known = sum(bool(is_a(word, "unit")) for word in words) * 2 > len(words)
-    return unlabelled and (known or (bool(labels) and len(words) == 1))
-
-
 def _refuse_uneven_rows(view: View, names: list[str], header: int | None, rows: Ints) -> None:
     """A cell too many or too few puts all that follow it in the wrong columns."""
     grid = view.grid
-    if not len(rows):
-        return
     last_named = max((position + 1 for position, name in enumerate(names) if name), default=0)
     width = view.usual_fields if header is None else max(last_named, int(grid.fields[header]))
     needed = min(width, max(view.numeric, default=-1) + 1)
@@ -209,13 +181,5 @@ def _excerpt(row: list[str]) -> str:
 
 
 def _skipped(rows: Ints, what: str) -> list[Note]:
-    if not len(rows):
-        return []
     items = [f"row {row + 1}" for row in rows]  # not quoted, since the report is passed on
-    return [
-        Note(
-            "read",
-            f"The data does not include {counted(len(rows), 'row')} {what}: {listed(items, 3)}.",
-            items,
-        )
-    ]
+    return noted("read", f"The data does not include {counted(len(rows), 'row')} {what}", items)

@@ -73,6 +73,11 @@ class Column:
         """The different cells that are neither numbers nor missing."""
         return list(pc.unique(self.texts.take(self.words)).to_pylist())
 
+    @cached_property
+    def distinct_texts(self) -> list[str]:
+        """The different texts, in the order of `codes`."""
+        return list(pc.unique(self.texts).to_pylist())
+
     def text_at(self, row: int) -> str:
         """One cell of `texts`, without converting the others."""
         return (self.cells[int(row)].cast(pa.string()).as_py() or "").strip(BLANKS)
@@ -86,6 +91,21 @@ class Column:
     def is_empty(self) -> bool:
         """Whether every cell is missing."""
         return not self.count and not len(self.words)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no cell is empty."""
+        return bool(pc.min(pc.binary_length(self.texts)).as_py() > 0)
+
+    @property
+    def is_key(self) -> bool:
+        """Whether every row has a text of its own."""
+        return self.is_complete and self.distinct == len(self.numbers)
+
+    @property
+    def recurs(self) -> bool:
+        """Whether it has at most half as many different texts as rows."""
+        return self.distinct * 2 <= len(self.numbers)
 
     @cached_property
     def is_whole(self) -> bool:
@@ -171,6 +191,17 @@ class Frame:
             return self
         return replace(self, columns=[c.take(rows) for c in self.columns], lines=self.lines[rows])
 
+    def with_titles(self, titles: list[str]) -> "Frame":
+        """The frame with these titles, and with the distinct names that follow from them."""
+        names, notes = column_names(titles)
+        parts = zip(self.columns, names, titles, strict=True)
+        columns = [replace(column, name=name, title=title) for column, name, title in parts]
+        return replace(self, columns=columns).noting(*notes)
+
+    def without(self, rows: Flags | Ints, notes: list[Note]) -> "Frame":
+        """The frame without these rows, and with the notes that say so."""
+        return self.take(np.delete(np.arange(len(self.lines)), rows)).noting(*notes)
+
 
 def from_grid(grid: Grid, settings: Reading) -> Frame:
     """Find the table in a grid, and parse its numbers."""
@@ -209,10 +240,8 @@ def from_grid(grid: Grid, settings: Reading) -> Frame:
         return replace(
             frame, declared_counts=(counts[2], counts[3]) if len(counts) == 4 else (1, 0)
         )
-    wide = [row for row in layout.above if grid.fields[row] >= max(3, len(grid.columns) - 1)][
-        -MAX_ROWS_ABOVE:
-    ]
-    keyed, others = split_characteristics(grid.rows(wide) if wide else [])
+    wide = layout.above[grid.fields[layout.above] >= max(3, len(grid.columns) - 1)]
+    keyed, others = split_characteristics(grid.rows(wide[-MAX_ROWS_ABOVE:]) if len(wide) else [])
     above = [Caption(_label_of(row), dict(zip(names, row, strict=True)), True) for row in others]
     above += [Caption(key, dict(zip(names, row, strict=True))) for key, row in keyed.items()]
     return replace(frame, captions=above)
@@ -251,15 +280,10 @@ def _label_of(row: list[str]) -> str:
 
 def typed_column(name: str, cells: pa.ChunkedArray, missing: Missing) -> Column:
     """A column whose file says what it holds: numbers, or else labels."""
-    kind = cells.type
-    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         numbers = cells.cast(pa.float64(), safe=False).to_numpy()
         return Column(name, name, cells, missing.without_codes(numbers), NO_WORDS)
-    try:
-        cells = cells.cast(pa.string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records and raw bytes
-        texts = [None if cell is None else str(cell) for cell in cells.to_pylist()]
-        cells = pa.chunked_array([texts], pa.string())
+    cells = cells.cast(pa.string())
     words = np.flatnonzero(cells.is_valid().to_numpy())
     return Column(name, name, cells, np.full(len(cells), np.nan), words)
 

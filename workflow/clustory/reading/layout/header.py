@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from clustory.reading.formats.grid import Grid
 from clustory.reading.layout.spelling import ERROR_CELLS, Missing, is_number, spelled
 from clustory.reading.problems import NeedsSetting
-from clustory.reading.vocabulary import is_a
+from clustory.reading.vocabulary import among, is_a
 from clustory.records.base import Floats
 
 VIEW_ROWS, VIEW_COLUMNS = 100, 60
@@ -187,15 +187,15 @@ def _numbers_are_names(view: View, position: int, below: list[list[str]]) -> boo
     row = view.rows[position]
     if not below:
         return False
-    if _is_short(view, position) or (not row[0] and all(other[0] for other in below)):
-        # An empty cell in a first column of measurements says nothing.
-        counts_rows = all(other[0].isdigit() for other in below)
-        distinct = len({other[0] for other in below}) == len(below)
-        if 0 not in view.numeric or (counts_rows and distinct) or _is_short(view, position):
-            return True
-    if any(is_a(cell, "id") for cell in row) and len(set(row)) >= filled(row):
-        return True
-    if any(view.is_word(row[column]) and row[column][0].isalpha() for column in view.numeric):
+    # An empty cell in a first column of measurements says nothing.
+    labels = {other[0] for other in below}
+    counts_rows = len(labels) == len(below) and all(map(str.isdigit, labels))
+    if (
+        _is_short(view, position)
+        or (not row[0] and "" not in labels and (counts_rows or 0 not in view.numeric))
+        or (among(row, "id") and len(set(row)) >= filled(row))
+        or any(view.is_word(row[column]) and row[column][0].isalpha() for column in view.numeric)
+    ):
         return True
 
     columns = [column for column in view.numeric if is_number(row[column])]

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed
 from clustory.reading.columns.names import Names, tidy
 from clustory.reading.columns.privacy import without_contacts
-from clustory.reading.layout.frame import Column, Frame, column_names
+from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.layout.long_keys import (
     by_export,
     count_of,
@@ -18,6 +19,7 @@ from clustory.reading.layout.long_keys import (
     group_codes,
     is_constant,
 )
+from clustory.reading.notes import noted
 from clustory.reading.problems import quoted
 from clustory.reading.vocabulary import is_a
 from clustory.records.base import Choice, Ints, Note
@@ -33,24 +35,14 @@ def pivot_if_long(frame: Frame, settings: Reading) -> Frame:
         return frame
     if settings.pivot != "auto":
         return _wide(frame, [Names(frame.names).select("pivot", [n])[0] for n in settings.pivot])
-    has_roles = any((settings.annotations, settings.categorical, settings.columns, settings.id))
-    names = by_export(frame) or detect(frame, has_roles)
-    if not names or _is_wanted_long(names, settings):
+    typed = [*(settings.columns or []), *settings.categorical, *settings.annotations]
+    names = by_export(frame) or detect(frame, bool(typed or settings.id))
+    # A setting may give a role to a column that pivoting would dissolve.
+    typed += [*settings.exclude, *settings.ordinal, settings.id or ""]
+    if not names or any(map(Names(names[1:]).spelled_out, typed)):
         return frame
     reason = f"each row holds one {names[2]}, for one {names[0]} and one {names[1]}"
     return _wide(frame, names).choosing(Choice("pivot", names, reason))
-
-
-def _is_wanted_long(names: list[str], settings: Reading) -> bool:
-    """Whether a setting gives a role to a column that pivoting would dissolve."""
-    typed = [
-        *(settings.columns or []),
-        *settings.categorical,
-        *settings.annotations,
-        *settings.exclude,
-    ]
-    dissolved = Names(names[1:])
-    return any(map(dissolved.spelled_out, [*typed, *settings.ordinal, settings.id or ""]))
 
 
 def _wide(frame: Frame, names: list[str]) -> Frame:
@@ -72,11 +64,14 @@ def _wide(frame: Frame, names: list[str]) -> Frame:
         )
     notes = []
     if frame.export and frame.export.empty_means:
-        value = _with_word_for_empty(value, frame.export.empty_means)
+        empty = np.isnan(value.numbers) & ~np.isin(np.arange(len(rows)), value.words)
+        value = value.with_word(frame.export.empty_means, empty)
     if repeats := len(pairs) - count_of(pairs):
         if not (frame.export and frame.export.has_replicates):
             raise _repeated_pairs(frame, names, pairs)
-        value = _pair_means(value, pairs)
+        means = pd.Series(value.numbers).groupby(pairs).transform("mean").to_numpy()
+        # A word stays only if its pair has no number.
+        value = replace(value, numbers=means, words=value.words[np.isnan(means[value.words])])
         text = f"Averaged {value.name} over the rows of each {keys[0].name} and {variable.name}"
         notes.append(Note("adjusted", f"{text}, which merged {counted(repeats, 'row')}."))
     source = np.full((count_of(places), count_of(rows)), -1)
@@ -89,28 +84,16 @@ def _wide(frame: Frame, names: list[str]) -> Frame:
     first = first_rows(rows)
     others = [column for column in frame.columns if column.name not in names]
     described = [c for c in others if is_constant(c, rows)]
-    if dropped := [column.name for column in others if column not in described]:
-        text = f"Left out columns that differ within an observation: {listed(dropped)}."
-        notes.append(Note("dropped", text, dropped))
+    dropped = [column.name for column in others if column not in described]
+    notes += noted("dropped", "Left out columns that differ within an observation", dropped)
     sides = [replace(column.take(first), is_label=True) for column in [*keys, *described]]
     if len(keys) > 1:
         sides.insert(0, _joined_key(sides[: len(keys)]))
-    titles = [tidy(title) for title in variable.texts.take(first_rows(places)).to_pylist()]
+    titles = [column.name for column in sides] + list(map(tidy, variable.distinct_texts))
     columns = sides + _spread(value, source, absent, frame.lines)
-    titles = [column.name for column in sides] + titles
-    distinct, renamed = column_names(titles)
-    columns = [
-        replace(c, name=n, title=t) for c, n, t in zip(columns, distinct, titles, strict=True)
-    ]
-    wide = replace(
-        frame,
-        columns=columns,
-        lines=frame.lines[first],
-        index=(distinct[0],),
-        captions=[],
-        pivoted_into=rows,
-    )
-    return wide.noting(*notes, *renamed)
+    wide = replace(frame, columns=columns, captions=[], lines=frame.lines[first], pivoted_into=rows)
+    wide = wide.noting(*notes).with_titles(titles)
+    return replace(wide, index=(wide.names[0],))
 
 
 def _spread(value: Column, source: Ints, absent: float, lines: Ints) -> list[Column]:
@@ -143,21 +126,6 @@ def _lists_only_presences(value: Column) -> bool:
     return bool(named and value.count == len(value.numbers) and value.numbers.min() > 0)
 
 
-def _with_word_for_empty(value: Column, word: str) -> Column:
-    empty = np.isnan(value.numbers)
-    empty[value.words] = False
-    return value.with_word(word, empty)
-
-
-def _pair_means(value: Column, pairs: Ints) -> Column:
-    """Each row with the mean of its pair's numbers. A word stays only if the pair has none."""
-    known = ~np.isnan(value.numbers)
-    counts = np.bincount(pairs, known)
-    sums = np.bincount(pairs, np.where(known, value.numbers, 0))
-    means = (sums / np.where(counts, counts, np.nan))[pairs]
-    return replace(value, numbers=means, words=value.words[np.isnan(means[value.words])])
-
-
 def _repeated_pairs(frame: Frame, names: list[str], pairs: Ints) -> UserError:
     keys = [frame[name] for name in names[:-1]]
     repeated = np.flatnonzero(np.bincount(pairs) > 1)
@@ -167,15 +135,10 @@ def _repeated_pairs(frame: Frame, names: list[str], pairs: Ints) -> UserError:
         cells = without_contacts(" with ".join(key.text_at(rows[0]) for key in keys))
         shown.append(f"{cells} (rows {listed(frame.lines[rows].tolist(), 3)})")
     advice = "Keep one row for each pair"
-    for column in frame.columns:
-        if (
-            column.name not in names
-            and column.distinct <= 50
-            and count_of(group_codes([*keys, column])) == len(pairs)
-        ):
-            longer = [*names[:-2], column.name, *names[-2:]]
-            advice += f", or set `pivot: {quoted(longer)}` to tell them apart"
-            break
+    others = (c for c in frame.columns if c.name not in names and c.distinct <= 50)
+    if third := next((c for c in others if count_of(group_codes([*keys, c])) == len(pairs)), None):
+        longer = [*names[:-2], third.name, *names[-2:]]
+        advice += f", or set `pivot: {quoted(longer)}` to tell them apart"
     return UserError(
         f"this long table repeats {counted(len(repeated), 'pair')} of"
         f" {' and '.join(names[:-1])}, such as {listed(shown)}. {advice}. To analyse the rows as"

@@ -4,10 +4,9 @@ from itertools import permutations
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from clustory.reading.columns import labels
-from clustory.reading.columns.ids import identifies, is_complete, is_row_names
+from clustory.reading.columns.ids import identifies, is_row_names
 from clustory.reading.columns.strays import is_numeric
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.layout.orientation import look_like_features
@@ -63,7 +62,7 @@ def detect(frame: Frame, has_roles: bool) -> list[str] | None:
         is_crossed = pairs >= max(MIN_PAIRS, 0.6 * observation.distinct * variable.distinct)
         is_even = sizes.max() <= MAX_REPLICATES and len(values[0].levels) > 2
         is_replicated = is_crossed and is_even and not (has_id or has_roles)
-        is_replicated &= is_complete(observation) and is_complete(variable)
+        is_replicated &= observation.is_complete and variable.is_complete
         is_long = all(clues) or is_unique or (is_replicated and len(numbers) == 1)
         if is_long and pairs >= 1.5 * max(observation.distinct, variable.distinct):
             merit = pairs, sum(clues) + _lesser_clues(observation, variable)
@@ -84,8 +83,8 @@ def _keys_and_numbers(frame: Frame) -> tuple[list[Column], list[Column]]:
     keys: list[Column] = []
     possible = [*texts, *(column for column in numeric if column not in numbers)]
     named = [column for column in possible if _is_named_as_key(column, frame)]
-    for column in named + [c for c in possible if c not in named and is_complete(c)]:
-        is_recurring = 2 <= column.distinct <= len(frame.lines) / 2
+    for column in named + [c for c in possible if c not in named and c.is_complete]:
+        is_recurring = column.distinct > 1 and column.recurs
         if is_recurring and not any(labels.are_twins(column, key) for key in keys):
             keys.append(column)
     keys.sort(key=lambda key: (key not in named, frame.columns.index(key)))
@@ -94,9 +93,7 @@ def _keys_and_numbers(frame: Frame) -> tuple[list[Column], list[Column]]:
 
 def _is_named_as_key(column: Column, frame: Frame) -> bool:
     is_named = _names_observations(column) or _names_variables(column, frame)
-    return (
-        is_named or is_a(column.name, "time_axis", "spectral_axis")
-    ) and column.distinct * 2 <= len(frame.lines)
+    return (is_named or is_a(column.name, "time_axis", "spectral_axis")) and column.recurs
 
 
 def _names_observations(column: Column) -> bool:
@@ -115,12 +112,11 @@ def _names_variables(column: Column, frame: Frame) -> bool:
 
 def _lesser_clues(observation: Column, variable: Column) -> int:
     """They only tell which of two keys is which."""
-    observations, variables = (pc.unique(c.texts).to_pylist() for c in (observation, variable))
     is_year = variable.count and labels.MIN_YEAR <= variable.levels[0] <= labels.MAX_YEAR
     return (
         bool(is_a(variable.name, "time_axis", "spectral_axis") or is_year)
-        + are_mostly(observations, "sample")
-        + look_like_features(variables)
+        + are_mostly(observation.distinct_texts, "sample")
+        + look_like_features(variable.distinct_texts)
     )
 
 

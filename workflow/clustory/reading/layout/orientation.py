@@ -56,7 +56,7 @@ def label_column(frame: Frame) -> Column | None:
     if frame.export and (declared := first_fitting(frame.export.id, frame.names)):
         return frame[declared]
     texts = [column for column in frame.columns if column.is_text and not has_strays(column)]
-    varied = [column for column in texts if column.distinct * 2 > len(frame.lines)]
+    varied = [column for column in texts if not column.recurs]
     first = frame.own[0]
     for column in [] if varied else [*frame.own[:3], frame.own[-1]]:
         if is_a(column.title, "spectral_axis") and is_axis(column):
@@ -126,7 +126,7 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
     labels_header = head.casefold() == "sample" and len(stems) > 1 and like_samples
     if is_a(head, "observation_list") and not labels_header:
         return None
-    names_each_row = label is not None and label.distinct * 2 > len(frame.lines)
+    names_each_row = label is not None and not label.recurs
     if label and names_each_row:
         if is_a(head, "variable_list") and not rows_are_samples:
             return f"the rows are named by {head}"

@@ -1,20 +1,20 @@
 """Totals, means and other rows within a table that are no observations."""
 
 import re
-import warnings
-from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustory.errors import UserError, listed
+from clustory.errors import UserError
 from clustory.reading.columns.privacy import without_contacts
 from clustory.reading.layout.frame import Column, Frame
+from clustory.reading.notes import noted
 from clustory.reading.problems import quoted
 from clustory.reading.vocabulary import fits, is_a, patterns_of
-from clustory.records.base import Flags, Floats, Note
+from clustory.records.base import Flags, Floats
 from clustory.wording import counted
 
 # What HTSeq and STAR append for the reads that belong to no gene.
@@ -22,11 +22,7 @@ UNASSIGNED = (
     r"^((__)?(no_feature|too_low_aQual|not_aligned|alignment_not_unique)|__ambiguous"
     r"|N_(unmapped|multimapping|noFeature|ambiguous))$"
 )
-STATISTICS = (
-    *(np.nanmean, np.nanmedian, np.nanmin, np.nanmax, np.nanstd),
-    *(partial(np.nanstd, ddof=1), partial(np.nanvar, ddof=1)),
-    lambda values, axis: np.isfinite(values).sum(axis=axis),
-)
+STATISTICS = ["mean", "median", "min", "max", "std", "var", "count"]
 
 
 def without_blank_rows(frame: Frame) -> Frame:
@@ -40,31 +36,25 @@ def without_blank_rows(frame: Frame) -> Frame:
         if not len(blank):
             return frame
         blank = np.setdiff1d(blank[np.isnan(column.numbers[blank])], column.words)
-    if labels and labels[0].distinct * 2 <= len(frame.lines):
+    if labels and labels[0].recurs:
         # With no labels to lack, an empty row of a DataFrame is a respondent who gave no answer.
         written = [pc.not_equal(c.texts.take(blank), "").to_numpy() for c in frame.columns]
         blank = blank[np.any(written, axis=0)]
-    if not len(blank):
-        return frame
     items = [f"row {line}" for line in frame.lines[blank]]
-    text = f"Skipped {counted(len(items), 'row')} with no label and no values: {listed(items)}."
-    return frame.take(np.delete(np.arange(len(frame.lines)), blank)).noting(
-        Note("read", text, items)
-    )
+    what = f"Skipped {counted(len(items), 'row')} with no label and no values"
+    return frame.without(blank, noted("read", what, items))
 
 
 def without_limit_rows(frame: Frame) -> Frame:
     """Last rows that give each column's limit of detection or the like."""
     ends = frame.own[0], frame.columns[-1]
-    first = next((column for column in ends if column.is_text), ends[0])
-    stop = len(frame.lines)
-    while stop > 1 and is_a(first.text_at(stop - 1), "limit_row"):
-        stop -= 1
-    items = [first.text_at(row) for row in range(stop, len(frame.lines))]
-    if not items or first.distinct * 2 < len(frame.lines):
+    label = next((column for column in ends if column.is_text), ends[0])
+    last = map(label.text_at, range(len(frame.lines) - 1, 0, -1))
+    items = list(takewhile(lambda text: is_a(text, "limit_row"), last))[::-1]
+    if not items or label.distinct * 2 < len(frame.lines):
         return frame
-    text = f"Left out {counted(len(items), 'row')} describing the assays: {listed(items)}."
-    return frame.take(np.arange(stop)).noting(Note("dropped", text, items))
+    what = f"Left out {counted(len(items), 'row')} describing the assays"
+    return frame.without(np.arange(-len(items), 0), noted("dropped", what, items))
 
 
 def without_rejects(frame: Frame) -> Frame:
@@ -78,13 +68,11 @@ def without_rejects(frame: Frame) -> Frame:
             if count := np.count_nonzero(found & ~rejected):
                 items.append(f"{count:,} by {column.name}")
             rejected |= found
-    if not items or rejected.all():
-        return frame
-    text = (
+    what = (
         f"Left out {counted(rejected.sum(), 'row')} that {frame.export.tool} marks as controls,"
-        f" decoys, tests or unassigned: {listed(items)}."
+        " decoys, tests or unassigned"
     )
-    return frame.take(np.flatnonzero(~rejected)).noting(Note("dropped", text, items))
+    return frame if rejected.all() else frame.without(rejected, noted("dropped", what, items))
 
 
 def without_summaries(frame: Frame) -> Frame:
@@ -107,7 +95,7 @@ def without_summaries(frame: Frame) -> Frame:
         if pc.index(texts, "no_feature").as_py() >= 0:  # HTSeq before 0.5.4 wrote no underscores
             unassigned |= pc.equal(texts, "ambiguous").to_numpy()
     values = np.array([column.numbers for column in numeric]).T
-    summary = unassigned | find_summaries(values, labels)
+    summary = unassigned | _labelled_summaries(values, labels)
     summary |= _unlabelled_sums(values, summary, frame.own[0].texts[-1].as_py() == "")
 
     last = labels.get(height - 1, "")
@@ -116,15 +104,10 @@ def without_summaries(frame: Frame) -> Frame:
             f"row {frame.lines[-1]:,} is labelled {quoted(last)}, but is not the sum of the rows"
             " above. Delete it if it is a summary, or rename it if it is an observation."
         )
-    if not summary.any():
-        return frame
-    first = frame.own[0].texts.to_pylist()
-    items = [
-        without_contacts(f"row {frame.lines[row]} ({labels.get(row) or first[row] or 'no label'})")
-        for row in np.flatnonzero(summary).tolist()
-    ]
-    text = f"Left out {counted(len(items), 'summary row')}: {listed(items)}."
-    return frame.take(np.flatnonzero(~summary)).noting(Note("dropped", text, items))
+    names = {r: labels.get(r) or frame.own[0].text_at(r) for r in np.flatnonzero(summary).tolist()}
+    items = [without_contacts(f"row {frame.lines[r]} ({names[r] or 'no label'})") for r in names]
+    what = f"Left out {counted(len(items), 'summary row')}"
+    return frame.without(summary, noted("dropped", what, items))
 
 
 def _cells_matching(column: Column, pattern: str) -> Flags:
@@ -136,16 +119,14 @@ def _cells_matching(column: Column, pattern: str) -> Flags:
 
 
 @np.errstate(all="ignore")
-def find_summaries(values: Floats, labels: dict[int, str]) -> Flags:
+def _labelled_summaries(values: Floats, labels: dict[int, str]) -> Flags:
     """The labelled rows whose numbers are the total or statistic that the label says."""
     summary = np.zeros(len(values), dtype=bool)
     if not labels:
         return summary
-    others = np.delete(values, list(labels), axis=0)
-    total = np.nansum(others, axis=0)
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty columns
-        statistics = [np.asarray(f(others, axis=0)) for f in STATISTICS if len(others) > 1]
-    largest = np.fmax.reduce(others, axis=0, initial=-np.inf)
+    others = pd.DataFrame(np.delete(values, list(labels), axis=0))
+    total, largest = others.sum().to_numpy(), others.max().to_numpy()
+    statistics = [*others.agg(STATISTICS).to_numpy(), others.std(ddof=0).to_numpy()]
     previous = -1
     for row, label in sorted(labels.items()):
         subtotal = np.nansum(values[previous + 1 : row], axis=0)
@@ -156,7 +137,9 @@ def find_summaries(values: Floats, labels: dict[int, str]) -> Flags:
             plausible = adds_up > 0 or np.mean(values[row] > largest) > 0.5
             summary[row] = adds_up >= 0.5 or (at_end and plausible)
         if at_end or row == 0:
-            shares = [_share_equal(values[row], each, 0.02) for each in statistics]
+            shares = [
+                _share_equal(values[row], each, 0.02) for each in statistics if len(others) > 1
+            ]
             summary[row] |= max([adds_up, *shares]) > 0.7
         previous = row
     return summary
@@ -173,15 +156,11 @@ def _unlabelled_sums(values: Floats, known: Flags, last_is_blank: bool) -> Flags
     for row in rows[[0, -1]]:
         varied = len(set(np.nan_to_num(values[row])) - {0}) >= 2
         if varied and _share_equal(values[row], total - values[row], 1e-5) > 0.7:
-            sums[row] = _is_largest(values[rows], values[row])
+            # Rules out a row that merely equals the only other one that is not zero.
+            sums[row] = np.mean((np.abs(values[rows]) >= np.abs(values[row])).sum(0) == 1) >= 0.5
     return sums
 
 
 def _share_equal(row: Floats, expected: Floats, tolerance: float) -> float:
     known = np.isfinite(row) & ((row != 0) | (expected != 0))
     return float(np.isclose(row, expected, tolerance, 0)[known].mean()) if known.any() else 0.0
-
-
-def _is_largest(values: Floats, row: Floats) -> bool:
-    """Rules out a row that merely equals the only other one that is not zero."""
-    return bool(((np.abs(values) >= np.abs(row)).sum(axis=0) == 1).mean() >= 0.5)
