@@ -50,6 +50,7 @@ NEVER_SHOWN = NEVER_IDS | {
 GROUPINGS = {
     "words": ["north_wing", "south_wing"] * 30,
     "answers": ["Agree", "Neither agree nor disagree", "Strongly Agree"] * 20,
+    "islands": ["Biscoe", "Dream", "Torgersen"] * 20,
     "towns": ["New York", "Los Angeles"] * 30,
     "species": ["Adelie Penguin (Pygoscelis adeliae)", "Gentoo penguin (Pygoscelis papua)"] * 30,
     "months": list(pd.date_range("2024-01", periods=12, freq="MS").month_name()) * 5,

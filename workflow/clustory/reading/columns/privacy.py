@@ -154,7 +154,8 @@ def _are_names(texts: list[str], heading: str) -> bool:
         return is_listed or bool(re.fullmatch(known("people")["surname_forms"], text.casefold()))
 
     texts = [text for text in texts if not text.isdigit()]
-    is_enough = sum(map(is_name, texts)) > MIN_KNOWN_NAMES * len(texts)
+    hits, are_lone = sum(map(is_name, texts)), not any(map(_is_proper_name, texts))
+    is_enough = hits > max(MIN_KNOWN_NAMES * len(texts), are_lone)  # one island may be Torgersen
     return is_enough and not _is_headed(heading, "thing")
 
 

@@ -1,8 +1,7 @@
 """A frame whose columns are the observations, as in a genes x samples matrix."""
 
-from itertools import accumulate
-
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -189,7 +188,7 @@ def _caption_rows(
     for name, caption in zip(names, frame.captions, strict=True):
         cells = [caption.cells[column.name] for column in samples]
         if caption.is_above and cells[0]:  # a merged cell is written in its first column only
-            cells = list(accumulate(cells, lambda before, cell: cell or before))
+            cells = pd.Series(cells).replace("", None).ffill().tolist()
         if not caption.is_above or 1 < len(set(cells)) < len(cells):
             texts = pa.chunked_array([cells], pa.string())
             (rows[name],), _ = text_columns([texts], [name], [name], settings)
