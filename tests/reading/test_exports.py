@@ -1,7 +1,6 @@
-"""Made-up tables, laid out as each tool writes them, need no settings."""
+"""Made-up tables, laid out as each laboratory tool writes them, need no settings."""
 
 import io
-import json
 
 import numpy as np
 import pandas as pd
@@ -13,34 +12,9 @@ from clustory.reading.sources import Source
 from clustory.reading.tables import read_new_rows, read_table
 from clustory.reading.template import template_of
 from clustory.settings import Reading
+from made_up_exports import GROUPS, NAMES, SAMPLES, SMALL, VALUES, N, block, long, text
 
-RNG = np.random.default_rng(0)
-SAMPLES = ["liver_a", "liver_b", "liver_c", "brain_a", "brain_b", "brain_c"]
-GROUPS = [name[:5] for name in SAMPLES]
-N = 60
-NAMES = [f"f{i}x" for i in range(N)]
-# Features by samples.
-VALUES = (RNG.lognormal(9, 1.5, (N, 1)) * RNG.lognormal(0, 0.2, (N, 6))).round()
-SMALL = RNG.integers(2, 40, N)
-RATINGS = RNG.integers(1, 6, (30, 5))
-
-
-def block(pattern="{}", values=VALUES):
-    return {pattern.format(name): column for name, column in zip(SAMPLES, values.T, strict=True)}
-
-
-def text(columns, separator="\t", above="", below_header=(), end=()):
-    header, body = pd.DataFrame(columns).to_csv(sep=separator, index=False).split("\n", 1)
-
-    def lines(rows):
-        return "".join(separator.join(map(str, row)) + "\n" for row in rows)
-
-    return f"{above}{header}\n{lines(below_header)}{body}{lines(end)}"
-
-
-def long(observation, variable, value, **more):
-    pairs = pd.MultiIndex.from_product([NAMES, SAMPLES]).to_frame(False, [variable, observation])
-    return pairs.assign(**{value: VALUES.ravel()}, **more)
+RNG = np.random.default_rng(1)
 
 
 def geo():
@@ -230,152 +204,8 @@ def test_a_setting_is_never_overruled(read):
     assert read(SAME_MATRIX["tidyr"], categorical="name").values.shape == (6 * N, 1)
 
 
-def questions(words=None):
-    cells = RATINGS if words is None else np.array(words)[RATINGS - 1]
-    return {f"Q1_{i + 1}": column for i, column in enumerate(cells.T)}
-
-
-def qualtrics(words=None):
-    columns = {"StartDate": "2025-01-02 10:00:00", "Status": 0 if words is None else "IP Address"}
-    columns |= {"IPAddress": [f"192.0.2.{i}" for i in range(30)], "Progress": 100}
-    columns |= {"Duration (in seconds)": SMALL[:30] * 9, "ResponseId": NAMES[:30]}
-    columns |= {
-        "LocationLatitude": SMALL[:30] / 7,
-        **questions(words),
-        "Q2_Page Submit": SMALL[:30] / 3,
-    }
-    texts = [f'"Tell us, please: {name}"' for name in columns]
-    imports = [json.dumps({"ImportId": name}).replace('"', '""').join('""') for name in columns]
-    return text(columns, ",", below_header=[texts, imports])
-
-
-def surveymonkey(words):
-    header = "Respondent ID,Collector ID,Start Date,Email Address,How is it?,,,,\n,,,,a,b,c,d,e\n"
-    columns = {"id": 10**10 + SMALL[:30].cumsum(), "collector": 4021, "start": "1/2/25", "mail": ""}
-    return header + text(columns | questions(words), ",").split("\n", 1)[1]
-
-
-AGREEMENT = [
-    "Strongly disagree",
-    "Somewhat disagree",
-    "Neither agree nor disagree",
-    "Somewhat agree",
-    "Strongly agree",
-]
-FREQUENCY = ["Never", "Rarely", "Sometimes", "Often", "Always"]
-SAME_ANSWERS = {
-    "Qualtrics": qualtrics(),
-    "Qualtrics in words": qualtrics(AGREEMENT),
-    "SurveyMonkey": surveymonkey(None),
-    "SurveyMonkey in words": surveymonkey(FREQUENCY),
-    "words below questions": text(questions(FREQUENCY), ",", "", [[f"Why {c}?" for c in "abcde"]]),
-    "numbered words": text(questions(["1 - awful", "2", "3", "4", "5 - superb"]), ","),
-    "unknown bookkeeping": text({"Duration (s)": SMALL[:30] * 9, **questions()}, ","),
-    "a logger": text({"Time (s)": np.arange(30) / 2, **questions()}),
-    "REDCap": text({"record_id": range(1, 31), **questions(), "form_complete": SMALL[:30] % 3}),
-    "Orange": text(
-        {**questions(), "weight": SMALL[:30], "grade": SMALL[:30] % 3},
-        below_header=[[*"cccccc", "0 1 2"], [*[""] * 5, "meta", "class"]],
-    ),
-    "CellProfiler": text(
-        {"ImageNumber": np.arange(30) // 9, "ObjectNumber": np.arange(30) % 9, **questions()}
-        | {"Location_Center_X": SMALL[:30] / 3, "Metadata_Site": 2}
-    ),
-}
-
-
-@pytest.mark.parametrize("kind", SAME_ANSWERS)
-def test_only_the_answers_are_analysed(save, kind):
-    path = save(SAME_ANSWERS[kind])
-    table = read_table(Reading(path=path))
-    again = read_table(Reading(path=path, **{each.setting: each.value for each in table.choices}))
-    like = template_of(table, Reading(path=path))
-    for each in (table, again, read_new_rows(Reading(path=path), like)):
-        assert_allclose(each.values, RATINGS)
-        assert not each.categorical
-
-
-def test_items_are_named_after_their_question(read):
-    assert read(surveymonkey(None)).variables[:2] == ["How is it?: a", "How is it?: b"]
-
-
 def test_qiimes_row_of_types_is_no_sample(read, save):
     about = "sample-id\tcage\tmass\n#q2:types\tcategorical\tnumeric\n"
     about += "".join(f"{name}\t{i + 11}\t{i}.5\n" for i, name in enumerate(SAMPLES[:4]))
     joined = gather_annotations(read(geo()), np.arange(4), Source(save(about)))
     assert [each.levels for each in joined.columns[-2:]] == [["11", "12", "13", "14"], None]
-
-
-STAYS_IN_ROWS = {
-    "ids that start with GENE": {"": [f"GENEVA{i}" for i in range(N)], **block()},
-    "patients like accessions": {"": [f"P1{i:04}" for i in range(N)], **block()},
-    "properties of genes": {
-        "gene": NAMES,
-        "gc": 1 / SMALL,
-        "exons": SMALL,
-        "size": VALUES[:, 0],
-        "depth": SMALL * 1e6,
-    },
-    "visits of patients": {"patient": NAMES, **{f"rep{i}": VALUES[:, i] for i in range(6)}},
-    "years": {"place": NAMES, **{2000 + i: VALUES[:, i] for i in range(6)}},
-    "two factors": {"sex": ["f", "m"] * 30, "diet": list("abc") * 20, "mass": VALUES[:, 0]},
-    "scales of items": {f"{s}{i}": RNG.integers(1, 6, N) for s in "ACE" for i in (1, 2, 3)},
-}
-
-
-@pytest.mark.parametrize("kind", STAYS_IN_ROWS)
-def test_a_plain_table_is_neither_turned_nor_pivoted(read, kind):
-    assert len(read(text(STAYS_IN_ROWS[kind])).ids) == N
-
-
-def test_repeated_pairs_are_named(read, refusal):
-    table = long("sample", "gene", "count", visit="v1")
-    twice = text(pd.concat([table, table[7:8].assign(visit="v2")]))
-    said = refusal(twice)
-    assert "liver_b with f1x (rows 9, 362)" in said and '"sample", "visit", "gene"' in said
-    assert read(twice, pivot=["sample", "visit", "gene", "count"]).ids[-1] == "liver_b_v2"
-
-
-def test_absent_pairs_are_zero_only_for_counts(read, refusal):
-    assert read(text(long("site", "taxon", "count")[:-1])).values[-1, -1] == 0
-    table = long("site", "analyte", "value").astype({"value": object})
-    assert np.isnan(read(text(table[:-1])).values[-1, -1])
-    table.loc[20, "value"] = "spilt"
-    assert '"spilt" in row 22' in refusal(text(table))
-
-
-QUESTIONS = ["Respondent", *(f"How much do you like thing {n}?" for n in range(5))]
-ANSWERS = {"id": NAMES[:30], **{f"Q{n}": column for n, column in enumerate(RATINGS.T)}}
-
-
-@pytest.mark.parametrize("empty_lines", [1, 99], ids=["below the names", "double-spaced"])
-def test_an_empty_line_does_not_split_a_header(read, empty_lines):
-    table = read(text(ANSWERS, ",", below_header=[QUESTIONS]).replace("\n", "\n\n", empty_lines))
-    assert table.variables == list(ANSWERS)[1:]
-    assert_allclose(table.values, RATINGS)
-
-
-@pytest.mark.parametrize(
-    "width, preamble",
-    [(4, "Instrument,X200,Operator,Jane"), (6, "Tool,X200,By,Jane,On,2024-05-01")],
-)
-def test_a_preamble_as_wide_as_the_table_is_not_its_header(read, width, preamble):
-    columns = dict(list(ANSWERS.items())[:width])
-    assert read(text(columns, ",", above=f"{preamble}\n\n")).variables == list(columns)[1:]
-
-
-@pytest.mark.parametrize("unit", ["-", "mm"])
-def test_a_commented_header_may_have_units_below_it(read, unit):
-    table = read(text(ANSWERS, ",", above="#", below_header=[["", *[unit] * 5]]))
-    assert table.variables == list(ANSWERS)[1:]
-    assert_allclose(table.values, RATINGS)
-
-
-def test_oranges_flags_are_no_observation_beside_an_added_column(read):
-    rows = [["string", *["continuous"] * 5, "seen"], ["meta", *[""] * 5, "seen"]]
-    assert_allclose(read(text(ANSWERS | {"remark": "seen"}, below_header=rows)).values, RATINGS)
-
-
-def test_an_infinite_value_does_not_hide_a_code(read):
-    table = read(text(ANSWERS | {"Q0": [np.inf, 99, 99, *RATINGS[3:, 0]]}))
-    assert np.isnan(table.values[1:3, 0]).all()

@@ -205,6 +205,18 @@ def test_a_row_outside_the_block_is_an_annotation():
     assert (table.variables, table.annotations[0].name) == (LINEAGES, "bmi")
 
 
+@pytest.mark.parametrize("kind", ["a shuffled counter", "years", "invoices", "a map", "degrees"])
+def test_labels_are_not_measured_in_a_turned_table_either(kind):
+    measured, beside = IN_ROWS[kind]
+    table = read(turned(measured | beside), observations="columns")
+    assert table.variables == list(measured)
+    assert [each.name for each in table.annotations] == list(beside)
+
+
+def test_probe_is_also_german_for_a_sample():
+    assert read({"Probe": IDS["unit"]} | THREE).ids == IDS["unit"]
+
+
 def test_a_row_of_words_ends_the_annotation_rows():
     above = {"Stufe": TAXA[:, 0] + 1, "Art": np.resize(["wild", "zahm"], N)}
     table = read(turned(above | block(GENERA, TAXA)).rename(columns={"taxon": "what"}))
@@ -222,7 +234,7 @@ def test_humanns_totals_are_analysed_without_their_parts(lay_out):
     assert read_new_rows(Reading(path="new"), like, data).variables == names
 
 
-@pytest.mark.parametrize("code", [-200, 32767, -5000])
+@pytest.mark.parametrize("code", [-200, 32767, -999.25])
 def test_a_value_that_recurs_far_outside_several_columns_is_missing(code):
     values, absent = pd.DataFrame(THREE), RNG.random((N, 3)) < 0.12
     assert_allclose(read(values.mask(absent, code)).values, values.mask(absent))

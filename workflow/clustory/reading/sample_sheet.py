@@ -8,8 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed, nearest
 from clustory.reading.columns.annotations import as_annotation, lookalike_levels
@@ -24,6 +22,7 @@ from clustory.reading.layout.captions import without_captions
 from clustory.reading.layout.frame import Column, Frame, from_grid
 from clustory.reading.layout.spelling import Missing
 from clustory.reading.loading import MATRIX_FORMATS, load
+from clustory.reading.notes import noted
 from clustory.reading.problems import NeedsSetting, quoted
 from clustory.reading.sources import Source
 from clustory.reading.vocabulary import is_a
@@ -39,12 +38,17 @@ def join_sample_sheet(
     table: Table, rows: Ints, source: Source
 ) -> tuple[list[Annotation], list[Note]]:
     """Its columns, with a value for every row of the table. `rows` are those analysed."""
-    ids = _comparable(table.ids)
     settings = Reading(path=source.path, missing_values=table.missing_values)
-    frames = _frames(settings, source.data)
-    full_ids, ids = ids, _as_in_sample_sheet(table, ids, frames)
-    is_private = table.numbered and ids is not full_ids
-    frame, key = _best_match(table, set(ids), frames, settings, source.data)
+    frames, ids = _frames(settings, source.data), _comparable(table.ids)
+    own_ids, (matches, frame, key) = ids, _best_match(table, ids, frames)
+    for form in [] if matches else _other_forms(table):
+        if (other := _best_match(table, form, frames))[0] > max(matches, len(ids) / 2):
+            ids, (matches, frame, key) = form, other
+    if key.title in ids and key.title not in key.distinct_texts:  # there is no header
+        frames = _frames(settings.model_copy(update={"header_row": 0}), source.data)
+        matches, frame, key = _best_match(table, ids, frames)
+    if not matches:
+        raise _no_match(table, key, key.texts.to_pylist())
     keys = _comparable(key.texts.to_pylist())
     row_of = {text: row for row, text in enumerate(keys)}
     found = np.array([row_of.get(text, -1) for text in ids])
@@ -64,52 +68,40 @@ def join_sample_sheet(
     text = f"Joined {names} from {Path(source.path).name}, by its {key.name}."
     notes = [Note("read", text, [column.name for column in others])]
     notes += [replace(note, text=f"In the sample sheet: {note.text}") for note in frame.notes]
-    if ids is not full_ids and not is_private:
-        text = f"The sample sheet's ids are shorter, such as {ids[0]} for {table.ids[0]}."
-        notes.append(Note("read", text))
-    if table.numbered and not is_private:
+    unused = sorted(row_of.keys() - {"", *ids}, key=row_of.__getitem__)
+    if table.numbered and ids is not own_ids:  # they name people, so the notes give numbers
+        ids, unused = own_ids, [f"row {frame.lines[row_of[text]]}" for text in unused]
+    elif table.numbered:
         text = f"The table has no ids, so the sample sheet's {key.name} was taken as row numbers."
         notes.append(Note("warning", text))
-    known = set(ids)
-    unused = [text for text in row_of if text and text not in known]
-    unused = [f"row {frame.lines[row_of[text]]}" for text in unused] if is_private else unused
-    shown = table.ids if is_private else ids
-    notes += _notes_on_unmatched([shown[row] for row in rows[found[rows] < 0]], unused)
+    elif ids is not own_ids:
+        text = f"The sample sheet's ids are shorter, such as {ids[0]} for {table.ids[0]}."
+        notes.append(Note("read", text))
+    notes += _notes_on_unmatched([ids[row] for row in rows[found[rows] < 0]], unused)
     private = private_names(joined)
-    return joined, notes + _read_as_text(
-        [c for c in others if c.name not in private]
-    ) + lookalike_levels(joined)
+    notes += _read_as_text([column for column in others if column.name not in private])
+    return joined, notes + lookalike_levels(joined)
 
 
 def ids_and_columns(source: Source) -> tuple[set[str], list[str]]:
     """The cells of the columns that could hold ids, and the names of all columns."""
     frames = _frames(Reading(path=source.path), source.data)
-    columns = [column for frame in frames for column in frame.columns]
-    if len(frames) > 1:  # the largest sheet of several may be the table itself
-        largest = max(frames, key=lambda frame: sum(column.count for column in frame.columns))
-        columns = [column for frame in frames if frame is not largest for column in frame.columns]
-    keys = [c for c in columns if c.distinct * 2 > len(c.numbers) and (len(c.words) or c.is_whole)]
+    # The largest sheet of several may be the table itself.
+    sheets = sorted(frames, key=lambda frame: sum(column.count for column in frame.columns))
     # A row counter says nothing about which side of the table has the ids.
-    keys = [c for c in keys if not any(c in f.columns and is_counter(c, f) for f in frames)]
-    ids = {text for column in keys for text in column.texts.to_pylist()}
-    return ids - {""}, [column.name for frame in frames for column in frame.columns]
-
-
-def _as_in_sample_sheet(table: Table, ids: list[str], frames: list[Frame]) -> list[str]:
-    """The ids or, if the sample sheet has none, their short form or the names kept out of them."""
-    columns = [c.texts for frame in frames for c in frame.columns if len(c.words)]
-
-    def matches(form: list[str]) -> int:
-        wanted = pa.array(form, pa.string())
-        return max((pc.sum(pc.is_in(wanted, pc.unique(c))).as_py() for c in columns), default=0)
-
-    withheld = [
-        _comparable([each.levels[code] for code in each.values])
-        for each in table.annotations
-        if table.numbered and each.levels and len(each.levels) == len(ids)
+    keys = [
+        c for f in sheets[:-1] or sheets for c in f.columns if not (c.recurs or is_counter(c, f))
     ]
-    best = ids if matches(ids) else max(withheld or short_forms(ids), key=matches, default=ids)
-    return best if best is ids or matches(best) * 2 > len(ids) else ids
+    ids = {text for c in keys if len(c.words) or c.is_whole for text in c.distinct_texts}
+    return ids - {""}, [name for frame in frames for name in frame.names]
+
+
+def _other_forms(table: Table) -> list[list[str]]:
+    """The ids in short or, if the rows are numbered, the names that were kept out of them."""
+    if not table.numbered:
+        return short_forms(_comparable(table.ids))
+    names = [(a.levels, a.values) for a in table.annotations if a.levels]
+    return [_comparable([own[c] for c in codes]) for own, codes in names if len(own) == len(codes)]
 
 
 def _comparable(ids: list[str]) -> list[str]:
@@ -150,32 +142,23 @@ def _load_sheets(settings: Reading, data: object) -> list[Frame]:
         ) from error
 
 
-def _best_match(
-    table: Table, ids: set[str], frames: list[Frame], settings: Reading, data: object
-) -> tuple[Frame, Column]:
-    """The column, in any of the file's sheets, that holds the most ids."""
+def _best_match(table: Table, ids: list[str], frames: list[Frame]) -> tuple[int, Frame, Column]:
+    """The column, in any of the file's sheets, that holds the most ids, after their number."""
     own_name = folded(next((role.name for role in table.roles if role.role == "id"), ""))
-    counted_ids = all(text.isdigit() for text in table.ids[:100])
+    counted_ids, wanted = all(map(str.isdigit, ids[:100])), set(ids)
 
     def fitness(pair: tuple[Frame, Column]) -> tuple[int, bool, bool, bool, bool]:
         frame, column = pair
         same_name = folded(column.name) == own_name
-        named = bool(is_a(column.title, "id")) and not is_row_names(column, frame)
-        matches = len(ids.intersection(_comparable(column.texts.to_pylist())))
+        named = is_a(column.title, "id") and not is_row_names(column, frame)
+        matches = len(wanted.intersection(_comparable(column.distinct_texts)))
         if counted_ids and not (same_name or named) and _by_chance(column, frame, table, matches):
             matches = 0
         is_data = len({c.name for c in frame.columns} & set(table.variables)) > 1
         return matches, not is_data, same_name, named, not is_counter(column, frame)
 
-    def best(frames: list[Frame]) -> tuple[Frame, Column]:
-        return max(((frame, column) for frame in frames for column in frame.columns), key=fitness)
-
-    frame, key = best(frames)
-    if key.title in ids and key.title not in key.texts.to_pylist():  # there is no header
-        frame, key = best(_frames(settings.model_copy(update={"header_row": 0}), data))
-    if not fitness((frame, key))[0]:
-        raise _no_match(table, key, key.texts.to_pylist())
-    return frame, key
+    best = max(((frame, column) for frame in frames for column in frame.columns), key=fitness)
+    return fitness(best)[0], *best
 
 
 def _by_chance(column: Column, frame: Frame, table: Table, matches: int) -> bool:
@@ -212,11 +195,8 @@ def _refuse_conflicts(frame: Frame, key: Column, keys: list[str], ids: set[str])
     """A row may be there twice, but not with different values."""
     repeated = {text for text, count in Counter(keys).items() if count > 1 and text in ids}
     rows = np.flatnonzero([text in repeated for text in keys])
-    if not len(rows):
-        return
-    versions = set(zip(*(c.texts.take(rows).to_pylist() for c in frame.columns), strict=True))
-    position = [column.name for column in frame.columns].index(key.name)
-    counts = Counter(version[position] for version in versions)
+    versions = {(keys[row], *(column.codes[row] for column in frame.columns)) for row in rows}
+    counts = Counter(version[0] for version in versions)
     if conflicts := sorted(text for text, count in counts.items() if count > 1):
         raise UserError(
             f"the sample sheet's {key.name} repeats {listed(conflicts)}, with different values."
@@ -246,16 +226,11 @@ def near_matches(ids: list[str], keys: list[str]) -> dict[str, str]:
 
 
 def _notes_on_unmatched(absent: list[str], unused: list[str]) -> list[Note]:
-    notes = []
-    if absent:
-        guesses = near_matches(absent, unused)
-        items = [f"{t} (it has {guesses[t]})" if t in guesses else t for t in absent]
-        text = f"The sample sheet lacks {counted(len(items), 'observation')}: {listed(items)}."
-        notes.append(Note("warning", text, items))
-    if unused:
-        text = f"Ignored {counted(len(unused), 'id')} that only the sample sheet has:"
-        notes.append(Note("read", f"{text} {listed(unused)}.", unused))
-    return notes
+    guesses = near_matches(absent, unused) if absent else {}
+    items = [f"{text} (it has {guesses[text]})" if text in guesses else text for text in absent]
+    notes = noted("warning", f"The sample sheet lacks {counted(len(items), 'observation')}", items)
+    what = f"Ignored {counted(len(unused), 'id')} that only the sample sheet has"
+    return notes + noted("read", what, unused)
 
 
 def _read_as_text(columns: list[Column]) -> list[Note]:
@@ -264,8 +239,6 @@ def _read_as_text(columns: list[Column]) -> list[Note]:
         for c in columns
         if has_strays(c) or c.doubt
     ]
-    text = (
-        f"In the sample sheet, these are groups because not all their cells are plain numbers:"
-        f" {listed(items)}. For a continuous scale, correct them or extend `missing_values`."
-    )
-    return [Note("warning", text, items)] if items else []
+    what = "In the sample sheet, these are groups because not all their cells are plain numbers"
+    advice = "For a continuous scale, correct them or extend `missing_values`."
+    return noted("warning", what, items, advice)

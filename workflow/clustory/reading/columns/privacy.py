@@ -138,7 +138,7 @@ def _is_headed(name: str, kind: str) -> bool:
 
 @cache
 def _common_names() -> set[str]:
-    return {spellings(name)[0] for name in known("people")["names"].split()}
+    return {n if n.isascii() else spellings(n)[0] for n in known("people")["names"].split()}
 
 
 def _are_names(texts: list[str], heading: str) -> bool:
@@ -153,8 +153,8 @@ def _are_names(texts: list[str], heading: str) -> bool:
         is_listed = len(words) < MAX_WORDS and not _common_names().isdisjoint(words)
         return is_listed or bool(re.fullmatch(known("people")["surname_forms"], text.casefold()))
 
-    texts = [text for text in texts if not text.isdigit()]
-    hits, are_lone = sum(map(is_name, texts)), not any(map(_is_proper_name, texts))
+    names = [text for text in texts if not text[-1:].isdigit() and is_name(text)]
+    hits, are_lone = len(names), not any(map(_is_proper_name, names))
     is_enough = hits > max(MIN_KNOWN_NAMES * len(texts), are_lone)  # one island may be Torgersen
     return is_enough and not _is_headed(heading, "thing")
 
