@@ -9,16 +9,13 @@ import numpy as np
 
 from clustory.errors import UserError, listed, nearest
 from clustory.reading.columns.names import Names, folded
-from clustory.reading.vocabulary import Words, spellings
+from clustory.reading.vocabulary import among, is_a, spellings
 from clustory.records.base import Floats, Note
 from clustory.records.data import Annotation, Annotations, FollowUp
 from clustory.settings.describing import SurvivalColumns
 from clustory.wording import counted
 
 MAX_LEVELS = 12
-YES, NO = Words("yes_answer"), Words("no_answer")
-EVENT, NO_EVENT = Words("event"), Words("no_event")
-UNKNOWN = Words("failed")
 DAYS = re.compile(r"(-?\d+) days?(?:,? \+?(\d+):(\d\d):[\d.]+)?")  # a difference of dates
 
 
@@ -70,7 +67,7 @@ def _one_column(names: Names, setting: str, typed: str) -> str:
 def _without_unknown(column: Annotation, notes: list[Note]) -> Annotation:
     """Beside two other values or more, a word such as `unknown` is a missing one."""
     levels = column.levels or []
-    unknown = np.array([UNKNOWN.fullmatch(x) and not EVENT.fullmatch(x) for x in levels], bool)
+    unknown = np.array([is_a(x, "failed") and not is_a(x, "event") for x in levels], bool)
     if not unknown.any() or (~unknown).sum() < 2:
         return column
     words = listed(list(compress(levels, unknown)))
@@ -113,7 +110,9 @@ def _as_outcome(column: Annotation, notes: list[Note]) -> Annotation:
 
 
 def _meaning(level: str) -> str:
-    return "yes" if YES.fullmatch(level) else "no" if NO.fullmatch(level) else folded(level)
+    return (
+        "yes" if is_a(level, "yes_answer") else "no" if is_a(level, "no_answer") else folded(level)
+    )
 
 
 def _spelt_alike(column: Annotation, notes: list[Note]) -> Annotation:
@@ -138,9 +137,7 @@ def _evident_level(levels: list[str]) -> int | None:
     if levels == ["1", "2"]:  # as R's survival package reads them
         return 1
     signs = [
-        (YES.fullmatch(each) or EVENT.fullmatch(each))
-        - (NO.fullmatch(each) or NO_EVENT.fullmatch(each))
-        for each in levels
+        is_a(each, "yes_answer", "event") - is_a(each, "no_answer", "no_event") for each in levels
     ]
     if len(levels) == 1:
         return 0 if signs[0] > 0 else None
@@ -155,7 +152,7 @@ def _reported_levels(column: Annotation) -> dict[int, str]:
         return titles
     if (code := _evident_level(levels)) is None:
         code = int(np.bincount(column.values[column.values >= 0]).argmin())
-    is_plain = YES.fullmatch(levels[code]) and NO.fullmatch(levels[1 - code])
+    is_plain = is_a(levels[code], "yes_answer") and is_a(levels[1 - code], "no_answer")
     return {code: column.name if is_plain else titles[code]}
 
 
@@ -211,10 +208,10 @@ def _event_codes(event: Annotation, event_is: list[str]) -> list[int]:
         return sorted({meanings.index(_meaning(typed)) for typed in event_is})
     code = _evident_level(levels)
     # In a column such as `censored` or `alive`, some files have 1 for the event and others 0.
-    is_reversed = any(map(NO_EVENT.fullmatch, spellings(name)[0].split()))
-    if code is not None and (EVENT.fullmatch(levels[code]) or not is_reversed):
+    is_reversed = among(spellings(name)[0].split(), "no_event")
+    if code is not None and (is_a(levels[code], "event") or not is_reversed):
         return [code]
-    if len(levels) == 1 and NO_EVENT.fullmatch(levels[0]):
+    if len(levels) == 1 and is_a(levels[0], "no_event"):
         return []
     raise UserError(
         f"{name} has {listed(levels, MAX_LEVELS)}, and it is not plain which means the event. Give"
