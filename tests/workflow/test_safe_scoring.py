@@ -91,6 +91,17 @@ def test_thousands_of_sparse_genes_raise_no_false_alarm(rows):
     assert not drift.shift_notes(new, steps, apply_preparation(new, steps), baseline)
 
 
+def test_one_batch_alone_has_not_shifted():
+    rng, plate = np.random.default_rng(0), np.arange(400) % 2
+    values = rng.normal(size=(400, 20)) / 100 + plate[:, None] * (rng.random((400, 20)) < 0.4)
+    rows = pd.DataFrame(values).add_prefix("g").assign(plate=np.array(["a", "b"])[plate])
+    old, new = as_table(rows[:200]), as_table(rows[200::2].assign(g3=5).reset_index(drop=True))
+    prepared = prepare(old, remove=["plate"], transform="none")
+    steps, baseline = prepared.preparation, drift.fit_baseline(old, prepared, plate[:200] + 1)
+    (note,) = drift.shift_notes(new, steps, apply_preparation(new, steps), baseline)
+    assert "1 variable shifted or changed unit: g3" in note.text
+
+
 def test_confidence_is_the_share_that_are_right(tmp_path):
     table = customers(2400, 2, apart=2)[0].drop(columns="plan")
     truth = table.iloc[:, :3].idxmax(axis=1)

@@ -18,12 +18,13 @@ from clustory.records.prepared import Preparation, Prepared
 from clustory.settings.distance_table import DISTANCES
 from clustory.wording import counted
 
-MAX_COMPARED_ROWS, BLOCK_ROWS = 1000, 512
+MIN_COMPARED_ROWS, MAX_COMPARED_ROWS, MAX_COMPARED_VALUES = 200, 1000, 1_000_000
+BLOCK_ROWS = 512
 QUANTILES = np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9, 1])
 FALSE_ALARMS = 0.01  # of files, however many variables they have
 MIN_MOVED = 0.15  # the share of the rows that must have passed a quantile
-# A removal moves each batch's tied values its own way, so one batch alone is unlike them all.
-SLACK, SLACK_AFTER_REMOVAL = 0.05, 0.5
+SLACK = 0.05  # around a quantile, as a share of the range of the middle values
+LOCAL_SLACK = 0.25  # in standard deviations, for what a local correction moves
 
 
 class Alone(NamedTuple):
@@ -83,28 +84,35 @@ def incomplete_rows(table: Table, steps: Preparation) -> Iterator[tuple[Ints, Fl
 
 def fit_baseline(table: Table, prepared: Prepared, labels: Ints) -> Baseline:
     """Sum up the old rows, whose clusters from 1 are `labels`."""
-    steps, rows = prepared.preparation, sample_rows(len(labels), MAX_COMPARED_ROWS)
-    matrix, original = (
-        matrices.take(prepared.matrix, rows).astype(float),
-        as_read(table, steps, prepared.rows[rows]),
-    )
+    steps, rows = prepared.preparation, _compared_rows(prepared.matrix)
+    matrix = matrices.take(prepared.matrix, rows).astype(float)
+    original = as_read(table, steps, prepared.rows[rows])
     present = np.unique(labels[rows], return_inverse=True)[1] + 1
     separation = sizes_of(present) @ (centres_of(matrix, present) - matrix.mean(axis=0)) ** 2
     if DISTANCES[steps.distance].mixed:  # it takes each variable in units of its range
         separation /= np.where((ranges := np.ptp(matrix, axis=0)) > 0, ranges, 1) ** 2
         separation[prepared.one_hot] /= 2  # another level changes two columns, and counts once
-    # An effect that is removed from the distances stays in new rows' variables.
-    if steps.coordinates and steps.slopes is None and prepared.removed_slopes.size:
-        design = batch_effects.design_of(prepared.removed, steps.effects)[rows]
-        matrix[:, : len(steps.kept)] += design @ prepared.removed_slopes
     spread, known = matrix.std(axis=0), (~np.isnan(original)).sum(axis=0)
+    slack = 1e-4 * spread
+    if prepared.removed_slopes.size:
+        design = batch_effects.design_of(prepared.removed, steps.effects)[rows]
+        effects, measured = design @ prepared.removed_slopes, slice(len(steps.kept))
+        # A removal moves each batch's tied values its own way, so one batch is unlike them all.
+        slack[measured] += np.minimum(np.ptp(effects, axis=0), spread[measured])
+        slack += LOCAL_SLACK * spread
+        if steps.coordinates and steps.slopes is None:  # new rows lose it only in their distances
+            matrix[:, measured] += effects
     matrix[np.isnan(original)] = np.nan
     places = np.outer(QUANTILES, np.maximum(known - 1, 0)).round().astype(int)
     quantiles = np.take_along_axis(np.sort(matrix, axis=0), places, axis=0)
-    slack = SLACK * (quantiles[-3] - quantiles[2]) + 1e-4 * spread
-    slack += SLACK_AFTER_REMOVAL * spread * bool(steps.effects)
+    slack += SLACK * (quantiles[-3] - quantiles[2])
     summary = _means(original), quantiles, slack, known
     return Baseline(prepared.variables, sizes_of(labels), separation, *summary)
+
+
+def _compared_rows(matrix: Floats) -> Ints:
+    affordable = max(MIN_COMPARED_ROWS, MAX_COMPARED_VALUES // max(1, matrix.shape[1]))
+    return sample_rows(len(matrix), min(MAX_COMPARED_ROWS, affordable))
 
 
 def _means(values: Floats) -> Floats:
@@ -116,7 +124,7 @@ def shift_notes(table: Table, steps: Preparation, matrix: Floats, old: Baseline)
 
     It is Kolmogorov and Smirnov's test at a few quantiles, which needs no shape of distribution.
     """
-    rows = sample_rows(len(matrix), MAX_COMPARED_ROWS)
+    rows = _compared_rows(matrix)
     original = as_read(table, steps, rows)
     values = np.where(np.isnan(original), np.nan, matrices.take(matrix, rows))
     known, moved = (~np.isnan(values)).sum(axis=0).clip(1), np.zeros(values.shape[1])
