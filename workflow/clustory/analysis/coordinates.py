@@ -1,7 +1,5 @@
 """Principal coordinates (Gower 1966): points whose Euclidean distances imitate other distances."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.linalg import eigh
 
@@ -64,18 +62,14 @@ def leading_axes(prepared: Prepared, count: int, threads: int = 1) -> Pca:
     Coordinates, and an embedding's components, are no sums of variables, so their loadings are the
     variables' correlations.
     """
-    if prepared.embedded:
-        pca = principal_components(prepared.points, count, threads)
-        loadings = _correlations(prepared.matrix, pca.scores)
-        return replace(pca, loadings=loadings, directions=pca.loadings)
     distance, found = prepared.preparation.distance, prepared.preparation.coordinates
-    if distance == "euclidean":
+    if distance == "euclidean" and not prepared.embedded:
         return principal_components(prepared.matrix, count, threads)
     points, rows = prepared.points, len(prepared.ids)
     axes = int((found.eigenvalues > 0).sum()) if found else min(rows - 1, points.shape[1])
     mean: Floats
     directions: Floats
-    if prepared.placed is None:  # they are principal axes already
+    if prepared.placed is None and not prepared.embedded:  # they are principal axes already
         kept = axes if axes <= COMPLETE_UP_TO else min(count, axes)
         mean, directions = np.zeros(axes), np.eye(axes, kept)
         scores = np.ascontiguousarray(points[:, :kept])

@@ -43,4 +43,6 @@ def _as_numbers(entry: Any, name: str, ids: list[str]) -> matrices.Matrix:
             f"{name} in `obsm` has missing or infinite values for {listed(lacking)}. Leave those"
             " observations out of the file."
         )
+    if len(ids) > 1 and (values == values[0]).all():
+        raise UserError(f"{name} in `obsm` is the same for every observation. Choose another.")
     return values

@@ -294,7 +294,7 @@ def components(results: View) -> str:
         return f"These data vary along a single direction, so there is only one {pca.noun}."
     held = percent(float(pca.proportion[:2].sum()))
     first_two = f"The first two {pca.noun}s hold {held} of the variance."
-    chance = "a division at random" if pca.of_distances else "shuffled data"
+    chance = "a division at random" if pca.has_correlations else "shuffled data"
     if pca.above_noise == 0:
         return f"{first_two} Even the first holds no more than it would in {chance}."
     if pca.above_noise == 2:

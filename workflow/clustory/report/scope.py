@@ -23,8 +23,9 @@ def what_was_read(results: View) -> list[str]:
     is_whole = not (changes or left_out or numeric or prepared.set_aside or prepared.filled)
     for each in [settings, *(part.settings for part in table.parts)]:
         is_whole &= not (each.get("columns") or each.get("exclude"))  # they may name rows
+    where = f"in “{table.embedding.name}”, and described them " if table.embedding else ""
     return [
-        f"Clustered {_observations(results)} {_variables(results)}.",
+        f"Clustered {_observations(results)} {where}{_variables(results)}.",
         _naming("Numbers that were not analysed", numeric),
         _naming("Left out", left_out),
         _naming("Not shown here, for privacy", results.annotations.withheld),

@@ -113,10 +113,11 @@ def sheets_of(results: View, labelled: Columns) -> dict[str, tuple[str, Columns]
             "The observations that lie among those of another label.",
             label_tables.mislabelled(prepared, chosen, results.judgement),
         )
-    if results.pca.of_distances:
-        about = f"Each variable's correlation with up to {COMPONENTS} principal coordinates."
+    if results.pca.has_correlations:
+        noun = results.pca.noun
+        about = f"Each variable's correlation with up to {COMPONENTS} principal {noun}s."
         sheets["pca_loadings"] = (about, loadings)
-        sheets["pca_variance"] = ("The variance of each coordinate.", sheets["pca_variance"][1])
+        sheets["pca_variance"] = (f"The variance of each {noun}.", sheets["pca_variance"][1])
     if results.contributions:
         about = (
             "Each table's share of the variance, and how well it alone agrees with the clusters."

@@ -116,7 +116,9 @@ def _compared_rows(matrix: Floats) -> Ints:
 
 
 def _means(values: Floats) -> Floats:
-    return np.asarray(np.nansum(values, axis=0) / (~np.isnan(values)).sum(axis=0).clip(1))
+    sums = np.nansum(values, axis=0)
+    sums[np.abs(sums) < 1e-9 * np.nansum(np.abs(values), axis=0)] = 0  # as of centred values
+    return np.asarray(sums / (~np.isnan(values)).sum(axis=0).clip(1))
 
 
 def shift_notes(table: Table, steps: Preparation, matrix: Floats, old: Baseline) -> list[Note]:

@@ -94,7 +94,7 @@ def scree(figure: Figure, view: View) -> None:
     entries = [
         ("Above noise", swatch(ACCENT)),
         ("Not above noise", swatch(GREY)),
-        ("Broken stick" if pca.of_distances else "Shuffled data", shuffled),
+        ("Broken stick" if pca.has_correlations else "Shuffled data", shuffled),
         ("Cumulative", summed),
     ]
     add_legend(figure, entries)
