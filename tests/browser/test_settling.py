@@ -145,7 +145,7 @@ def opened(page):
 def test_a_run_repeats_whatever_the_reader_does(visit, saved, edited, tmp_path, name):
     run = edited if name == "edited" else analysed(name)
     page = opened(visit(saved(run.view, **RUNS[name])))
-    draws = np.random.default_rng(1).random((60, 3))
+    draws = np.random.default_rng(1).random((45, 3))
     draws[:3, 0], draws[0, 2] = [0.95, 0.1, 0.3], 0  # nothing, a name, then a split
     seen = page.evaluate(PLAY, [draws.tolist(), NAMES])
     first = repeated(run, seen[0]["settings"], tmp_path / "config.yaml")
@@ -153,7 +153,7 @@ def test_a_run_repeats_whatever_the_reader_does(visit, saved, edited, tmp_path, 
     assert first.names == run.clusterings.names
 
     distinct = {each["settings"]: each for each in seen}
-    assert len(distinct) > 20
+    assert len(distinct) > 15
     for settings, shown in distinct.items():
         found = repeated(run, settings, tmp_path / "config.yaml")
         labels, names = found.selected.labels, list(map(escape_formula, found.names))

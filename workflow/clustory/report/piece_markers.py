@@ -7,7 +7,7 @@ import numpy as np
 from clustory.analysis.assessment import markers
 from clustory.analysis.assessment.marker_values import MarkerValues
 from clustory.analysis.numerics.labels import sums_of
-from clustory.analysis.numerics.parallel import sample_rows
+from clustory.analysis.numerics.parallel import blocks, sample_rows
 from clustory.figures.view import View
 from clustory.records.assessment import MIN_TELLING
 from clustory.records.base import Floats, Ints
@@ -17,6 +17,7 @@ from clustory.report.packing import pack, pack_counts
 
 MAX_RANKED_VALUES, MIN_RANKED_VARIABLES = 4_000_000, 200
 MAX_SCREENED_VALUES = 10_000_000
+BLOCK_VALUES = 2**16  # ranked at once, in a dozen arrays of that size
 MAX_SUMS = 20_000  # pieces times variables, in the page
 MIN_VARIABLES, MAX_VARIABLES = 30, 300
 
@@ -93,20 +94,23 @@ def _screen(prepared: Prepared, values: MarkerValues, pieces: Ints, clusters: Fl
 
 def _sums(values: MarkerValues, variables: Ints, rows: Ints, pieces: Ints) -> tuple[Floats, Floats]:
     """`known`, `total`, `rank_sum` and `deviation` of RankSums, stacked, and its `squares`."""
-    block = np.ascontiguousarray(values.values(variables, rows).T)
-    is_known, count = ~np.isnan(block), int(pieces.max()) + 1
-    offsets = np.nan_to_num(values.transformed(block, variables), neginf=0)
-    offsets -= offsets.sum(axis=1, keepdims=True) / is_known.sum(axis=1, keepdims=True).clip(1)
-    cells = (np.arange(len(variables))[:, None] * count + pieces[rows])[is_known]
-    sums = [
-        np.bincount(cells, each[is_known], len(variables) * count).reshape(-1, count)
-        for each in (is_known, block, _mean_ranks(block), offsets)
-    ]
-    return np.array(sums), (offsets**2).sum(axis=1, where=is_known)
+    whole, count = values.values(variables, rows).T, int(pieces.max()) + 1
+    sums, squares = np.zeros((4, len(variables), count)), np.zeros(len(variables))
+    for some in blocks(len(variables), max(1, BLOCK_VALUES // len(rows))):
+        block = np.ascontiguousarray(whole[some])
+        is_known = ~np.isnan(block)
+        offsets = np.nan_to_num(values.transformed(block, variables[some]), neginf=0)
+        offsets -= (offsets.sum(axis=1) / is_known.sum(axis=1).clip(1))[:, None]
+        squares[some] = (offsets**2).sum(axis=1, where=is_known)
+        cells = (np.arange(len(block))[:, None] * count + pieces[rows])[is_known]
+        for kind, each in enumerate([is_known, block, _mean_ranks(block), offsets]):
+            added = np.bincount(cells, each[is_known], len(block) * count)
+            sums[kind, some] = added.reshape(-1, count)
+    return sums, squares
 
 
 def _mean_ranks(block: Floats) -> Floats:
-    """Within each row, with NaN last. SciPy's `rankdata` takes longer to import than the page."""
+    """Within each row, with NaN last. A small run does not import `scipy.stats` for this."""
     order, width = block.argsort(axis=1), block.shape[1]
     in_order = np.take_along_axis(block, order, axis=1)
     is_new = np.ones(block.shape, bool)
