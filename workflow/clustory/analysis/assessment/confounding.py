@@ -82,7 +82,7 @@ def confounding(annotations: Sequence[Annotation], removed: Sequence[Annotation]
         f" {'that' if len(whole) == 1 else 'those'} was removed too, and no method can tell them"
         " apart. Do not read its absence as a finding.",
         f"{subject} is confounded with {listed(partly)}, and predicts that share of its variance."
-        " About as much of any real difference by it was removed too.",
+        " Up to that share of any real difference by it was removed too.",
     ]
     pairs = zip(texts, (whole, partly), strict=True)
     return [Note("warning", text, items) for text, items in pairs if items]
