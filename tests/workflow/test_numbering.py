@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from clustory import UserError, analyse
-from clustory.pipeline.numbering import hold_settings, hold_subset
+from clustory.pipeline.numbering import hold_contrasts, hold_settings, hold_subset
 
 NAMES = {1: "a: yes", 2: "b", 3: "c", 4: "d"}
 
@@ -27,6 +27,7 @@ def hold(folder, table, **settings):
     a = analyse(table, **{"k": 4, "use": "kmeans_k4"} | settings)._analysis
     own = a.settings
     hold_settings(folder, a.prepared, a.selected, own.split, own.merge, own.names)
+    hold_contrasts(folder, a.prepared, a.selected, own.contrasts)
 
 
 def correction(call, *arguments, **settings):
@@ -71,6 +72,14 @@ def test_edits_follow_their_members(tmp_path):
     later = customers([40, 41, 50, 30])
     corrected = correction(hold, tmp_path, later, **edits)
     assert (sorted(corrected["split"]), corrected["merge"]) == ([2, 3], [[1, 4]])
+    hold(tmp_path, later, **corrected)
+
+
+def test_contrasts_follow_their_members(tmp_path):
+    hold(tmp_path, customers([40, 31, 30, 20]), contrasts=[[2, 3], [1, "mine"]])
+    later = customers([40, 31, 32, 20])
+    corrected = correction(hold, tmp_path, later, contrasts=[[2, 3], [1, "mine"]])
+    assert corrected == {"contrasts": [[3, 2], [1, "mine"]]}
     hold(tmp_path, later, **corrected)
 
 

@@ -15,7 +15,7 @@ from clustory.pipeline.documents import provenance_json, verdict_json
 from clustory.pipeline.label_tables import label_summary, mislabelled
 from clustory.pipeline.labelled import Labelled, labelled_sheet, labelled_table
 from clustory.pipeline.model_file import model_bytes
-from clustory.pipeline.numbering import hold_settings, hold_subset
+from clustory.pipeline.numbering import hold_contrasts, hold_settings, hold_subset
 from clustory.pipeline.outputs import figure_paths, named_workbook, table_names
 from clustory.pipeline.tables import Columns
 from clustory.report.page import report_page
@@ -84,6 +84,7 @@ def write_all(a: Analysis, folder: Path, name: str, processes: int = 1) -> None:
         hold_subset(folder, a.parent.prepared, a.parent.selected, a.plan.selection)
     own = a.settings
     hold_settings(folder, a.prepared, a.selected, own.split, own.merge, own.names)
+    hold_contrasts(folder, a.prepared, a.selected, own.contrasts)
     steps = len(STAGES) + 1
     log.info("%d of %d steps: Write the files", steps, steps, extra={"is_step": True})
     figures = [folder / path for path in figure_paths(a.plan, figure_names(a))]

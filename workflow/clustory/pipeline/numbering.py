@@ -71,6 +71,24 @@ def hold_subset(
         _hold(folder, f"subset_{level}", claims, as_subset, prepared, labels)
 
 
+def hold_contrasts(
+    folder: Path, prepared: Prepared, found: Clusterings, pairs: list[list[str]]
+) -> None:
+    """Stop if `contrasts` would compare other members than in this folder before."""
+    sides = {
+        f"{n}{side}": key for n, x in enumerate(pairs) for side, key in zip("ab", x, strict=True)
+    }
+    claims: list[Claim] = [(s, (int(key),)) for s, key in sides.items() if _is_number(key, found)]
+
+    def as_contrasts(claims: list[Claim]) -> dict[str, Any]:
+        now: dict[str, Any] = {s: key for s, key in sides.items() if not _is_number(key, found)}
+        now |= {side: number for side, (number,) in claims}
+        kept = ([now.get(f"{n}a"), now.get(f"{n}b")] for n in range(len(pairs)))
+        return {"contrasts": list(filter(all, kept))}
+
+    _hold(folder, "contrasts", claims, as_contrasts, prepared, found.selected.labels)
+
+
 def _is_number(key: str, found: Clusterings, level: str = "cluster") -> bool:
     """The user's own labels keep their members, even if they are digits."""
     return key.isdecimal() and not (level == "cluster" and key in found.annotation_levels)
