@@ -66,7 +66,13 @@ def sparse_counts():
 
 def test_a_specific_marker_comes_before_an_abundant_one():
     found = profiled(*sparse_counts())
-    assert found.auc[0, 0] > found.auc[0, 1] and found.leading(0, 3) == [1]
+    assert found.auc[0, 0] > found.auc[0, 1] and found.leading(0, 3) == [1, 0]
+
+
+def test_among_counts_a_clear_difference_is_named_however_small_its_fold():
+    counts, labels = sparse_counts()
+    found = profiled(np.delete(counts, 1, axis=1), labels)
+    assert found.are_counts and [found.leading(cluster, 3) for cluster in range(3)] == [[0]] * 3
 
 
 def test_the_ranking_of_merged_clusters_follows_from_their_sums():
@@ -92,6 +98,10 @@ def test_text_table_and_figures_share_their_markers_and_draw_mine():
     settings = {"use": "kind", "annotations": "age", "transform": "log1p", **QUICK}
     found = clustory.analyse(table, **settings)
     assert found.table("profiles").variable[0] == "g1" and "high g1" in str(found)
+    slide = [text.get_text() for text in found.figure("summary").findobj(Text)]
+    assert (
+        f"in {(table.g1[::3] > 0).mean():.0%}" in slide and f"{table.g0[::3].mean():.0f}" in slide
+    )
     for figure in ("markers", "profiles", "heatmap_kmeans", "heatmap_tree"):
         assert "g1" in {text.get_text() for text in found.figure(figure).findobj(Text)}, figure
 

@@ -91,9 +91,10 @@ def assessment_of(matrix, labels, annotations, variables):
     auc = (1 + np.tanh(means)) / 2
     none, markers = np.zeros(len(variables), bool), np.argsort(-np.abs(means), axis=1)
     known = np.ones(means.shape, int) * sizes_of(labels)[:, None]
-    measures = known, means, -means, means, means, -means, auc, auc, auc, means, abs(2 * auc - 1)
+    measures = known, means, -means, means, means, -means, auc, auc, auc, means
+    scores = abs(2 * auc - 1), abs(2 * auc - 1)
     profiles = assessment.Profiles(
-        variables, none, "original", "", 0, none, *measures, markers, 0.0 * none
+        variables, none, "original", "", none, *measures, *scores, markers, 0.0 * none
     )
     shapes = assessment.Shapes(sizes_of(labels), np.ones(k), np.full(k, 1.5), [])
     typical = [[int(np.argmax(labels == cluster + 1))] for cluster in range(k)]

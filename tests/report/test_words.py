@@ -33,7 +33,7 @@ def test_a_cluster_is_described_by_its_markers_and_its_level(made_up):
     results = made_up(annotations=[KINDS])
     profiles = results.description.profiles
     profiles.auc[:2], profiles.markers[:2] = [[0.5, 0.05, 0.99, 0.6], [0.6] * 4], [2, 1, 3, 0]
-    profiles.specificity[:] = abs(2 * profiles.auc - 1)
+    profiles.separation[:] = abs(2 * profiles.auc - 1)
     first, second, _ = describe_clusters(results)
     assert (first.size, first.markers, first.mostly) == (20, "high v2; low v1", "kind: 100% “ant”")
     assert second.markers == "no single variable is specific to it"
@@ -214,7 +214,7 @@ def test_a_category_marks_a_cluster_once_by_the_level_that_it_has(made_up):
     profiles = results.description.profiles
     profiles.variables[:], profiles.one_hot[:3] = ["sex=m", "sex=f", "pain=no", "age"], True
     profiles.auc[0], profiles.markers[0] = [0.05, 0.95, 0.1, 0.85], [0, 1, 2, 3]
-    profiles.specificity[:] = abs(2 * profiles.auc - 1)
+    profiles.separation[:] = abs(2 * profiles.auc - 1)
     assert describe_clusters(results)[0].markers == "more often sex=f; less often pain=no; high age"
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from clustory.records.base import Flags, Floats, Ints, Note
 
-MIN_TELLING = 1 / 3  # the specificity of an AUC of about 0.7, with a fourfold change among counts
+MIN_TELLING = 1 / 3  # the separation of an AUC of about 0.7
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,6 @@ class Profiles:
     one_hot: Flags  # which of them are such levels
     scale: str  # of all but `mean_as_read`: original, median total, standardised or each table's
     transform: str  # what `cohens_d` alone is measured on, as in "log2(x)"; empty if on `scale`
-    unit: float  # the smallest amount above zero, if `are_counts`; else 0
     skewed: Flags  # the variables for which a median says more than a mean
     known: Ints  # how many members have a value. Every measure is of those alone
     mean: Floats
@@ -55,16 +54,16 @@ class Profiles:
     detected_elsewhere: Floats
     auc: Floats  # 0.5 is no difference, 1 always higher, 0 always lower
     cohens_d: Floats
+    separation: Floats  # from 0 to 1, by the AUC alone. It says whether a variable stands out
     specificity: Floats
     markers: Ints  # each cluster's variables by decreasing specificity, and then by the size of d
-    units: Floats  # each variable's `unit`, which with `tables` is that of its own
+    units: Floats  # by variable, its table's smallest amount above zero if that holds counts, or 0
     owners: list[str] = field(default_factory=list)  # with `tables`, each variable's
-    counted: list[str] = field(default_factory=list)  # and the tables that are ranked as counts
 
     @property
     def are_counts(self) -> bool:
         """Whether the values are amounts that are often zero, or that were scaled to one total."""
-        return self.unit > 0
+        return bool(self.units.size and self.units.all())
 
     @property
     def d_heading(self) -> str:
@@ -89,7 +88,7 @@ class Profiles:
         for each in ranked[cluster, : 4 * most].tolist():
             key = self.variables[each].partition("=")[0] if self.one_hot[each] else each
             is_better = key not in found or auc[found[key]] < 0.5 < auc[each]
-            if is_better and self.specificity[cluster, each] >= MIN_TELLING:
+            if is_better and self.separation[cluster, each] >= MIN_TELLING:
                 found[key] = each
         return list(found.values())[:most]
 

@@ -24,12 +24,7 @@ MIN_VARIABLES, MAX_VARIABLES = 30, 300
 
 def ranking_constants() -> dict[str, float]:
     """What the page's copy of `specificity` needs."""
-    return {
-        "minTelling": MIN_TELLING,
-        "maxFold": markers.MAX_FOLD,
-        "priorCounts": markers.PRIOR_COUNTS,
-        "weightOfAbsence": markers.WEIGHT_OF_ABSENCE,
-    }
+    return {"minTelling": MIN_TELLING, "weightOfAbsence": markers.WEIGHT_OF_ABSENCE}
 
 
 def marker_sums(results: View, pieces: Ints, likely: list[Ints]) -> dict[str, Any] | None:
@@ -125,10 +120,7 @@ def _mean_ranks(block: Floats) -> Floats:
 def _leading(sums: Floats, squares: Floats, members: Floats, units: Floats) -> Ints:
     """The variables as one cluster ranks them. `members` has a 1 for each of its pieces."""
     known, total, rank_sum, deviation = sums @ np.c_[members, 1 - members]
-    score = np.empty(len(units))
     with np.errstate(divide="ignore", invalid="ignore"):
-        for unit in np.unique(units):
-            some = units == unit
-            score[some] = markers.specificity(known[some], total[some], rank_sum[some], unit)[:, 0]
+        score = markers.specificity(known, total, rank_sum, units[:, None])[:, 0]
         between = deviation[:, 0] ** 2 * (1 / known).sum(axis=1) / squares  # rises with Cohen's d
     return np.lexsort((-between, -score.round(12)))

@@ -17,19 +17,24 @@ from clustory.records.base import Floats, Ints
 
 MIN_SKEWNESS = 1.0
 MIN_ZEROS_OF_COUNTS, MIN_VARIABLES_OF_COUNTS = 0.3, 20
-MAX_FOLD = 32  # beyond it, a variable is as good as absent elsewhere
-PRIOR_COUNTS = 4  # added to both sides of a fold change, so that a few stray reads make none
 WEIGHT_OF_ABSENCE = 0.2
-UNMEASURED = {"auc": 0.5, "specificity": 0.0}  # of a cluster in which no member has the table
+UNMEASURED = {"auc": 0.5, "separation": 0.0, "specificity": 0.0}  # if no member has the table
 MAX_RANKED_VALUES, RANKED_ROWS, MIN_RANKED_MEMBERS = 2**25, 15_000, 200
 
 
-def specificity(known: Floats, total: Floats, rank_sum: Floats, unit: float) -> Floats:
-    """The one ranking of markers: how specific each variable is to each cluster, from 0 up.
+def separation(known: Floats, rank_sum: Floats) -> Floats:
+    """Twice the AUC's distance from 0.5, discounted so that a few known values make no marker."""
+    others = _elsewhere(known)
+    error = np.sqrt((known + others + 1) / (12 * known * others))
+    return np.nan_to_num(np.abs(2 * _auc(known, rank_sum) - 1) * (1 - 2 * error))
 
-    It is the AUC's distance from 0.5, discounted by its standard error so that a few known values
-    make no marker. Among counts that would favour abundant variables that are a little higher
-    everywhere, so it is weighted by the log fold change, and an absence counts for less.
+
+def specificity(known: Floats, total: Floats, rank_sum: Floats, unit: float | Floats) -> Floats:
+    """The one ranking of markers: how specific each variable is to each cluster, up to 1.
+
+    It is the `separation`. Among counts that would favour abundant variables that are a little
+    higher everywhere, so it is weighted by the squared contrast of the two means: their
+    difference, less two Poisson standard errors, over their sum. An absence counts for less.
 
     Each array is variables by clusters. To merge two clusters, add their columns.
 
@@ -37,18 +42,15 @@ def specificity(known: Floats, total: Floats, rank_sum: Floats, unit: float) -> 
         known: How many of the cluster's values are not missing.
         total: Their sum.
         rank_sum: The sum of their ranks among all known values, with mean ranks for ties.
-        unit: Among counts, the table's smallest value above zero. Otherwise 0.
+        unit: Among counts, the table's smallest value above zero, and otherwise 0. It may be
+            a column, with one for each variable.
     """
     others = _elsewhere(known)
-    error = np.sqrt((known + others + 1) / (12 * known * others))
-    score = np.abs(2 * _auc(known, rank_sum) - 1) * (1 - 2 * error)
-    if unit:
-        here, elsewhere = total / known, _elsewhere(total) / others
-        high, low = np.maximum(here, elsewhere), np.minimum(here, elsewhere)
-        prior = PRIOR_COUNTS * unit * (1 / known + 1 / others)
-        fold = (high * (1 + 1 / MAX_FOLD) + prior) / (low + high / MAX_FOLD + prior)
-        score *= np.log2(fold) / 2 * np.where(here > elsewhere, 1, WEIGHT_OF_ABSENCE)
-    return np.nan_to_num(score)
+    here, elsewhere = total / known, _elsewhere(total) / others
+    error = np.sqrt(unit * (here / known + elsewhere / others))
+    contrast = np.fmax(np.abs(here - elsewhere) - 2 * error, 0) / (here + elsewhere)
+    weight = contrast**2 * np.where(here > elsewhere, 1, WEIGHT_OF_ABSENCE)
+    return np.nan_to_num(separation(known, rank_sum) * np.where(unit, weight, 1))
 
 
 def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Profiles:
@@ -86,21 +88,20 @@ def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Pr
         <= 1 - MIN_ZEROS_OF_COUNTS
     )
     unit = least if 0 < least < np.inf and (mostly_zero or values.scale == "median total") else 0.0
-    sums = found["known"].T, found.pop("total").T, found.pop("rank_sum").T
+    known, total, rank_sum = found["known"].T, found.pop("total").T, found.pop("rank_sum").T
     with np.errstate(divide="ignore", invalid="ignore"):
-        score = specificity(*sums, unit).T.round(12)
+        found["separation"] = separation(known, rank_sum).T.round(12)
+        score = specificity(known, total, rank_sum, unit).T.round(12)
     return Profiles(
         variables=values.names,
         one_hot=one_hot,
         scale=values.scale,
         transform=values.transform,
-        unit=unit,
         skewed=skewed & ~one_hot & (not mostly_zero),
         specificity=score,
         markers=_ranking(score, found["cohens_d"]),
-        owners=[],
-        counted=[],
         units=np.full(len(one_hot), unit),
+        owners=[],
         **found,
     )
 
@@ -133,9 +134,7 @@ def _profile_tables(values: MarkerValues, labels: Ints, threads: int) -> Profile
         variables=values.names,
         scale=scales.pop() if len(scales) == 1 else "each table's",
         transform=transforms.pop() if len(transforms) == 1 else "each table's transformed values",
-        unit=min(each.unit for each in parts.values()),
         owners=owners.tolist(),
-        counted=[name for name, each in parts.items() if each.are_counts],
         **found,
     )
 

@@ -22,7 +22,6 @@ NAME_WIDTH, OUTCOME_STEP, MAX_TRAIT_STEP = 2.0, 1.4, 3.0
 TOP, BOTTOM = 1.28, HEIGHT - 0.45  # of the rows
 MAX_ROWS, MAX_OUTCOMES, MAX_TRAITS = 20, 2, 3
 MIN_STACKED_HEIGHT, MAX_ROW_HEIGHT = 0.55, 2.0
-MIN_DETECTION_GAP = 0.25  # from which the share that has a count says more than its mean
 BACKGROUND, TRACK = "#eff2f5", "#d5dbe1"
 
 
@@ -122,8 +121,7 @@ def _traits(view: View, clusters: int, most: int) -> list[list[Fact]]:
     def trait(cluster: int, variable: int) -> Fact:
         name, values = found.variables[variable], known[variable]
         is_flag = np.isin(values, [0, 1]).all()
-        gap = abs(found.detected[cluster, variable] - found.detected_elsewhere[cluster, variable])
-        if is_flag or (found.are_counts and gap >= MIN_DETECTION_GAP):
+        if is_flag or (found.units[variable] and not np.median(values)):  # most have none of it
             name = name.replace("=", ": ", 1) if found.one_hot[variable] else name
             own, overall = found.detected[cluster, variable], np.mean(values != 0)
             return Fact(

@@ -1,5 +1,7 @@
 """The methods' sentences on how the clusters were tested, described and drawn."""
 
+from itertools import compress
+
 from clustory.analysis.assessment.annotation_tests import allows_for
 from clustory.figures.view import View
 from clustory.report import distance_sentences, listings
@@ -37,13 +39,16 @@ def describe_assessment(methods: Methods, results: View) -> None:
 def _describe_markers(methods: Methods, results: View) -> None:
     found = results.description.profiles
     if results.selected.k > 1 and found.variables:
-        where = f", in {joined(found.counted)}," * bool(found.counted)
-        weight = f" and{where} weighted by the log fold change, increases above decreases"
+        counts = list(dict.fromkeys(compress(found.owners, found.units)))
+        where = f", in {joined(counts)}," * bool(counts)
+        weight = (
+            f" and{where} weighted by the squared contrast of the means, increases above decreases"
+        )
         methods.say(
             f"Each {'label' if results.clusterings.annotation else 'cluster'} was compared with"
             f" the rest in {counted(len(found.variables), 'variable')}, {results.marker_units} and"
             " without missing values. Markers were ranked by the area under the ROC curve,"
-            f" discounted by its standard error{weight * bool(found.are_counts or where)}."
+            f" discounted by its standard error{weight * bool(found.units.any())}."
         )
     if results.contrasts:
         methods.say("Chosen pairs were compared with each other in the same way.")

@@ -5,7 +5,7 @@ const sums = data.settling.markers;
 
 // So that rounding errors break no tie. NaN, where one side has no values, becomes 0.
 const toPlaces = (value) => Math.round(value * 1e12) / 1e12 || 0;
-const standsOut = ({ specificity }) => specificity >= data.ranking.minTelling;
+const standsOut = ({ separation }) => separation >= data.ranking.minTelling;
 
 // A variable's sum over the flagged pieces, and over the others.
 function sides(values, variable, isMember) {
@@ -16,15 +16,12 @@ function sides(values, variable, isMember) {
 
 // `known` and `others` count the values on each side, whose means are `here` and `elsewhere`.
 // `unit` is the smallest count, or 0 if the values are no counts.
-function specificityOf({ auc, known, others, here, elsewhere }, unit) {
-  const { priorCounts, maxFold, weightOfAbsence } = data.ranking;
-  const error = Math.sqrt((known + others + 1) / (12 * known * others));
-  const score = Math.abs(2 * auc - 1) * (1 - 2 * error);
-  if (!unit) return toPlaces(score);
-  const [high, low] = [Math.max(here, elsewhere), Math.min(here, elsewhere)];
-  const prior = priorCounts * unit * (1 / known + 1 / others);
-  const fold = (high * (1 + 1 / maxFold) + prior) / (low + high / maxFold + prior);
-  return toPlaces(score * (Math.log2(fold) / 2) * (here > elsewhere ? 1 : weightOfAbsence));
+function scoresOf({ auc, known, others, here, elsewhere }, unit) {
+  const separation = Math.abs(2 * auc - 1) * (1 - 2 * Math.sqrt((known + others + 1) / (12 * known * others)));
+  const error = Math.sqrt(unit * (here / known + elsewhere / others));
+  const contrast = Math.max(Math.abs(here - elsewhere) - 2 * error, 0) / (here + elsewhere);
+  const weight = contrast ** 2 * (here > elsewhere ? 1 : data.ranking.weightOfAbsence);
+  return { separation: toPlaces(separation), specificity: toPlaces(separation * (unit ? weight : 1)) };
 }
 
 function measure(variable, isMember) {
@@ -33,11 +30,11 @@ function measure(variable, isMember) {
   const [[twiceRankSum], [inside]] = [summed(sums.twiceRankSum), summed(sums.deviation)];
   const [here, elsewhere] = [totals[0] / known, totals[1] / others];
   const auc = (twiceRankSum - known * (known + 1)) / (2 * known * others);
-  const specificity = specificityOf({ auc, known, others, here, elsewhere }, sums.units[variable]);
+  const scores = scoresOf({ auc, known, others, here, elsewhere }, sums.units[variable]);
   // Among equally specific variables, Cohen's d rises with the share of the squares between the sides.
   const between = (inside ** 2 * (1 / known + 1 / others)) / sums.squares[variable];
   const [name, isIndicator] = [sums.names[variable], sums.isIndicator[variable]];
-  return { name, isIndicator, here, elsewhere, isHigh: auc > 0.5, specificity, between: toPlaces(between) };
+  return { name, isIndicator, here, elsewhere, isHigh: auc > 0.5, ...scores, between: toPlaces(between) };
 }
 
 function leadingMarkers(pieces) {

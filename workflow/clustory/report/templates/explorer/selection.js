@@ -54,7 +54,7 @@ function marksOf(inside) {
   const markOf = (each) => {
     const [ours, others] = [inside, outside].map((members) => members.filter((row) => !Number.isNaN(each.values?.[row])));
     const mark = (each.codes ? levelMark : numberMark)(each, ours, others);
-    return { ...mark, specificity: specificityOf({ ...mark, known: ours.length, others: others.length }, each.unit) };
+    return { ...mark, ...scoresOf({ ...mark, known: ours.length, others: others.length }, each.unit) };
   };
   return [...variables, ...annotations]
     .map(markOf)
