@@ -213,6 +213,15 @@ def test_labels_are_not_measured_in_a_turned_table_either(kind):
     assert [each.name for each in table.annotations] == list(beside)
 
 
+def test_the_rarest_genes_are_no_codes():
+    counts = np.random.default_rng(0).poisson(np.geomspace(2, 9000, 300), (N, 300))
+    genes = [f"{name}{number % 9}" for number, name in enumerate(made_up(300))]
+    assert (
+        read(turned(block(genes, counts[:, : len(genes)])), observations="columns").variables
+        == genes
+    )
+
+
 def test_probe_is_also_german_for_a_sample():
     assert read({"Probe": IDS["unit"]} | THREE).ids == IDS["unit"]
 

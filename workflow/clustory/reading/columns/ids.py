@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from clustory.errors import UserError, listed
 from clustory.reading.columns import privacy
+from clustory.reading.columns.blocks import spaced
 from clustory.reading.columns.names import shared_ends
 from clustory.reading.columns.strays import has_strays, is_zero_padded
 from clustory.reading.layout.frame import Column, Frame
@@ -18,7 +19,6 @@ from clustory.records.base import Ints, Note
 from clustory.records.data import Annotation, Table
 from clustory.settings import Reading
 
-JUDGED_ROWS = 500
 HEADER = "header"  # as `id`, it shows the names of the columns whatever they are
 
 
@@ -162,8 +162,7 @@ def _is_safe(column: Column, frame: Frame, is_expected: bool, of_people: bool) -
 
 
 def _some_texts(column: Column) -> list[str]:
-    rows = np.arange(0, len(column.numbers), 1 + len(column.numbers) // JUDGED_ROWS)
-    return list(pc.unique(column.texts.take(rows)).to_pylist())
+    return list(pc.unique(column.texts.take(spaced(len(column.numbers)))).to_pylist())
 
 
 def short_forms(ids: list[str]) -> list[list[str]]:

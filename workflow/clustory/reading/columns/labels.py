@@ -108,7 +108,7 @@ def _reasons(column: Column, frame: Frame, texts: list[Column], in_block: bool) 
     low, high = float(np.nanmin(column.numbers)), float(np.nanmax(column.numbers))
     if is_a(name, "date") and MIN_DAY <= low <= high <= MAX_DAY:
         yield "a date, as spreadsheets number it"
-    is_named_axis = is_a(name, "time_axis") or is_a(name, "spectral_axis")
+    is_named_axis = is_a(name, "time_axis", "spectral_axis")
     if column is frame.own[0] and is_named_axis and is_axis(column):
         yield "an axis along which the rows were measured"
     if not column.is_whole or not np.isfinite(high - low):

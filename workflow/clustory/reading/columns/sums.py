@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from clustory.reading.columns.blocks import EDGE, spaced
+from clustory.reading.columns.blocks import EDGE, sample_of, spaced
 from clustory.reading.layout.frame import Column
 from clustory.reading.vocabulary import is_a
 
 MIN_PARTS, MAX_COMPOSITES = 3, 20
-MAX_CHECKED_ROWS, MAX_CHECKED_COLUMNS = 200, 2_000
+MAX_CHECKED_COLUMNS = 2_000
 LINEAGE = re.compile("[kd]__")
 
 
@@ -21,13 +21,11 @@ def totals_of_samples(samples: list[Column]) -> set[str]:
         for cut in re.finditer(r"[\W_]+(?=.)", column.name):
             if (whole := column.name[: cut.start()]) in by_name:
                 parts.setdefault(whole, []).append(column)
+    sums = {name: np.nansum(sample_of(own), axis=1) for name, own in parts.items()}
+    found = {n for n in sums if np.allclose(np.nansum(sample_of([by_name[n]]), 1), sums[n], 1e-3)}
     named = [c for c in samples[:EDGE] + samples[-EDGE:] if is_a(c.name, "total")]
-    largest = np.fmax.reduce(_heads(samples)) if named else 0
-    return {c.name for c in named if np.mean(_heads([c]) >= largest) > 0.5} | {
-        name
-        for name, own in parts.items()
-        if np.allclose(np.nansum(_heads([by_name[name]]), 0), np.nansum(_heads(own), 0), 1e-3)
-    }
+    largest = np.fmax.reduce(sample_of(samples), axis=1, keepdims=True) if named else 0
+    return found | {c.name for c in named if np.mean(sample_of([c]) >= largest) > 0.9}
 
 
 def totals_of_variables(columns: list[Column]) -> set[str]:
@@ -35,7 +33,7 @@ def totals_of_variables(columns: list[Column]) -> set[str]:
     named = [place for place in spaced(len(columns)) if is_a(columns[place].name, "composite")]
     if not named or len(named) * 2 >= len(columns) or len(named) > MAX_COMPOSITES:
         return set()
-    values, others = _heads(columns), np.delete(np.arange(len(columns)), named)
+    values, others = sample_of(columns).T, np.delete(np.arange(len(columns)), named)
     return {
         columns[place].name
         for place in named
@@ -59,11 +57,6 @@ def counted_twice(names: list[str]) -> dict[str, str]:
         elif parent in every or is_a(parent, "unassigned"):
             found[name] = "one species' part of a total"
     return found if len(found) < len(names) else {}
-
-
-def _heads(columns: list[Column]) -> np.ndarray:
-    step = 1 + len(columns[0].numbers) // MAX_CHECKED_ROWS
-    return np.array([column.numbers[::step] for column in columns])
 
 
 @np.errstate(all="ignore")

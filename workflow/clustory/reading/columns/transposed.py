@@ -169,12 +169,11 @@ def _beside_variables(
 ) -> dict[str, str]:
     """Some of the `rows`, turned into columns and judged as those are. Of many, only the ends."""
     judged = rows[blocks.spaced(len(rows))]
-    values = np.array([column.numbers[judged] for column in samples]).T
-    turned = zip(judged, np.ascontiguousarray(values), strict=True)
-    numeric = [typed_column(variables[r], pa.chunked_array([x]), Missing([])) for r, x in turned]
-    found = roles.beside_variables(
-        numeric, Frame(numeric + texts, np.arange(len(samples)), True, {}, [])
-    )
+    turned = zip(judged, np.column_stack([c.numbers[judged] for c in samples]), strict=True)
+    missing = Missing([])
+    numeric = [typed_column(variables[row], pa.chunked_array([x]), missing) for row, x in turned]
+    frame = Frame(numeric + texts, np.arange(len(samples)), True, {}, [])
+    found = roles.beside_variables(numeric, frame)
     inner = numeric[blocks.EDGE : -blocks.EDGE] if len(judged) < len(rows) else []
     kept = {column.name for column in inner}
     return {n: why for n, why in found.items() if n not in kept and len(found) < len(numeric)}

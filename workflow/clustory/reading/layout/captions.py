@@ -32,7 +32,7 @@ def without_captions(frame: Frame) -> Frame:
             count < declared_rows
             or is_flags
             or MARKER.fullmatch(cells[0])
-            or (is_a(cells[0], "limit_row") and _labels_differ(judged[0]))
+            or (is_a(cells[0], "limit_row") and not judged[0].recurs)
             or (is_types and max(map(len, cells)) > 1 and not count)
             or (not count and _is_subheader(frame))
             or _has_words_for_numbers(judged, count, cells)
@@ -129,14 +129,8 @@ def _has_words_for_numbers(columns: list[Column], row: int, cells: list[str]) ->
 
 def _has_numbered_groups(columns: list[Column], cells: list[str]) -> bool:
     """Such as `Label, 0, 0, 1, 1`."""
-    if not is_a(cells[0], "group_row") or len(cells) < 5:
-        return False
-    return _labels_differ(columns[0]) and all(re.fullmatch(r"\d{0,4}", c) for c in cells[1:])
-
-
-def _labels_differ(column: Column) -> bool:
-    labels = column.texts.slice(0, 1000).to_pylist()
-    return len(set(labels)) > 0.9 * len(labels)
+    is_named = len(cells) >= 5 and is_a(cells[0], "group_row") and not columns[0].recurs
+    return is_named and all(re.fullmatch(r"\d{0,4}", cell) for cell in cells[1:])
 
 
 def _has_no_answer(columns: list[Column], row: int, cells: list[str]) -> bool:

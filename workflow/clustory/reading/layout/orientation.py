@@ -13,11 +13,12 @@ from clustory.reading.columns.names import Names, stem
 from clustory.reading.columns.strays import has_strays, is_numeric
 from clustory.reading.layout.captions import annotation_rows
 from clustory.reading.layout.frame import Column, Frame
-from clustory.reading.vocabulary import are_mostly, first_fitting, is_a
+from clustory.reading.vocabulary import among, are_mostly, first_fitting, is_a
 from clustory.records.base import Choice, Floats
 from clustory.settings import Reading
 
 MIN_UNNAMED_FEATURES, MIN_SPECTRUM = 50, 30
+MAX_AXIS = 30_000  # larger numbers are rather dates
 SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,6}\d{1,2}([A-Za-z]\d?)?")
 UNIPROT = re.compile(r"([OPQ]\d[A-Z\d]{3}|[A-NR-Z]\d[A-Z][A-Z\d]{2})\d")
 
@@ -63,7 +64,7 @@ def label_column(frame: Frame) -> Column | None:
             return column
     if is_counter(first, frame) and not is_a(first.title, "time_axis"):
         return next(iter(varied or texts), first)
-    named = is_a(first.title, "id") or is_a(first.title, "variable_list")
+    named = is_a(first.title, "id", "variable_list")
     if named or is_row_names(first, frame) or (is_axis(first) and not varied):
         return first
     return next(iter(varied or texts), None if first is frame.columns[0] else frame.columns[0])
@@ -71,16 +72,10 @@ def label_column(frame: Frame) -> Column | None:
 
 def possible_samples(frame: Frame, label: Column | None) -> list[Column]:
     """The columns of numbers that are not named as something about each row."""
-    judged = set(blocks.spaced(len(frame.own)).tolist())
-    return [
-        column
-        for place, column in enumerate(frame.own)
-        if is_numeric(column) and column is not label and not column.is_label
-        if not (
-            place in judged
-            and is_a(column.name, "feature_property", "feature_size", "test_statistic")
-        )
-    ]
+    names = [frame.own[place].name for place in blocks.spaced(len(frame.own))]
+    described = set(among(names, "feature_property", "feature_size", "test_statistic"))
+    numeric = (c for c in frame.own if is_numeric(c) and c is not label and not c.is_label)
+    return [column for column in numeric if column.name not in described]
 
 
 def look_like_features(names: list[str]) -> bool:
@@ -158,12 +153,11 @@ def _why_columns(frame: Frame, label: Column | None, samples: list[Column]) -> s
         rests = list(measure.columns)
         is_numbered = all(re.search(r"\d|\b\w$", rest) for rest in rests)
         are_features = rank_alike and (measure.known or _span_decades(values))
-        if measure.known > 1 or (
-            are_features and is_numbered and not are_mostly(rests, "occasion")
-        ):
+        are_samples = is_numbered and not are_mostly(rests, "occasion")
+        if measure.known > 1 or (are_features and are_samples):
             return "several blocks of columns repeat one set of samples"
     like_replicates = _look_like_replicates(names)
-    properties = [n for n in beside if is_a(n, "feature_property") or is_a(n, "variable_list")]
+    properties = among(beside, "feature_property", "variable_list")
     if len(properties) >= 2 and (like_replicates or rank_alike):
         return "the columns are alike, and stand beside descriptions of features"
     is_tall = len(frame.lines) >= max(MIN_UNNAMED_FEATURES, 5 * len(samples))
@@ -176,7 +170,7 @@ def _are_spectra(axis: Column, samples: list[Column]) -> bool:
     """Smooth and alike, along what is no count, time or year, under names of one pattern."""
     start, end = np.nanmin(axis.numbers), np.nanmax(axis.numbers)
     is_series = start in (0, 1) or is_a(axis.title, "time_axis") or 1700 < start < end < 2110
-    if is_series or axis.count < MIN_SPECTRUM or is_a(axis.title, "id"):
+    if is_series or end > MAX_AXIS or axis.count < MIN_SPECTRUM or is_a(axis.title, "id"):
         return False
     values = blocks.sample_of(samples)
     roughness = np.nanvar(np.diff(values, axis=0), axis=0) / np.nanvar(values, axis=0).clip(1e-99)
