@@ -210,9 +210,10 @@ def _count_signs(traits: Traits, beyond: Flags, named_as_codes: Flags) -> Ints:
     is_wide, with_zeros = len(beyond) >= MIN_WIDE, traits.has_zero.mean()
     # Where most variables have zeros, as counts of taxa do, few levels are usual and none unusual.
     is_sparse = with_zeros > 0.8
-    coded = (traits.coded & named_as_codes) | (_rare(traits.coded) & ~(is_sparse & traits.has_zero))
-    # Small counts have few levels too, so only among large or fractional values are they clear.
+    # Small counts have few levels too, so these are a clear sign only among other values.
     are_small = traits.whole & ~traits.coded & (traits.size < np.log(2 * MAX_CODES))
+    is_count = traits.has_zero & (is_sparse | (are_small.any() & (traits.levels > 2)))
+    coded = (traits.coded & named_as_codes) | (_rare(traits.coded) & ~is_count)
     levels_are_odd = is_wide and with_zeros < 0.05 and are_small.mean() < 0.02
     is_steady = is_sparse & ~traits.has_zero & (traits.spread < np.log(0.5))
     by_type = _of_other_type(traits) * (1 + is_wide)

@@ -44,8 +44,11 @@ def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> 
     skipped = roles.declared_labels(frame).keys() | by_column.exclude
     likely = [c for c in possible_samples(frame, label) if c.name not in skipped]
     likely = [c for c in likely if c.name in (by_column.columns or [c.name])]
-    has_names = bool(label and label.is_text)
-    aside = _row_roles(likely or frame.own, variables, by_row, like, has_names)
+    likely, caption_names = likely or frame.own, row_names[len(variables) :]
+    some = [likely[place] for place in blocks.spaced(len(likely))]
+    captions = list(_caption_rows(frame, caption_names, some, settings).values())
+    is_judged = bool(label and label.is_text and not like)
+    aside = _row_roles(likely, variables, by_row, like, captions if is_judged else None)
     measured_rows = np.flatnonzero([name not in aside for name in variables])
     body = frame.take(measured_rows) if len(measured_rows) else frame
     key = body[label.name] if label else None
@@ -58,7 +61,7 @@ def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> 
     kept = [variables[row] for row in measured_rows]
     found = measure([body.columns[p] for p in positions], body, settings.missing_values, like, kept)
 
-    rows = _caption_rows(frame, row_names[len(variables) :], samples, settings)
+    rows = _caption_rows(frame, caption_names, samples, settings)
     rows |= {
         name: _row(samples, row, name)
         for row, name in enumerate(variables)
@@ -137,9 +140,12 @@ def _row_roles(
     variables: list[str],
     wishes: Wishes,
     like: Template | None,
-    has_names: bool,
+    captions: list[Column] | None,
 ) -> dict[str, ColumnRole]:
-    """The rows that are no variables. New observations keep all those that `like` has."""
+    """The rows that are no variables. New observations keep all those that `like` has.
+
+    Without `captions`, the header's further rows, no row is judged by its numbers.
+    """
     some = [samples[place] for place in blocks.spaced(len(samples))]
     found = dict.fromkeys(variables[: annotation_rows(some)], "above a row of words")
     text_rows = np.flatnonzero(_text_rows(samples, len(variables)))
@@ -147,9 +153,9 @@ def _row_roles(
     twice = sums.counted_twice([name for name in variables if name not in found])
     aside = {*found, *texts, *twice}
     rows = np.flatnonzero([name not in aside for name in variables])
-    if len(rows) and has_names and not like:
+    if len(rows) and captions is not None:
         described = [_row(some, row, variables[row]) for row in text_rows[: blocks.EDGE]]
-        found |= _beside_variables(some, rows, variables, described)
+        found |= _beside_variables(some, rows, variables, captions + described)
     role_of = {name: ColumnRole(name, "annotation", why) for name, why in found.items()}
     role_of |= {name: ColumnRole(name, "left out", why) for name, why in twice.items()}
     kept = set(map(folded, like.variables if like and role_of else wishes.columns or []))
