@@ -41,9 +41,9 @@ SWITCHES = [
     *(Switch(name, "candidates", _without_sweep(name)) for name in list(sweeps.LEIDEN_SWEEPS)[1:]),
     Switch("The tight sets", "candidates", patch.object(sweeps, "tight_sets", lambda _: [])),
     Switch("Voting", "candidates", patch.object(recommend, "VOTE_WIDTH", 1e-6)),
+    Switch("The vote on each row", "candidates", patch.object(recommend, "VOTING_ROUNDS", 0)),
     Switch("Few slices", "candidates", patch.object(recommend, "FEW_SLICES", np.inf)),
     Switch("The mixtures' bonus", "candidates", patch.object(levels, "MIXTURE_BONUS", 0)),
-    Switch("The levels' bands", "candidates", patch.object(levels, "BAND_WIDTH", np.inf)),
 ]
 
 

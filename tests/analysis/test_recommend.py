@@ -15,7 +15,7 @@ from clustory.analysis.partitions.constructors import from_kmeans
 from clustory.analysis.partitions.graph import edges_per_row
 from clustory.analysis.partitions.inputs import PartitionInputs
 from clustory.analysis.partitions.nesting import divide_within
-from clustory.analysis.partitions.recommend import gather_candidates
+from clustory.analysis.partitions.recommend import consensus, gather_candidates
 from clustory.analysis.partitions.scores import agreements, score
 from clustory.analysis.pca import principal_components
 from clustory.analysis.prepare import prepare
@@ -170,9 +170,13 @@ def test_digits_are_found_better_than_by_kmeans_told_k():
 def test_the_scores_match_scikit_learn():
     points, labels = blobs([0, 3, 6], size=40)
     labelings = [by_size(labels), by_size(points[:, 1] > 0), by_size(labels)]
-    found = score(PartitionInputs(points), labelings, np.ones(120, int), labelings[0]).measures
+    weights = np.array([0.75, 0.25, 0])
+    mixtures = list(zip(labelings, weights, strict=True))
+    found = score(PartitionInputs(points), labelings, np.ones(120, int), mixtures).measures
     assert found["silhouette"] == pytest.approx([silhouette_score(points, x) for x in labelings])
-    assert found["mixture"] == pytest.approx([1, ari(*labelings[:2]), 1])
+    assert found["mixture"] == pytest.approx(
+        [weights @ [ari(a, b) for b in labelings] for a in labelings]
+    )
     assert found["imbalance"][0] == pytest.approx(0)
 
 
@@ -185,13 +189,34 @@ def test_shared_neighbours_are_weighted_by_their_jaccard_index():
 
 
 @pytest.mark.parametrize("shape", ["tied", "full"])
-def test_the_mixture_reaches_scikit_learns_fit(shape):
+def test_without_its_prior_the_mixture_reaches_scikit_learns_fit(shape, monkeypatch):
+    monkeypatch.setattr(mixture, "PRIOR_ROWS", -2)  # with two variables, a prior of no rows
     points, labels = blobs([0, 4, 8])
     points[labels == 1] *= [1, 3]
     _, bic = mixture.fit_mixture(points, labels + 1, tied=shape == "tied")
     theirs = GaussianMixture(3, covariance_type=shape, reg_covar=mixture.RIDGE)
     theirs.set_params(means_init=[[0, 0], [4, 0], [8, 0]], random_state=0, tol=1e-6)
     assert bic == pytest.approx(theirs.fit(points).bic(points), rel=2e-3)
+
+
+def test_no_gaussian_collapses_onto_a_few_rows():
+    points = np.r_[blobs([0])[0], [[9, 9], [9, 9.01], [9.01, 9]]]
+    fitted, _ = mixture.fit_mixture(points, np.repeat([1, 2], [100, 3]), tied=False)
+    assert np.linalg.eigvalsh(fitted.covariances).min() > 0.3
+
+
+def test_the_vote_returns_the_rows_that_only_the_winner_misplaces():
+    truth = np.repeat([1, 2, 3], [12, 10, 8])
+    labelings = [np.where(np.arange(30) % 15 == slip, truth % 3 + 1, truth) for slip in range(3)]
+    assert list(consensus(labelings[0], labelings, np.array([0.4, 0.3, 0.3]))) == list(truth)
+
+
+def test_groups_of_replicated_subjects_are_recommended_and_the_subjects_are_a_level():
+    rng, subjects = np.random.default_rng(0), np.repeat(np.arange(48), 3)
+    means = rng.normal(size=(48, 10)) + 4 * (np.arange(48) % 2)[:, None] * (np.arange(10) < 4)
+    found = clustory.analyse(rng.normal(means[subjects], 0.1))
+    assert ari(subjects % 2, found.labels) == 1
+    assert found.table("levels").iloc[:, -1].nunique() == 48
 
 
 def test_the_mixture_separates_groups_of_unlike_spread():

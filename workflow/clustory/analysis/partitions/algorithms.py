@@ -5,7 +5,7 @@ Each takes the inputs and the method's options, and gives a whole number for eac
 
 from clustory.analysis.partitions import communities
 from clustory.analysis.partitions.inputs import PartitionInputs
-from clustory.analysis.partitions.mixture import best_mixture
+from clustory.analysis.partitions.mixture import fit_mixtures
 from clustory.records.base import Ints
 
 
@@ -21,4 +21,4 @@ def leiden_shared(inputs: PartitionInputs, resolution: float = 1) -> Ints:
 
 def mixture(inputs: PartitionInputs, k: int = 2) -> Ints:
     """Each row's likeliest of k Gaussians in the leading components. BIC picks their covariance."""
-    return best_mixture(inputs.components, k, inputs.seed)[0]
+    return fit_mixtures(inputs.components, [k], inputs.seed)[0].labels

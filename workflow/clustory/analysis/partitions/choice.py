@@ -63,12 +63,12 @@ def choose(
     given = found + ([] if verdict.groups is None else [from_gaps(groups)])
     sample = draw_sample(points, groups)
     candidates = gather_candidates(sample, groups, given, fixed, ks, threads)
-    allowed = eligible(candidates, verdict.verdict in ("distinct groups", "overlapping groups"))
-    winner = recommend(candidates, allowed)
-    grown = choose_levels(candidates, winner)
+    allowed = eligible(candidates, verdict)
+    winner, settled = recommend(candidates, allowed)
+    grown = choose_levels(candidates, settled)
 
-    made = _worth_reporting(candidates, [candidates.partitions[winner].labels, *grown], given)
-    labelings = [candidates.partitions[position].labels for position in (winner, *made)]
+    made = _worth_reporting(candidates, [settled, *grown], given)
+    labelings = [settled, *(candidates.partitions[position].labels for position in made)]
     chosen, *extended = extend(sample, points, labelings + grown, threads)
     shown = dict(enumerate(given))
     for position, labels in zip(made, extended, strict=False):
@@ -77,7 +77,7 @@ def choose(
     alike = [
         each
         for position, each in shown.items()
-        if np.array_equal(candidates.partitions[position].labels, labelings[0])
+        if np.array_equal(candidates.partitions[position].labels, settled)
         and (position == winner or not candidates.only_outliers[position])
     ]
     chosen = alike[0].labels if alike else chosen
@@ -95,7 +95,7 @@ def choose(
     methods = Counter(each.method for each in candidates.partitions if each.method != DERIVED)
     return Clusterings(
         partitions=partitions,
-        recommendation=explain(candidates, allowed, winner, best, shown, verdict.verdict),
+        recommendation=explain(candidates, allowed, winner, settled, best, shown, verdict.verdict),
         notes=dominance_warnings(prepared, chosen, verdict) + _notes(sample, prepared.ids),
         coarse=coarse,
         fine=fine,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
+from scipy.special import softmax
 
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.partitions.nesting import divide_within, join_whole
@@ -12,35 +13,23 @@ from clustory.analysis.partitions.scores import agreements
 from clustory.limits import MAX_NESTED_LEVELS
 from clustory.records.base import Floats, Ints
 
-BAND_WIDTH = 0.3  # of log k
-# The differences in score at which a weight falls by a factor of e.
-WITHIN_BANDS, BETWEEN_BANDS = 0.6, 1.0
+WEIGHT_WIDTH = 0.8  # the difference in score at which a weight falls by a factor of e
 MIXTURE_BONUS = 0.7  # Leiden's many candidates would otherwise outweigh the few mixtures
 MIN_GAIN = 0.002  # in the weighted mean of the squared agreement
 
 
-def choose_levels(candidates: Candidates, winner: int) -> list[Ints]:
-    """Levels of the sample's rows that nest with the candidate `winner`, the most useful first."""
+def choose_levels(candidates: Candidates, start: Ints) -> list[Ints]:
+    """Levels of the sample's rows that nest with the labels `start`, the most useful first."""
     usable = candidates.own & (candidates.ks > 1)
     if not usable.any():
         return []
     scores = candidates.scores.total + MIXTURE_BONUS * candidates.by("mixture")
-    weights = band_weights(candidates.ks[usable], scores[usable])
+    weights = softmax(scores[usable] / WEIGHT_WIDTH)
     # Equal candidates pool their weights.
     kept = np.array([each.labels for each in compress(candidates.partitions, usable)])
     _, first, same_as = np.unique([labels.tobytes() for labels in kept], True, True)
     pooled = np.asarray(np.bincount(same_as, weights), float)
-    return grow_levels(candidates.partitions[winner].labels, [*kept[first]], pooled)
-
-
-def band_weights(ks: Ints, scores: Floats) -> Floats:
-    """Weights that sum to 1, and favour the best at each granularity, so that each has a say."""
-    band = np.round(np.log(ks) / BAND_WIDTH)
-    together = band[:, None] == band
-    best = np.where(together, scores, -np.inf).max(axis=1)
-    within = np.exp((scores - best) / WITHIN_BANDS)
-    weights = within / (together @ within) * np.exp((best - best.max()) / BETWEEN_BANDS)
-    return np.asarray(weights / weights.sum())
+    return grow_levels(start, [*kept[first]], pooled)
 
 
 def grow_levels(start: Ints, candidates: Sequence[Ints], weights: Floats) -> list[Ints]:

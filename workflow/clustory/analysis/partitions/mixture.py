@@ -1,21 +1,26 @@
-"""A Gaussian mixture in the leading components, fitted by EM from k-means starts.
+"""A Gaussian mixture in the leading components, fitted by EM from cuts of Ward's tree.
 
 A run fits dozens of small mixtures, for which scikit-learn's checks take several times longer
 than the fit. A test holds the two to the same BIC.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
+from scipy.special import softmax
 
-from clustory.analysis.kmeans import quick_kmeans
 from clustory.analysis.numerics.labels import by_size
-from clustory.analysis.numerics.parallel import blocks, sample_rows
+from clustory.analysis.numerics.parallel import blocks, in_threads, sample_rows
 from clustory.records.base import Floats, Ints
 
 MAX_COMPONENTS, ROWS_PER_COMPONENT = 10, 10
 MAX_FITTED_ROWS = 1500
+MIN_WEIGHT = 0.01
 RIDGE = 1e-3  # added to each variance, in units of the first component's
+PRIOR_ROWS = 2  # more than there are variables, as in mclust
 MAX_STEPS, MIN_GAIN = 60, 1e-3  # of the mean log-likelihood
 
 
@@ -36,20 +41,42 @@ class Mixture:
         return np.asarray(constants[:, None] - np.einsum("kdn,kdn->kn", white, white) / 2)
 
 
-def best_mixture(components: Floats, k: int, seed: int) -> tuple[Ints, float]:
-    """Each row's likeliest of k Gaussians, and their BIC, which picks their start and their shapes.
+@dataclass(frozen=True)
+class Fit:
+    """A mixture of k Gaussians, as one among others."""
 
-    Only the start from whitened components finds groups that differ in the small ones.
+    k: int
+    labels: Ints  # each row's likeliest Gaussian
+    weight: float  # from its BIC; those of all fits sum to 1
+
+
+def fit_mixtures(components: Floats, ks: Sequence[int], seed: int, threads: int = 1) -> list[Fit]:
+    """The best fit at each k, and any other of some weight, with the best of all first.
+
+    They start from cuts of a tree, which one row changes less than it does a random start. Only the
+    whitened components show groups that differ in the small ones. The seed draws a sample of rows.
     """
     count = np.clip(len(components) // ROWS_PER_COMPONENT, 2, MAX_COMPONENTS)
     scores = components[:, :count] / (components[:, 0].std() or 1)
     fitted = scores[sample_rows(len(scores), MAX_FITTED_ROWS, seed)]
-    whitened = fitted / np.sqrt(fitted.var(axis=0) + 1e-12)
-    starts = [quick_kmeans(each, k, seed, improve=False)[0] for each in (fitted, whitened)]
-    fits = [fit_mixture(fitted, start, tied) for start in starts for tied in (True, False)]
-    mixture, bic = min(fits, key=lambda fit: fit[1])
-    parts = (mixture.log_densities(scores[rows]) for rows in blocks(len(scores), 4096))
-    return by_size(np.concatenate([part.argmax(axis=0) for part in parts])), bic
+    trees = ward(fitted), ward(fitted / np.sqrt(fitted.var(axis=0) + 1e-12))
+    runs = list(product(ks, trees, (True, False)))
+
+    def fit(run: tuple[int, Floats, bool]) -> tuple[Mixture, float]:
+        k, tree, tied = run
+        return fit_mixture(fitted, fcluster(tree, k, "maxclust"), tied)
+
+    fits = in_threads(fit, runs, threads)
+    bics, kept = np.array([bic for _, bic in fits]), list[Fit]()
+    # Chance moves a difference in BIC by about the root of the number of rows (Vuong 1989).
+    weights = softmax(-bics / np.sqrt(len(fitted))) if fits else bics
+    for place in bics.round(6).argsort(kind="stable"):
+        k, mixture = runs[place][0], fits[place][0]
+        if weights[place] >= MIN_WEIGHT or k not in [each.k for each in kept]:
+            parts = (mixture.log_densities(scores[rows]) for rows in blocks(len(scores), 4096))
+            labels = by_size(np.concatenate([part.argmax(axis=0) for part in parts]))
+            kept.append(Fit(k, labels, float(weights[place])))
+    return kept
 
 
 def fit_mixture(points: Floats, start: Ints, tied: bool) -> tuple[Mixture, float]:
@@ -63,8 +90,9 @@ def fit_mixture(points: Floats, start: Ints, tied: bool) -> tuple[Mixture, float
         means = memberships @ points / sizes[:, None]
         squares = (memberships @ products).reshape(-1, columns, columns) / sizes[:, None, None]
         covariances = squares - means[:, :, None] * means[:, None, :]
-        if tied:
-            covariances[:] = np.tensordot(sizes / rows, covariances, 1)
+        # A prior worth a few rows keeps a small Gaussian from collapsing onto its members.
+        own = (not tied) * (sizes / (sizes + columns + PRIOR_ROWS))[:, None, None]
+        covariances = own * covariances + (1 - own) * np.tensordot(sizes / rows, covariances, 1)
         mixture = Mixture(sizes / rows, means, covariances + RIDGE * np.eye(columns))
         logs = mixture.log_densities(points)
         highest = logs.max(axis=0)

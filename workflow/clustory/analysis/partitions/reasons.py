@@ -4,14 +4,14 @@ import numpy as np
 
 from clustory.analysis.partitions.recommend import Candidates
 from clustory.records.answers import Partition, Recommendation
-from clustory.records.base import Flags
+from clustory.records.base import Flags, Ints
 
 WEAKNESSES = {
     "silhouette": "Its clusters are less compact",
     "cut": "Its borders cut more observations off from their nearest neighbours",
     "imbalance": "Its clusters are more unequal in size",
     "slicing": "Its borders run where the observations are denser",
-    "mixture": "It agrees less with the best Gaussian mixture",
+    "mixture": "It agrees less with the best Gaussian mixtures",
 }
 CAUTIONS = {
     "no clear gaps": " No clear gaps were found, so read its clusters as slices of one population.",
@@ -26,11 +26,15 @@ def explain(
     candidates: Candidates,
     allowed: Flags,
     winner: int,
+    settled: Ints,
     best: Partition,
     shown: dict[int, Partition],
     verdict: str,
 ) -> Recommendation:
-    """`best` is the candidate `winner` on all rows. `shown` holds those reported, by position."""
+    """The vote turned the candidate `winner` into the labels `settled`: on all rows, `best`.
+
+    `shown` holds the partitions that are reported, by position.
+    """
     others = np.isin(np.arange(len(allowed)), [p for p, each in shown.items() if each is not best])
     behind = candidates.rank(others & allowed) + candidates.rank(others & ~allowed)
     return Recommendation(
@@ -41,6 +45,7 @@ def explain(
                 candidates,
                 allowed,
                 winner,
+                settled,
                 each,
                 not np.array_equal(shown[each].labels, best.labels),
             )
@@ -70,15 +75,17 @@ def _why_chosen(
 
 
 def _why_behind(
-    candidates: Candidates, allowed: Flags, winner: int, other: int, differs: bool
+    candidates: Candidates, allowed: Flags, winner: int, settled: Ints, other: int, differs: bool
 ) -> str:
     scores, ks = candidates.scores, candidates.ks
     if candidates.only_outliers[other] and not candidates.only_outliers[winner]:
         return "It makes a cluster of observations that merely lie far from all others."
-    if np.array_equal(candidates.partitions[other].labels, candidates.partitions[winner].labels):
+    if np.array_equal(candidates.partitions[other].labels, settled):
         return (
             "It gives the same clusters" + ", but for rows that were not compared" * differs + "."
         )
+    if np.array_equal(candidates.partitions[other].labels, candidates.partitions[winner].labels):
+        return "It won the vote, but the other good ones place some observations differently."
     if candidates.fixed.any() and not candidates.fixed[other]:
         return "Its number of clusters is not one that you set for this method."
     if ks[other] == 1:
@@ -86,7 +93,7 @@ def _why_behind(
     if candidates.straddles[other] and not candidates.fixed.any():
         return "It puts together observations from both sides of a gap."
     if candidates.own[other] and not allowed[other]:
-        return "No groups were found, and its many clusters are not clearly compact."
+        return "It has more clusters than the test for groups bears out."
     totals = f"score {scores.total[other]:.1f} against {scores.total[winner]:.1f}"
     if scores.total[other].round(1) >= scores.total[winner].round(1):
         why = "agrees less with the other good ones" if allowed[other] else "is only for comparison"

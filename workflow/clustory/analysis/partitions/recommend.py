@@ -11,11 +11,15 @@ from clustory.analysis.numerics.labels import by_size, cross_table
 from clustory.analysis.partitions.nesting import divide_within
 from clustory.analysis.partitions.sample import Sample
 from clustory.analysis.partitions.scores import Scores, score
-from clustory.analysis.partitions.sweeps import MIXTURE_KS, sweep
+from clustory.analysis.partitions.sweeps import sweep
 from clustory.records.answers import DERIVED, Partition
-from clustory.records.base import Flags, Ints
+from clustory.records.base import Flags, Floats, Ints
+from clustory.records.verdict import Verdict
 
 VOTE_WIDTH = 0.5  # the difference in score at which a candidate's vote falls by a factor of e
+MAX_BELIEVED_K = 8  # a BIC that wants more Gaussians is fitting shapes, and not groups
+MIN_VOTE, VOTING_ROUNDS = 0.002, 5
+MIN_REPLICATED, SETS_PER_CLUSTER = 20, 3  # fewer tight sets are taken for conditions
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ def gather_candidates(
     def within_gaps(labels: Ints) -> Ints:
         return sample.merge_copies(divide_within(groups, labels, points))
 
-    swept, by_bic = sweep(sample.inputs, ks, threads)
+    swept, fits = sweep(sample.inputs, ks, threads)
     swept = [replace(each, labels=sample.merge_copies(each.labels)) for each in swept]
     swept = [each for each in swept if 1 < each.k <= len(points) // 2 or each.k in ks]
     sampled = [replace(each, labels=by_size(each.labels[sample.rows])) for each in given]
@@ -79,17 +83,14 @@ def gather_candidates(
     labels = [each.labels for each in partitions]
     own = np.array(competes + [True] * made_here)
     straddling = np.array([straddles(each) for each in labels])
-    places = {each.name: place for place, each in enumerate(sampled + swept)}
-    mixtures = [places[name] for name in by_bic if name in places]
-    # A BIC that is best at the largest size tried has not found a number of groups.
-    has_best = mixtures and partitions[mixtures[0]].k < MIXTURE_KS[-1]
-    mixture = within_gaps(labels[mixtures[0]]) if has_best else None
+    mixtures = [len(given) + place for place, each in enumerate(swept) if each.method == "mixture"]
+    believed = [(within_gaps(fit.labels), fit.weight) for fit in fits if fit.k <= MAX_BELIEVED_K]
     has_k = [each.name in fixed or each.k in ks for each in given]
     has_k += [each.k in ks for each in swept + divided]
     inlying = [len(np.unique(np.delete(each.labels, sample.outliers))) < each.k for each in given]
     return Candidates(
         partitions,
-        score(sample.inputs, labels, groups, mixture, threads),
+        score(sample.inputs, labels, groups, believed, threads),
         own,
         np.array(has_k),
         straddling,
@@ -98,25 +99,53 @@ def gather_candidates(
     )
 
 
-def eligible(candidates: Candidates, has_groups: bool) -> Flags:
+def eligible(candidates: Candidates, verdict: Verdict) -> Flags:
     """Which candidates can be recommended. A condition that would leave none is passed over."""
     silhouette, few = candidates.scores.measures["silhouette"], candidates.ks <= FEW_SLICES
     conditions = [candidates.fixed]
     if not candidates.fixed.any():
+        has_groups = verdict.verdict in ("distinct groups", "overlapping groups")
         # In noise, many small clusters score well.
         best_of_few = silhouette[few & candidates.own].max(initial=-1)
         believed = has_groups | few | (silhouette >= clear_silhouette(float(best_of_few)))
         conditions = [candidates.own, ~candidates.straddles, believed]
+        if has_groups and verdict.tight_sets >= MIN_REPLICATED:  # the groups are of those sets
+            conditions.append(SETS_PER_CLUSTER * candidates.ks <= verdict.tight_sets)
     allowed = np.ones(len(few), bool)
     for condition in [*conditions, ~candidates.only_outliers]:
         allowed = allowed & condition if (allowed & condition).any() else allowed
     return allowed
 
 
-def recommend(candidates: Candidates, allowed: Flags) -> int:
-    """The position of the allowed candidate that agrees best with those of a high score.
+def recommend(candidates: Candidates, allowed: Flags) -> tuple[int, Ints]:
+    """The allowed candidate that agrees best with those of a high score, and its final labels.
 
-    That is steadier than the best score itself, which chance decides among near equals.
+    That is steadier than the best score itself, which chance decides among near equals. Unless the
+    user set k, the same vote then settles where each row belongs.
     """
     votes = softmax(np.where(allowed, candidates.scores.total / VOTE_WIDTH, -np.inf))
-    return int(np.where(allowed, candidates.scores.agreement @ votes, -np.inf).round(9).argmax())
+    winner = int(np.where(allowed, candidates.scores.agreement @ votes, -np.inf).round(9).argmax())
+    labels, voters = candidates.partitions[winner].labels, votes >= MIN_VOTE
+    if not candidates.fixed.any():
+        labelings = [each.labels for each in compress(candidates.partitions, voters)]
+        labels = consensus(labels, labelings, votes[voters] / votes[voters].sum())
+    return winner, labels
+
+
+def consensus(labels: Ints, labelings: list[Ints], votes: Floats) -> Ints:
+    """Move each row to the cluster with whose other members the `labelings` most often put it.
+
+    `votes` weigh the labelings, and sum to 1. A row that is never put with another stays.
+    """
+    for _ in range(VOTING_ROUNDS):
+        own = labels[:, None] == np.arange(1, labels.max() + 1)
+        together = sum(
+            vote * cross_table(each, labels)[each - 1]
+            for each, vote in zip(labelings, votes, strict=True)
+        )
+        shares = (together - own) / np.maximum(own.sum(axis=0) - own, 1)
+        moved = by_size((shares.round(9) + 1e-10 * own).argmax(axis=1))
+        if moved.max() == 1 or np.array_equal(moved, labels):
+            break
+        labels = moved
+    return labels

@@ -44,7 +44,7 @@ def score(
     inputs: PartitionInputs,
     labelings: list[Ints],
     groups: Ints,
-    best_mixture: Ints | None,
+    mixtures: list[tuple[Ints, float]],
     threads: int = 1,
 ) -> Scores:
     """Score labelings of a sample, whose rows are in random order. All labels are from 1.
@@ -53,7 +53,7 @@ def score(
         inputs: The sample.
         labelings: The partitions.
         groups: Those that gaps separate; all 1 if there is no gap.
-        best_mixture: The labels of the mixture with the best BIC, if there is one.
+        mixtures: The labels of some Gaussian mixtures, and how much each counts.
         threads: The result does not depend on it.
     """
     # Many candidates are the same, and are measured once.
@@ -68,14 +68,14 @@ def score(
     variances = inputs.components.var(axis=0)
     is_flat = variances[:FLAT_DIMENSIONS].sum() >= FLAT_SHARE * variances.sum()
     flat = inputs.components[:, :FLAT_DIMENSIONS]
-    mixture = [] if best_mixture is None else [best_mixture[:COMPARED_ROWS]]
     measures = {
         "silhouette": silhouette,
         "cut": np.array([edges.data @ (x[edges.row] != x[edges.col]) for x in distinct])
         / len(views),
         "imbalance": np.log([labels.max() for labels in distinct]) - entropy,
         "slicing": np.array([_sliced_share(flat, x, groups) if is_flat else 0 for x in distinct]),
-        "mixture": agreements(mixture, heads).sum(axis=0),
+        "mixture": np.array([weight for _, weight in mixtures])
+        @ agreements([labels[:COMPARED_ROWS] for labels, _ in mixtures], heads),
     }
     agreement = agreements(heads, heads)[np.ix_(same_as, same_as)]
     return Scores({name: values[same_as] for name, values in measures.items()}, agreement)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -14,7 +13,7 @@ from clustory.analysis.numerics.parallel import in_threads
 from clustory.analysis.partitions import algorithms
 from clustory.analysis.partitions.constructors import from_tree_at_k
 from clustory.analysis.partitions.inputs import PartitionInputs
-from clustory.analysis.partitions.mixture import best_mixture
+from clustory.analysis.partitions.mixture import Fit, fit_mixtures
 from clustory.analysis.partitions.sample import SAMPLED_ROWS, draw_sample, extend
 from clustory.errors import import_extra
 from clustory.records.answers import Partition
@@ -51,8 +50,8 @@ def _as_partition(method: str, options: dict[str, Any], labels: Ints) -> Partiti
 
 def sweep(
     inputs: PartitionInputs, ks: list[int], threads: int = 1
-) -> tuple[list[Partition], list[str]]:
-    """The candidates, with some aimed at `ks`, and the mixtures' names, the best BIC first.
+) -> tuple[list[Partition], list[Fit]]:
+    """The candidates, with some aimed at `ks`, and the mixtures' fits. The best come first.
 
     A candidate has options only if a setting would make it again.
     """
@@ -63,12 +62,11 @@ def sweep(
         made += runs if space is inputs else [replace(each, options={}) for each in runs]
     most = min(MAX_GAUSSIANS, len(inputs.points) // ROWS_PER_GAUSSIAN)
     sizes = [k for k in sorted({*MIXTURE_KS, *ks}) if k <= most]
-    fits = in_threads(partial(best_mixture, inputs.components, seed=inputs.seed), sizes, threads)
-    mixtures = [
-        _as_partition("mixture", {"k": k}, fit[0]) for k, fit in zip(sizes, fits, strict=True)
-    ]
-    by_bic = [mixtures[place].name for place in np.argsort([bic for _, bic in fits])]
-    return made + mixtures + tight_sets(inputs.points), by_bic
+    fits = fit_mixtures(inputs.components, sizes, inputs.seed, threads)
+    mixtures: dict[int, Partition] = {}
+    for fit in fits:
+        mixtures.setdefault(fit.k, _as_partition("mixture", {"k": fit.k}, fit.labels))
+    return [*made, *mixtures.values(), *tight_sets(inputs.points)], fits
 
 
 def _sweep_leiden(

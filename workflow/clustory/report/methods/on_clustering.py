@@ -108,7 +108,7 @@ def _describe_choice(methods: Methods, results: View) -> None:
     counts = [f"{count} by {sources[name]}" for name, count in found.candidates.items()]
     total = sum(found.candidates.values())
     space = space_of(results, found.components or results.prepared.points.shape[1])
-    mixture = ", its agreement with the mixture of best BIC" * ("mixture" in found.candidates)
+    mixture = ", its agreement with the mixtures of best BIC" * ("mixture" in found.candidates)
     methods.say(
         f"We compared {total} partitions ({joined(counts)}) in {space}. Each was scored by the"
         " share of a nearest-neighbour graph that it cuts, the balance of its cluster sizes, its"
@@ -127,12 +127,14 @@ def _describe_choice(methods: Methods, results: View) -> None:
         methods.say(
             f"Of the {recommendation.eligible} that {which}, we took the one that agreed best with"
             " the others, weighted by their scores."
+            + " Each observation then joined the cluster with whose members they most often put it."
+            * (not found.fixed)
         )
     if len(found.nested) > 1:
         methods.say(
             f"Nested levels (k = {joined([str(each.k) for each in found.nested.values()])}) were"
             " built around that choice, by adding in turn the candidate that, once made to nest,"
-            " most improved their agreement with the best candidates at each granularity."
+            " most improved their agreement with the candidates, weighted by their scores."
         )
 
 
