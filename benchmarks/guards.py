@@ -34,10 +34,11 @@ GUARDS: dict[str, AbstractContextManager[Any]] = {
     "The saddle": patch.object(dense_paths, "BALL_SIZES", ()),
     "The split": patch.object(gap_groups, "MAX_SPLIT_ROWS", 0),
     "The test for overlap": patch.object(grading, "overlap_tests", lambda *_: {}),
-    "Smooth curves": patch.object(curves, "MIN_SMOOTHNESS", np.inf),
-    "Sparse strings": patch.object(curves, "IN_LINE", 1),
+    "Smooth curves": patch.object(curves, "MIN_SMOOTHNESS", (2, 2)),
+    "Chains": patch.object(curves, "MIN_IN_CHAIN", 1),
+    "Leaps": patch.object(curves, "MAX_LEAP", np.inf),
     "The margin for bends": patch.object(valleys, "MARGIN", 0),
-    "The margin for lines": patch.object(valleys, "LINE_SHARE", np.inf),
+    "The least depth": patch.object(valleys, "MIN_RATIO", 1),
     "Local variances": patch.object(valleys, "local_variances", lambda rows: np.zeros(len(rows))),
     "Turning the axes": patch.object(valleys, "TURNS", 0),
     "Deeper saddles on curves": patch.object(dense_paths, "CURVE_DEPTH", dense_paths.GAP_DEPTH),
@@ -74,7 +75,7 @@ def switch_each_off(tables: Iterable[Labelled], seed: int = 0) -> None:
                 grades.append((guard, kind, default_verdict(values).verdict))
     found = pd.DataFrame(grades, columns=["Without", "kind", "grade"])
     found.kind += found.kind.map(found.kind.value_counts() // len(GUARDS)).map(" ({})".format)
-    claims = found.groupby(["Without", "kind"], sort=False).grade.agg(
+    claims = found.groupby(["Without", "kind"]).grade.agg(
         lambda each: f"{sum(each == 'distinct groups')} / {each.str.endswith(' groups').sum()}"
     )
     show_frame(claims.unstack().loc[list(GUARDS)].reset_index())

@@ -4,7 +4,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from clustory.analysis.verdict.copula_null import as_steps, category_codes, latent_population
-from clustory.analysis.verdict.curves import shape_of
+from clustory.analysis.verdict.curves import _shortest_path, shape_of
 from clustory.analysis.verdict.dense_paths import spanning_tree, watershed
 from clustory.analysis.verdict.tested_rows import component_scores, without_replicates
 from clustory.analysis.verdict.ties import _steps, jitter_ties, without_copies
@@ -49,11 +49,23 @@ def test_a_curve_is_told_from_a_cloud_and_from_groups():
     angles, noise = rng.uniform(0, 5, 300), rng.normal(0, 0.05, (300, 3))
     curve = np.c_[np.cos(angles), np.sin(angles), angles / 5]
     tables = noise, curve + noise, curve[np.arange(300) % 5] + noise
-    assert [shape_of(component_scores(table)) for table in tables] == [
-        (0, False),
-        (1, True),
-        (1, False),
-    ]
+    assert [shape_of(component_scores(table)).is_curve for table in tables] == [False, True, False]
+
+
+def test_a_thick_arch_is_bent_and_two_clouds_are_not():
+    rng = np.random.default_rng(0)
+    angles, noise = rng.uniform(0, 3, 400), rng.normal(0, 0.3, (400, 4))
+    arch = np.c_[np.cos(angles), np.sin(angles), np.zeros((400, 2))]
+    clouds = np.outer(angles > 1.5, [1.5, 0, 0, 0])
+    bent, straight = (shape_of(component_scores(each + noise)).bend for each in (arch, clouds))
+    assert bent > 0.5 > straight
+
+
+def test_the_path_through_knots_on_a_spiral_follows_it():
+    angles = np.sqrt(np.linspace(5**2, 14**2, 30))
+    knots = angles[:, None] * np.c_[np.cos(angles), np.sin(angles)]
+    path = _shortest_path(knots[np.r_[10:30, 0:10]])
+    assert np.array_equal(path, knots) or np.array_equal(path, knots[::-1])
 
 
 def test_a_valley_is_found_across_the_direction_of_least_variance():

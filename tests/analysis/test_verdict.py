@@ -207,6 +207,17 @@ def test_filled_in_medians_are_no_group(rng):
     assert verdict_of(z_scores(filled)).verdict == "no clear gaps"
 
 
+def test_cycles_that_were_cut_off_and_filled_with_40_are_no_group(rng):
+    cycles = rng.normal(rng.normal(34, 0.7, (1000, 1)), 1.5, (1000, 3))
+    assert verdict_of(np.where(cycles > 35, 40, cycles)).verdict == "no clear gaps"
+
+
+@pytest.mark.parametrize("family, shape", [("Gradient", (1000, 4)), ("Spiral", (80, 3))])
+def test_thick_and_sparse_curves_are_seldom_parted(family, shape, rng):
+    verdicts = [default_verdict(FAMILIES[family](rng, *shape)).verdict for _ in range(8)]
+    assert verdicts.count("distinct groups") <= 1
+
+
 def test_copies_of_rows_are_no_evidence(rng):
     verdict = verdict_of(np.repeat(rng.normal(size=(60, 3)), 20, axis=0))
     assert verdict.verdict == "no clear gaps" and "1,140 left out" in verdict.notes[0].text

@@ -46,7 +46,7 @@ def default_verdict(values: Floats, categorical: int = 0) -> Verdict:
         Annotation(name, codes, [str(level) for level in range(codes.max() + 1)])
         for name, codes in zip(names, values[:, :categorical].T.astype(int), strict=False)
     ]
-    measured = np.ascontiguousarray(values[:, categorical:])
+    measured = np.ascontiguousarray(values[:, categorical:], float)
     prepared = prepare(Table(ids, names[categorical:], measured, categories, [], {}, [], []))
     scores = leading_scores(prepared.matrix, TESTED_COMPONENTS)
     found = judge(prepared.matrix, scores, prepared.matrix, prepared.one_hot)

@@ -1,89 +1,110 @@
-"""Whether the rows lie along one winding curve, which any projection bunches into false groups."""
+"""Whether the rows lie along one curve, which any projection bunches into false groups."""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 
-from clustory.analysis.numerics.neighbours import nearest
+from clustory.analysis.numerics.labels import centres_of
 from clustory.analysis.verdict.dense_paths import spanning_tree
 from clustory.records.base import Floats
 
-CURVE_COMPONENTS, MAX_CURVE_ROWS = 4, 1000
+CURVE_COMPONENTS, MAX_CURVE_ROWS = 4, 600
 KNOT_COUNTS, MIN_ROWS_PER_KNOT = (6, 9, 14, 20, 30), 2
 # Any cloud is fitted better by more knots, so its scatter is multiplied by this power of them.
 KNOT_PENALTY = 0.15
-MIN_IN_CHAIN = 0.85
-FULL_BEND = 0.25  # the share of a line's scatter that the path must save
-MIN_SMOOTHNESS = 0.35  # times the share of the scatter that the path leaves: a thick one needs more
-# A row and its neighbours are in line if one axis holds this share of their variance. Along a line
-# the last is under 3 times as far as the second; at MAX_REACH times, they are two tight sets.
-NEIGHBOURS, IN_LINE, MAX_REACH = 5, 0.9, 4
+BEND = (0.25, 0.45)  # the smoothness of the coarsest path from which a bend counts, and fully
+# A curve's smoothness, if the path leaves none of a line's squared scatter, and if it leaves all.
+MIN_SMOOTHNESS = (0.1, 0.4)
+MIN_IN_CHAIN, MIN_ROWS_FOR_CHAIN = 0.78, 20
+MAX_LEAP = 1.8  # times the longest step that evenly scattered rows are expected to have
 
 
 class Shape(NamedTuple):
-    """How far some rows are from a straight cloud."""
+    """How much some rows look like one continuum."""
 
-    bend: float  # from 0, if a line fits them best, to 1
+    bend: float  # from 0 to 1, if even a thick band runs smoothly on
     is_curve: bool
 
 
-def _is_string(points: Floats) -> bool:
-    """Whether many rows are in line with their neighbours, though the table is no straight line."""
-    neighbours, distances = nearest(points, points, NEIGHBOURS + 1)
-    around = points[neighbours] - points[neighbours].mean(axis=1, keepdims=True)
-    variances = np.linalg.eigvalsh(around.transpose(0, 2, 1) @ around)
-    in_line = variances[:, -1] > IN_LINE * variances.sum(axis=1)
-    in_line &= distances[:, -1] < MAX_REACH * distances[:, 2]
-    return bool(in_line.mean() > 1 / 3 and points[:, 0].var() < IN_LINE * points.var(axis=0).sum())
+def _shortest_path(knots: Floats) -> Floats:
+    """The knots in an order that no reversal of a stretch would shorten (2-opt)."""
+    # A further knot, at no distance from any other, closes the path.
+    distances = np.pad(cdist(knots, knots), (0, 1))
+    order = np.arange(-1, len(knots) + 1)
+    while True:
+        starts, ends = order[:-1], order[1:]
+        lengths = distances[starts, ends]
+        rejoined = distances[starts[:, None], starts] + distances[ends[:, None], ends]
+        gains = np.triu(lengths[:, None] + lengths - rejoined, 1)
+        first, last = divmod(int(gains.argmax()), len(gains))
+        if gains[first, last] < 1e-9:
+            return knots[order[1:-1]]
+        order[first + 1 : last + 1] = order[last:first:-1].copy()
 
 
-def _scatter(points: Floats, knots: Floats) -> float:
-    """The root mean square distance to the path through the knots, with its ends continued."""
+def _project(points: Floats, knots: Floats) -> tuple[Floats, float]:
+    """Each row's place along the path, with its ends continued, and their scatter around it."""
     steps = np.diff(knots, axis=0)
     lengths = np.linalg.norm(steps, axis=1) + 1e-12
     along = (points @ steps.T - (knots[:-1] * steps).sum(axis=1)) / lengths
-    beyond = along - np.clip(along, [-np.inf, *0 * lengths[1:]], [*lengths[:-1], np.inf])
-    squared = cdist(points, knots[:-1], "sqeuclidean") - along**2 + beyond**2
-    return float(np.sqrt(np.maximum(squared.min(axis=1), 0).mean()))
+    within = np.clip(along, [-np.inf, *0 * lengths[1:]], [*lengths[:-1], np.inf])
+    squared = cdist(points, knots[:-1], "sqeuclidean") - along**2 + (along - within) ** 2
+    nearest = np.arange(len(points)), squared.argmin(axis=1)
+    places = (within + lengths.cumsum() - lengths)[nearest]
+    return places, float(np.sqrt(np.maximum(squared[nearest], 0).mean()))
+
+
+def _fit_path(points: Floats, slices: Floats, count: int) -> tuple[float, float]:
+    """The scatter and the smoothness of a path of `count` knots that follows the slices' centres.
+
+    Its knots are the means of equal runs of rows. Through groups, it then turns sharply and leaps.
+    """
+    places, _ = _project(points, _shortest_path(slices))
+    runs = np.array_split(points[places.argsort(kind="stable")], count)
+    knots = np.array([run.mean(axis=0) for run in runs])
+    steps = np.diff(knots, axis=0)
+    lengths = np.linalg.norm(steps, axis=1) + 1e-12
+    cosines = (steps[1:] * steps[:-1]).sum(axis=1) / (lengths[1:] * lengths[:-1])
+    penalty = count**KNOT_PENALTY * len(points) / (len(points) - count)
+    return penalty * _project(points, knots)[1], cosines.mean() - lengths.std() / lengths.mean()
+
+
+def _backbone(points: Floats) -> Floats:
+    """The steps along the spanning tree's path of most rows."""
+    count, (parents, _) = len(points), spanning_tree(points)
+    tree = csr_array((np.ones(count), (np.arange(count), parents)), shape=(count, count))
+    start = dijkstra(tree, directed=False, indices=0).argmax()
+    hops, before = dijkstra(tree, directed=False, indices=start, return_predecessors=True)
+    path = [hops.argmax()]
+    while path[-1] != start:
+        path.append(before[path[-1]])
+    return np.asarray(np.linalg.norm(np.diff(points[path], axis=0), axis=1))
 
 
 def shape_of(scores: Floats) -> Shape:
-    """The shape of these rows by principal components.
+    """The shape of these rows by principal components, from paths of ever more knots.
 
-    A path joins the means of runs of rows, in their order from one end of the spanning tree. If it
-    fits better than a line, the rows are bent. If it also runs straight on, in even steps, they lie
-    on a curve: a path through groups turns sharply, and leaps between them.
+    They lie on a curve if a path fits them better than a line does, and runs straight on in even
+    steps. The thicker the band, the smoother it must be.
     """
     points = scores[:MAX_CURVE_ROWS, :CURVE_COMPONENTS]
-    # A string may be too sparse for the spanning tree to follow.
-    if len(points) >= 4 * NEIGHBOURS and _is_string(
-        scores[:MAX_CURVE_ROWS, : 2 * CURVE_COMPONENTS]
-    ):
-        return Shape(1.0, True)
-    count = len(points)
-    parents, lengths = spanning_tree(points)
-    tree = csr_array((lengths + 1e-9, (np.arange(count), parents)), shape=(count, count))
-    end = dijkstra(tree, directed=False, indices=0).argmax()
-    ordered = points[dijkstra(tree, directed=False, indices=end).argsort()]
-    variances = points.var(axis=0)
-    least = off_line = np.sqrt(variances[1:].sum())
-    steps = None
-    for knot_count in KNOT_COUNTS:
-        if count >= MIN_ROWS_PER_KNOT * knot_count:
-            knots = np.array([run.mean(axis=0) for run in np.array_split(ordered, knot_count)])
-            penalty = knot_count**KNOT_PENALTY * count / (count - knot_count)
-            if (scatter := penalty * _scatter(points, knots)) < least:
-                least, steps = scatter, np.diff(knots, axis=0)
-    if steps is None:
+    counts = [count for count in KNOT_COUNTS if MIN_ROWS_PER_KNOT * count <= len(points)]
+    if not counts or not np.ptp(points, axis=0).any():
         return Shape(0.0, False)
-    lengths = np.linalg.norm(steps, axis=1) + 1e-12
-    cosines = (steps[1:] * steps[:-1]).sum(axis=1) / (lengths[1:] * lengths[:-1])
-    smoothness = cosines.mean() - lengths.std() / lengths.mean()
-    is_smooth = smoothness > MIN_SMOOTHNESS * least / np.sqrt(variances.sum())
-    # Too few rows make no smooth path, but on a curve nearly all lie in one chain of the tree.
-    chain = dijkstra(tree, directed=False, indices=end, unweighted=True).max() + 1
-    is_chain = count >= 4 * NEIGHBOURS and chain > MIN_IN_CHAIN * count
-    return Shape(min((1 - least / off_line) / FULL_BEND, 1), bool(is_smooth or is_chain))
+    tree = ward(points)
+    fits = [_fit_path(points, centres_of(points, fcluster(tree, k, "maxclust")), k) for k in counts]
+    scatter, smoothness = np.array(fits).T
+    left = scatter**2 / (points.var(axis=0)[1:].sum() + 1e-24)
+    bend = float(np.interp(smoothness[0], BEND, [0, 1]))
+    if points.shape[1] == 1 or left.min() >= 1:
+        return Shape(bend, False)
+    steps = _backbone(points)
+    # Too few rows make no smooth path, but on a curve most are in one chain.
+    is_chain = len(points) >= MIN_ROWS_FOR_CHAIN and len(steps) + 1 > MIN_IN_CHAIN * len(points)
+    is_smooth = ((left < 1) & (smoothness > np.interp(left, [0, 1], MIN_SMOOTHNESS))).any()
+    leaps = steps[2:-2].max(initial=0) > MAX_LEAP * np.log(len(steps)) * steps.mean()
+    return Shape(bend, bool((is_chain or is_smooth) and not leaps))

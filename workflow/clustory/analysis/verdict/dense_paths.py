@@ -18,7 +18,7 @@ from clustory.records.base import Floats, Ints
 BALL_SIZES = (3, 6, 12, 24, 48, 96)
 # A gap must fall below this share of the lower peak's density. Along a curve it must fall further,
 # since a continuum bunches up wherever it changes slowly.
-GAP_DEPTH, CURVE_DEPTH = 0.75, 0.5
+GAP_DEPTH, CURVE_DEPTH = 0.75, 0.6
 LINKS_PER_ROW = 10  # more would only repeat connections that these have made
 
 

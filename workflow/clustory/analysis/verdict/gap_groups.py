@@ -6,7 +6,6 @@ import numpy as np
 
 from clustory.analysis.numerics.labels import by_size, centres_of
 from clustory.analysis.numerics.neighbours import nearest
-from clustory.analysis.partitions.graph import adjacency
 from clustory.analysis.partitions.sample import stratified_rows
 from clustory.analysis.verdict.curves import shape_of
 from clustory.analysis.verdict.dense_paths import find_dense_paths, watershed
@@ -31,8 +30,6 @@ FURTHER_LEVEL = 1e-4
 MAX_COMPARISONS, MIN_KEPT, MIN_KEPT_OF_GROUP = 300_000_000, 1500, 25
 # Rare groups are sought among the rows that lie furthest from a few reference rows.
 REFERENCE_ROWS, FAR_ROWS, MAX_RARE_GROUPS, BALL_ROWS, BALL_GROWTH = 100, 200, 5, 200, 8
-# After a cut, a row moves if 8 of its 10 neighbours are elsewhere, unless many of its group would.
-VOTERS, OWN_VOTE, VOTES, MAX_STRANDED = 10, 4.5, 5, 0.2
 
 
 @dataclass(frozen=True)
@@ -93,10 +90,11 @@ def _sides_of(valley: Valley, scores: Floats) -> Ints:
     return watershed(scores, sides)
 
 
-def _straight_gap(scores: Floats, bend: float, further: bool) -> Gap:
-    valleys, level = find_valleys(scores, bend), FURTHER_LEVEL if further else LEVEL
+def _straight_gap(scores: Floats, bend: float, rated: bool, further: bool) -> Gap:
+    valleys, level = find_valleys(scores, bend, rated), FURTHER_LEVEL if further else LEVEL
     if not further and len(scores) <= MAX_SPLIT_ROWS:
-        valleys = sorted(valleys + find_splits(scores, bend > 0), key=lambda valley: valley.p)
+        valleys += find_splits(scores, rated or bend > 0)
+        valleys.sort(key=lambda valley: valley.p)
     if not valleys:
         return Gap()
     best = valleys[0]
@@ -118,7 +116,7 @@ def _clearest_gap(points: Floats, rated: bool, further: bool, threads: int = 1) 
     if not further and not rated:
         gaps.append(_saddle_gap(points, is_curve, threads))
     if not is_curve:
-        gaps.append(_straight_gap(scores, max(bend, rated), further))
+        gaps.append(_straight_gap(scores, bend, rated, further))
     used = next((gap for gap in gaps if gap.sides is not None), gaps[0])
     drawn = min(gaps, key=lambda gap: (gap.evidence is None, gap.p))
     return replace(used, p=min(gap.p for gap in gaps), evidence=drawn.evidence)
@@ -153,17 +151,6 @@ def _stretch(tested: Tested, labels: Ints) -> Tested:
     within = tested.sample - centres_of(tested.sample, labels + 1)[labels]
     weights = (tested.sample.std(axis=0) + 1e-6) / (within.std(axis=0) + 1e-6)
     return replace(tested, points=tested.points * weights, sample=tested.sample * weights)
-
-
-def _smooth(points: Floats, labels: Ints, threads: int) -> Ints:
-    """A straight cut strands some rows on the wrong side. They follow most of their neighbours."""
-    graph, voted = adjacency(nearest(points, points, VOTERS, threads, skip_self=True)[0]), labels
-    for _ in range(VOTES):
-        members = np.eye(labels.max() + 1)[voted]
-        voted = (graph @ members + OWN_VOTE * members).argmax(axis=1)
-    # A small or a diffuse group has its neighbours in others, and would be voted away.
-    stays = np.bincount(labels, voted != labels) > MAX_STRANDED * np.bincount(labels)
-    return np.where(stays[labels], labels, voted)
 
 
 def _extend(tested: Tested, labels: Ints, threads: int) -> Ints:
@@ -216,7 +203,7 @@ def divide(tested: Tested, rated: bool = False, threads: int = 1) -> Division:
     groups: Ints = np.zeros(len(tested.points), np.int64)
     if labels.any():
         tested = _stretch(tested, labels)
-        groups = _extend(tested, _smooth(tested.sample, labels, threads), threads)
+        groups = _extend(tested, labels, threads)
     for gap, rows in _rare_groups(tested, rated, threads) if len(labels) > MAX_TREE_ROWS else []:
         sizes = np.bincount(groups)
         if 2 * len(rows) < sizes[group := int(np.bincount(groups[rows]).argmax())]:  # else known

@@ -57,6 +57,18 @@ def without_copies(values: Floats) -> Ints:
     return np.arange(len(values))
 
 
+def _lower_ceiling(ordered: Floats) -> Floats:
+    """Sorted values, with a pile at the top no further out than the values under it would reach.
+
+    Such a pile stands for "beyond the limit", as cycle 40 does in qPCR. Its distance means nothing.
+    """
+    values, counts = np.unique(ordered, return_counts=True)
+    if len(values) <= MAX_RATING_LEVELS or counts[-1] == 1:
+        return ordered
+    under = ordered[max(0, len(ordered) - 1 - counts[-1] * 3 // 2)]
+    return np.minimum(ordered, 2 * values[-2] - min(under, values[-3]))
+
+
 def jitter_ties(values: Floats, rng: np.random.Generator) -> Floats:
     """A centred copy, with noise added to each value that its column holds more than once.
 
@@ -65,9 +77,9 @@ def jitter_ties(values: Floats, rng: np.random.Generator) -> Floats:
     jittered = np.array(values - values.mean(axis=0), dtype=float)
     for column in jittered.T:
         order = np.argsort(column, kind="stable")
+        before, column[order] = column.std(), _lower_ceiling(column[order])
         spreads = _steps(column[order]) * SPREAD_PER_STEP
         if spreads.any():
-            before = column.std()
             column[order] += spreads * rng.standard_normal(len(column))
             column -= column.mean()
             column *= before / column.std()

@@ -18,14 +18,15 @@ from clustory.analysis.numerics.neighbours import nearest
 from clustory.records.base import Flags, Floats, Ints
 
 MIN_GROUP_SIZE = 3  # the fewest rows whose spread means anything
-# A discriminant needs about 20 rows for each dimension, and for each slice.
+# A discriminant needs about 20 rows for each dimension.
 MAX_VIEW_COMPONENTS, ROWS_PER_COMPONENT = 10, 20
 SLICE_COUNTS, MAX_TREE_ROWS = (2, 3, 4, 6, 9, 13), 600
 PLACES = 100  # tried along an axis
 FINALISTS, TURNS = 12, 3  # how many valleys have their axis turned, and how often
-# A population piles up where it bends, and at the ends of an arc that is nearly straight: one with
-# LINE_SHARE of the variance on one axis. There each side's spread counts for up to MARGIN more.
-LINE_SHARE, MARGIN = 0.85, 0.2
+# A continuum piles up at its bends and ends. There each side's spread counts for so much more.
+MARGIN = 0.2
+# A side's mean must be this many times a flat one's. In many rows, any ripple is significant.
+MIN_RATIO, MAX_SHALLOW_SCORE = 1.25, 3
 # The search is worth SEARCHES * rows ** SEARCH_POWER tests. Both are set on the calibration.
 SEARCHES, SEARCH_POWER = 0.19, 0.4
 
@@ -62,6 +63,8 @@ def _rise(sums: Floats, start: int, place: float, margin: float) -> tuple[float,
             # stopping short of the last row.
             excess = np.log(ratio) / 2
             score = (count - 1) * excess**2 / (1.07 + 0.9 * excess) - 2 * np.log(rest / count)
+            if score > 0 and ratio * margin**2 < MIN_RATIO**2:  # it still guides the search
+                score = 1 / (1 / score + 1 / MAX_SHALLOW_SCORE)
             if score > best:
                 best, best_count = score, count
         count = min(count - 1, count * 4 // 5)
@@ -144,10 +147,9 @@ def _between_slices(scores: Floats, view: Floats) -> Iterator[tuple[Floats, Flag
             if (pair := (members[a].tobytes(), members[b].tobytes())) in seen:
                 continue
             seen.add(pair)
-            if len(scores) >= ROWS_PER_COMPONENT * k:
-                positions = view @ discriminant(view[members[a]], view[members[b]])
-                yield positions, corridor(view, centres[:, : view.shape[1]], a, b)
-            if k > 2:  # the pair's own first component, which needs few rows
+            positions = view @ discriminant(view[members[a]], view[members[b]])
+            yield positions, corridor(view, centres[:, : view.shape[1]], a, b)
+            if k > 2:  # the pair's own first component, which needs fewer rows
                 axis = np.linalg.eigh(np.cov(scores[members[a] | members[b]].T))[1][:, -1]
                 yield scores @ axis, corridor(scores, centres, a, b)
 
@@ -172,14 +174,17 @@ def fit_valley(positions: Floats, inside: Flags, local: Floats, margin: float) -
     return Valley(float(p), rows, positions[rows], cut, rows[start:middle], rows[middle:end])
 
 
-def find_valleys(scores: Floats, bend: float) -> list[Valley]:
-    """The valleys among these rows by principal components, the clearest first. See `Shape`."""
+def find_valleys(scores: Floats, bend: float, rated: bool = False) -> list[Valley]:
+    """The valleys among these rows by principal components, the clearest first.
+
+    `bend` is as in `Shape`. `rated` says that rows pile up at a floor and a ceiling on any axis.
+    """
     count, local = len(scores), local_variances(scores)
     view = np.ascontiguousarray(scores[:, : view_width(count)])
-    everywhere, total = np.ones(count, bool), scores.var(axis=0).sum()
+    everywhere, longest = np.ones(count, bool), scores[:, 0].var()
 
     def fit(positions: Floats, inside: Flags) -> Valley:
-        piled = max(bend, positions.var() > LINE_SHARE * total)
+        piled = max(rated, bend * positions.var() / longest)  # a band runs along its longest axes
         return fit_valley(positions, inside, local, 1 + MARGIN * piled)
 
     def turn(valley: Valley) -> Valley:
@@ -195,7 +200,7 @@ def find_valleys(scores: Floats, bend: float) -> list[Valley]:
             axes += [(positions, inside)] * (not inside.all())
             axes += [(positions, everywhere)]
     found = finalists = clearest([fit(*axis) for axis in axes])
-    for _ in range(TURNS if count >= 2 * ROWS_PER_COMPONENT else 0):
+    for _ in range(TURNS):
         finalists = clearest([turn(valley) for valley in finalists[:FINALISTS]])
         found = clearest(found + finalists)
     return found
