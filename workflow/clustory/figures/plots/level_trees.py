@@ -149,7 +149,8 @@ def consensus(figure: Figure, view: View) -> None:
     across = 2 if is_narrow(figure) else 4 if len(shown) in (4, 7) else 3
     side = usable_width(figure) / across
     add_heading(figure, f"Consensus of {counted(view.stability.resamples, 'resample')}")
-    with panels(figure, (side + 0.2) * -(-len(shown) // across), len(shown), across) as axes:
+    height, across = (side + 0.2) * -(-len(shown) // across), min(across, len(shown))
+    with panels(figure, height, len(shown), across, side * across) as axes:
         for ax, (name, level) in zip(axes, shown.items(), strict=True):
             keys = [each.labels[rows] for each in nested.values()][::-1]
             order = np.lexsort(keys if name in nested else [*keys, level.labels[rows]])
