@@ -51,6 +51,8 @@ GROUPINGS = {
     "words": ["north_wing", "south_wing"] * 30,
     "answers": ["Agree", "Neither agree nor disagree", "Strongly Agree"] * 20,
     "islands": ["Biscoe", "Dream", "Torgersen"] * 20,
+    "lines": ["ADA_wt", "ADA_ko", "ADA_het"] * 20,
+    "wards": ["North Ward", "South Ward"] * 30,
     "towns": ["New York", "Los Angeles"] * 30,
     "species": ["Adelie Penguin (Pygoscelis adeliae)", "Gentoo penguin (Pygoscelis papua)"] * 30,
     "months": list(pd.date_range("2024-01", periods=12, freq="MS").month_name()) * 5,
@@ -151,6 +153,7 @@ def test_a_word_that_goes_with_one_persons_details_is_a_name(detail):
 def test_lone_words_beside_a_sex_are_names():
     frame = pd.DataFrame({"Feld": WORDS, "s": ["F", "M"] * 30, "x": ROWS / 7})
     assert read_table(Reading(path="t"), frame).numbered
+    assert not read_table(Reading(path="t"), frame.assign(Feld=IDS["numbered"])).numbered
 
 
 def test_an_index_is_the_users_choice_but_for_people():

@@ -43,7 +43,7 @@ WORD = re.compile(r"[\u0e00-\u0e7f]{1,5}|[\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0e7f\
 UNSPACED_NAME = re.compile(r"[\u3040-\u9fff\uac00-\ud7a3]{1,8}")
 RANGE = re.compile(r"\d{1,4}[05] ?- ?[1-9]\d{0,4}|\d{4}[-/]\d{4}")  # as in 500-1000, or a season
 NUMBERING = re.compile(r"(?<!\d)\d{1,4}(?!\d)|\b[A-Za-z]\b")
-FULL_NAME = re.compile(r"[^\W\d_]+([-'’.,]{0,2} ?[^\W\d_]+){1,4}\.?")
+FULL_NAME = re.compile(r"[^\W\d_]+([-'’., ]{1,3}[^\W\d_]+){1,4}\.?")
 
 
 def private_names(annotations: list[Annotation]) -> set[str]:
@@ -75,10 +75,11 @@ def is_allowed_as_id(texts: list[str], heading: str, expected: bool, of_people: 
     if is_personal_heading(heading) or _are_names(texts, heading):
         return False
     of_people = of_people and not _is_headed(heading, "thing")
+    are_numbered = of_people and len(set(map(_stem, texts))) * 4 <= len(texts)
 
     def is_allowed(text: str) -> bool:
         if of_people:
-            return len(_words(text)) == 1 and any(map(str.isdigit, text))
+            return (are_numbered or len(_words(text)) == 1) and any(map(str.isdigit, text))
         is_phrase = len(_words(text)) < MAX_WORDS and not _is_proper_name(text)
         is_lower_case_name = text.islower() and not any(map(str.isdigit, text))
         return _is_plain(text) or (expected and is_phrase and not is_lower_case_name)
@@ -154,7 +155,9 @@ def _are_names(texts: list[str], heading: str) -> bool:
         return is_listed or bool(re.fullmatch(known("people")["surname_forms"], text.casefold()))
 
     names = [text for text in texts if not text[-1:].isdigit() and is_name(text)]
-    hits, are_lone = len(names), not any(map(_is_proper_name, names))
+    # ADA_wt and ADA_ko count once.
+    hits = len({t if _is_proper_name(t) else spellings(t)[0].split(" ")[0] for t in names})
+    are_lone = not any(map(_is_proper_name, names))
     is_enough = hits > max(MIN_KNOWN_NAMES * len(texts), are_lone)  # one island may be Torgersen
     return is_enough and not _is_headed(heading, "thing")
 
