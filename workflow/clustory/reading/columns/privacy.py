@@ -155,10 +155,10 @@ def _are_names(texts: list[str], heading: str) -> bool:
         return is_listed or bool(re.fullmatch(known("people")["surname_forms"], text.casefold()))
 
     names = [text for text in texts if not text[-1:].isdigit() and is_name(text)]
-    # ADA_wt and ADA_ko count once.
-    hits = len({t if _is_proper_name(t) else spellings(t)[0].split(" ")[0] for t in names})
-    are_lone = not any(map(_is_proper_name, names))
-    is_enough = hits > max(MIN_KNOWN_NAMES * len(texts), are_lone)  # one island may be Torgersen
+    # One word is not enough: it may be an island, or the gene in ADA_wt and ADA_ko.
+    are_several = len({spellings(text)[0].split(" ")[0] for text in names}) > 1
+    is_enough = len(names) > MIN_KNOWN_NAMES * len(texts)
+    is_enough &= are_several or any(map(_is_proper_name, names))
     return is_enough and not _is_headed(heading, "thing")
 
 
