@@ -105,7 +105,7 @@ def test_events_are_compensated_and_named_by_their_stains(read, refusal, save, t
     assert_allclose(read(write_fcs(tmp_path / "b", seen)).values, seen[:, :3], rtol=1e-6)
     assert "damaged" in refusal(Path(save(path.read_bytes()[:-50])))
     found = clustory.analyse(path, k=2, threads=1)
-    assert found.assign(path).equals(found.table("labelled"))
+    assert found.assign(path).drop(columns="confidence").equals(found.table("labelled"))
 
 
 def adat(values):
