@@ -1,8 +1,7 @@
 """The columns of the tables that `outcomes`, `survival` and `contrasts` ask for."""
 
-from itertools import chain
-
 import numpy as np
+import pandas as pd
 
 from clustory.analysis.numerics.labels import sizes_of
 from clustory.pipeline.tables import Columns, cluster_columns
@@ -17,15 +16,15 @@ def outcomes(named: Clusterings, found: Outcomes) -> Columns:
     return _stack(
         [
             {
-                "outcome": [each.outcome] * k,
+                "outcome": each.outcome,
                 **cluster_columns(named, np.arange(k) + 1),
                 "n": each.n[:k],
                 **_interval(each, "estimate", ""),
-                "measure": [each.measure] * k,
-                "level": [each.level] * k,
+                "measure": each.measure,
+                "level": each.level,
                 "missing": sizes - each.n[:k],
-                "overall": np.full(k, each.estimate[k]),
-                "p": np.full(k, each.p),
+                "overall": each.estimate[k],
+                "p": each.p,
             }
             for each in found.estimates
         ]
@@ -55,10 +54,9 @@ def contrasts(found: list[Contrast], most: int | None = None) -> Columns:
     parts = []
     for each in found:
         profiles, order = each.profiles, each.ranked[:most]
-        part: Columns = {
-            column: np.full(len(order), int(side)) if by_number else [side] * len(order)
-            for column, side in [("a", each.a), ("b", each.b)]
-        }
+        part: Columns = (
+            {"a": int(each.a), "b": int(each.b)} if by_number else {"a": each.a, "b": each.b}
+        )
         part["variable"] = [profiles.variables[column] for column in order.tolist()]
         part["mean_a"], part["mean_b"] = profiles.mean[:, order]
         part |= {"auc": profiles.auc[0, order], "cohens_d": profiles.cohens_d[0, order]}
@@ -77,9 +75,6 @@ def _interval(found: Estimates, name: str, prefix: str) -> Columns:
 
 
 def _stack(parts: list[Columns]) -> Columns:
-    """Text stays in lists, which keep it exactly."""
-    columns = {name: [part[name] for part in parts] for name in parts[0]}
-    return {
-        name: list(chain(*each)) if isinstance(each[0], list) else np.concatenate(each)
-        for name, each in columns.items()
-    }
+    """One below the other. A single value fills its column."""
+    frame = pd.concat(map(pd.DataFrame, parts))
+    return {name: frame[name].tolist() for name in frame}

@@ -1,11 +1,11 @@
 """Read the annotations under `outcomes` and `survival` as rates, amounts, times and events."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
+import pandas as pd
 
 from clustory.errors import UserError, listed, nearest
 from clustory.reading.columns.names import Names, folded
@@ -16,7 +16,6 @@ from clustory.settings.describing import SurvivalColumns
 from clustory.wording import counted
 
 MAX_LEVELS = 12
-DAYS = re.compile(r"(-?\d+) days?(?:,? \+?(\d+):(\d\d):[\d.]+)?")  # a difference of dates
 
 
 def read_outcomes(
@@ -76,20 +75,13 @@ def _without_unknown(column: Annotation, notes: list[Note]) -> Annotation:
     return replace(column, values=values).at(np.arange(len(values)))
 
 
-def _number(level: str) -> float:
-    if days := DAYS.fullmatch(level):
-        return int(days[1]) + int(days[2] or 0) / 24 + int(days[3] or 0) / 1440
-    try:
-        return float(level)
-    except ValueError:
-        return np.nan
-
-
 def _as_numbers(column: Annotation) -> tuple[Floats, list[str]]:
-    """Its values, and the levels that are no numbers."""
+    """Its values, with a difference of dates in days, and the levels that are no numbers."""
     if column.levels is None:
         return column.values, []
-    numbers = np.array([*map(_number, column.levels), np.nan])
+    texts = pd.Series([*column.levels, ""])  # the last is for a missing value
+    spans = pd.to_timedelta(texts.where(texts.str.match(r"-?\d+ day"), ""), errors="coerce")
+    numbers = pd.to_numeric(texts, errors="coerce").fillna(spans / pd.Timedelta(days=1)).to_numpy()
     words = [each for each, n in zip(column.levels, numbers, strict=False) if not np.isfinite(n)]
     return numbers[column.values], words
 

@@ -5,11 +5,9 @@ import scipy
 
 from clustory.records.answers import Partition
 from clustory.records.associations import Associations
-from clustory.records.base import Floats, Ints
+from clustory.records.base import Flags, Floats
 from clustory.records.data import Annotations
 from clustory.records.outcomes import Estimates, Outcomes
-
-Z = 1.959963984540054  # for 95% intervals
 
 
 def estimate_outcomes(
@@ -30,7 +28,7 @@ def estimate_outcomes(
             found.append(Estimates(name, "", "mean", f"mean {name}", p, n, *means))
             continue
         for code, title in titles.items():
-            rates = rates_with_intervals(np.array([np.sum(each == code) for each in groups]), n)
+            rates = np.transpose([rate_with_interval(group == code) for group in groups])
             found.append(Estimates(name, levels[code], "rate", title, p, n, *rates))
     return Outcomes(found)
 
@@ -43,10 +41,9 @@ def mean_with_interval(values: Floats) -> tuple[float, float, float]:
     return values.mean(), values.mean() - reach, values.mean() + reach
 
 
-def rates_with_intervals(counts: Ints, n: Ints) -> tuple[Floats, Floats, Floats]:
+def rate_with_interval(flags: Flags) -> tuple[float, float, float]:
     """By Wilson's score, which also holds near 0 and 1."""
-    with np.errstate(invalid="ignore"):
-        rate = counts / n
-    centre, reach = counts + Z**2 / 2, Z * np.sqrt(counts * (1 - rate) + Z**2 / 4)
-    low, high = (centre - reach) / (n + Z**2), (centre + reach) / (n + Z**2)
-    return rate, low.clip(0, rate), high.clip(rate, 1)
+    if not len(flags):
+        return np.nan, np.nan, np.nan
+    found = scipy.stats.binomtest(flags.sum(), len(flags))
+    return found.statistic, *found.proportion_ci(method="wilson")

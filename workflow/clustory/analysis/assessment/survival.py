@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from clustory.analysis.assessment.outcomes import Z
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.data import FollowUp
 from clustory.records.outcomes import Estimates, Survival
+
+Z = 1.959963984540054  # for 95% intervals
 
 
 @dataclass(frozen=True)
