@@ -1,5 +1,6 @@
 """Several files that are stacked, and several tables that are joined."""
 
+from functools import partial
 from pathlib import Path
 
 import anndata
@@ -8,13 +9,16 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from clustory import UserError, analyse, assign
+import clustory
+from clustory import UserError, assign
 from clustory.analysis.agreement import rand_indices
 from clustory.cli.assign import assign_file
 from clustory.pipeline.model_file import model_bytes
 from clustory.reading.sources import Source
 from clustory.reading.stacking import source_names
 from clustory.settings.loader import load_settings
+
+analyse = partial(clustory.analyse, embeddings=[], resamples=1, threads=1)
 
 
 def named(values, prefix):

@@ -94,12 +94,16 @@ def test_a_subset_follows_its_members(tmp_path):
     keep([40, 31, 32, 20], 3)
 
 
-def test_the_workflow_stops_with_the_corrected_setting(project):
-    def settings(sizes):
-        table = customers(sizes).reset_index(names="id")
-        return {"d": {"path": table, "k": 2, "names": {1: "savers", 2: "spenders"}}}
-
-    made, target = project(settings([21, 20])), "results/d/tables/clusters.csv"
-    made.run(target)
-    done = made.configure(settings([21, 22])).attempt(target)
+def test_the_workflow_stops_with_the_corrected_setting_when_one_of_its_files_changes(project):
+    made, table, target = project(), customers([21, 22]), "results/d/tables/clusters.csv"
+    one, two, whole = (str(made.folder / f"{name}.csv") for name in ("one", "two", "whole"))
+    for rows, file in (table[:21], one), (table[21:41], two), (table + 1, whole):
+        rows.to_csv(file, index_label="id")
+    tables = {"stacked": {"path": [one, two], "missing": "drop"}, "whole": whole}
+    settings = {"tables": tables, "k": 2, "names": {1: "savers", 2: "spenders"}}
+    made.configure({"d": settings}).run(target)
+    ours, theirs = made.table("d", "clusters"), analyse(**settings).table("clusters")
+    assert ours.to_dict() == theirs.to_dict()
+    table[21:].to_csv(two, index_label="id")
+    done = made.attempt(target)
     assert done.returncode and "names: {1: spenders, 2: savers}" in done.stdout[-600:]

@@ -22,7 +22,7 @@ def read_embedding(table: Table, inputs: list[Input], name: str, advice: str) ->
     source = given.sources[0]
     with naming_the_file(source.path):
         if others or len(given.sources) > 1 or table.how_read.get("Format") not in ANNDATA:
-            raise UserError(f"{name} is no entry of `obsm`: that takes one AnnData. {advice}")
+            raise UserError(f"to read {name} from `obsm`, `path` takes one AnnData. {advice}")
         with arrays_beside(source.data, Path(source.path), given.reading) as (names, read):
             if not (found := Names(names).spelled_out(name)):
                 held = listed(names, 12) or "nothing"
