@@ -2,9 +2,9 @@
 
 from clustory.figures.view import View
 from clustory.files import write_file
-from clustory.pipeline import tables
 from clustory.pipeline.csv_files import write_csv
 from clustory.pipeline.labelled import labelled_sheet
+from clustory.pipeline.table_index import COLUMNS_OF
 from clustory.report.workbook import workbook_of
 from clustory.runner.job import job
 from clustory.runner.store import load_by_name
@@ -16,7 +16,4 @@ with job() as snakemake:
     workbook = workbook_of(snakemake.wildcards.dataset, view, own_rows)
     for file in snakemake.output.workbook, snakemake.output.named:
         write_file(file, workbook)
-    observations = tables.observations(
-        view.prepared, view.clusterings, view.description, view.stability, view.maps, view.own_maps
-    )
-    write_csv(snakemake.output.observations, observations)
+    write_csv(snakemake.output.observations, COLUMNS_OF["observations"](view))

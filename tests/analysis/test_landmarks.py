@@ -14,7 +14,7 @@ from clustory.analysis.prepare import apply_preparation, prepare
 from clustory.analysis.prepare.pcoa import distances_among
 from clustory.limits import LANDMARKS
 from clustory.pipeline.model_file import model_bytes
-from clustory.pipeline.plan import Distance
+from clustory.pipeline.parameters import Distance
 from clustory.pipeline.stages import structure
 from clustory.records.data import Annotation
 from in_memory import as_table

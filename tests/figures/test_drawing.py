@@ -18,7 +18,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from clustory.figures import fonts
-from clustory.figures.catalogue import FIGURES, figures_for
+from clustory.figures.catalogue import FIGURES, figure_names
 from clustory.figures.drawing import draw, save
 from clustory.figures.small_fonts import small_fonts
 from clustory.records.assessment import Assigned
@@ -125,8 +125,8 @@ def test_every_figure_has_a_caption_in_two_parts():
     ],
 )
 def test_some_figures_come_only_with_their_setting(setting, name):
-    usual = set(figures_for(Dataset(path="a.csv")))
-    assert set(figures_for(Dataset(path="a.csv", **setting))) ^ usual == {FIGURES[name]}
+    usual = set(figure_names(Dataset(path="a.csv")))
+    assert set(figure_names(Dataset(path="a.csv", **setting))) ^ usual == {name}
 
 
 def test_the_callers_settings_neither_change_nor_matter(made_up, tmp_path):

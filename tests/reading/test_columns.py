@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from clustory.analysis.prepare.fitting import prepare
 from clustory.errors import UserError
+from clustory.pipeline.stages import data
 from clustory.reading.tables import read_new_rows, read_table
 from clustory.reading.template import template_of
 from clustory.settings import Reading
@@ -135,7 +137,8 @@ def test_mistaken_settings(refusal, settings, words):
 
 def test_text_that_deserves_a_look_is_pointed_out(read):
     rows = "".join(f"r{i},{i * i},{i + 50} kg,{'Wild' if i else 'wild'}\n" for i in range(8))
-    notes = read("id,x,mass,type\n" + rows).notes
+    table = read("id,x,mass,type\n" + rows)
+    notes = data.annotations(table, prepare(table), None, ["mass"], [], None).notes + table.notes
     assert [note.items for note in notes] == [["wild / Wild in type"], ["mass"]]
 
 

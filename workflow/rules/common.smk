@@ -3,7 +3,7 @@
 
 import re
 
-from clustory.figures.catalogue import ON_REQUEST, figures_for
+from clustory.figures.catalogue import FIGURES, ON_REQUEST, figure_names
 from clustory.pipeline import index_file
 from clustory.pipeline.outputs import published
 from clustory.pipeline.plan import NOT_ASKED_FOR
@@ -123,7 +123,7 @@ def whole_run():
     files = [
         f"{RESULTS}/{name}/{path}"
         for name, plan in PLANS.items()
-        for path in published(plan, figure_names(plan), plan.name)
+        for path in published(plan, figure_names(plan.dataset), plan.name)
     ]
     return files + [f"{RESULTS}/{path}" for path in index_file.SIGNATURES if PROJECT.has_index]
 
@@ -131,15 +131,11 @@ def whole_run():
 # Figures
 
 
-def figure_names(plan):
-    return [entry.name for entry in figures_for(plan.dataset)]
-
-
 def figure_rules():
     """The name, outputs, log and wildcard constraints of each copy of the rule `figures`."""
     alike = {}
     for name, plan in PLANS.items():
-        alike.setdefault((tuple(figures_for(plan.dataset)), plan.figure_formats), []).append(name)
+        alike.setdefault((tuple(figure_names(plan.dataset)), plan.figure_formats), []).append(name)
     for number, (files, datasets) in enumerate(alike.items(), 1):
         name = f"figures_{number}" if number > 1 else "figures"
         yield name, figure_files(*files), "figures", {"dataset": one_of(datasets)}
@@ -147,10 +143,10 @@ def figure_rules():
     yield "figure_on_request", out("figures/{figure}.{suffix}"), "{figure}_{suffix}", constraints
 
 
-def figure_files(entries, formats):
+def figure_files(names, formats):
     """The PNG goes into `snakemake --report`, which takes a caption only from a file."""
     files = []
-    for entry in entries:
+    for entry in map(FIGURES.get, names):
         caption = Path(f".snakemake/captions/{entry.name}.rst").resolve()
         if not SNAKEMAKE.is_cluster_job:
             caption.parent.mkdir(exist_ok=True)
@@ -161,7 +157,7 @@ def figure_files(entries, formats):
 
 
 def pictures(wildcards):
-    return [out(f"figures/{name}.png") for name in figure_names(PLANS[wildcards.dataset])]
+    return [out(f"figures/{name}.png") for name in figure_names(PLANS[wildcards.dataset].dataset)]
 
 
 def in_snakemakes_report(path, caption, section, title):

@@ -12,13 +12,15 @@ from clustory.analysis.arguments import check_whole
 from clustory.analysis.numerics.mapped import scratch_in
 from clustory.cli.terminal import INTERRUPTED, Progress, say
 from clustory.errors import ERROR_PREFIX, UserError, explain
+from clustory.figures.catalogue import figure_names
 from clustory.forks import in_forks
-from clustory.library.lazy import Analysis, claiming, compute_all
+from clustory.library.lazy import Analysis, compute_all
 from clustory.library.preload import load_presentation
 from clustory.logs import start_log
 from clustory.machine import usable_cores
 from clustory.pipeline.documents import closing_lines
 from clustory.pipeline.folder import Folder
+from clustory.pipeline.outputs import published
 from clustory.pipeline.plan import Plan
 from clustory.reading.formats import format_of
 from clustory.reading.problems import naming_the_file
@@ -65,7 +67,7 @@ def analyse_file(file: str, assignments: list[str], cores: int | None, verbose: 
     log_file, progress = folder.path / "logs/analyse.log", Progress(sys.stderr)
     try:
         with (
-            claiming(folder, analysis, analysis.plan.name),
+            folder.claim(plan, published(plan, figure_names(plan.dataset), name)),
             scratch_in(folder.path / "made_from/.scratch"),
         ):
             start_log(log_file, logging.StreamHandler() if verbose else _ShowProgress(progress))

@@ -64,9 +64,9 @@ class Entry:
         return reading, caution
 
 
-def figures_for(dataset: Dataset) -> list[Entry]:
+def figure_names(dataset: Dataset) -> list[str]:
     """The figures that a dataset with these settings gets."""
-    return [entry for entry in FIGURES.values() if entry.drawn_if(dataset) and not entry.on_request]
+    return [name for name, x in FIGURES.items() if x.drawn_if(dataset) and not x.on_request]
 
 
 @cache

@@ -1,8 +1,7 @@
 """One dataset's records, each computed when first used, by the calls that the scripts make."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import takewhile
@@ -20,13 +19,9 @@ from clustory.analysis.hierarchy.modules import find_modules
 from clustory.analysis.hierarchy.variable_tree import cluster_variables
 from clustory.analysis.maps import MapInputs, make_map
 from clustory.analysis.prepare.quality_metrics import measure_quality
-from clustory.errors import writing
-from clustory.figures.catalogue import figures_for
 from clustory.figures.view import View
 from clustory.pipeline import feasibility
-from clustory.pipeline.folder import Folder
 from clustory.pipeline.new_rows import place_new_rows
-from clustory.pipeline.outputs import published
 from clustory.pipeline.plan import Plan
 from clustory.pipeline.stages import assessment, data, partitions, structure
 from clustory.records.answers import Clusterings, KSearch, Partition
@@ -370,18 +365,3 @@ def compute_all(analysis: Analysis, before: str | None = None) -> dict[str, Any]
             log.info("%d of %d steps: %s", *step, extra={"is_step": True})
         records[name] = getattr(analysis, name)
     return records
-
-
-def figure_names(a: Analysis) -> list[str]:
-    """The figures that the dataset gets."""
-    return [entry.name for entry in figures_for(a.settings)]
-
-
-@contextmanager
-def claiming(folder: Folder, a: Analysis, name: str) -> Iterator[None]:
-    """Keep other runs out of the dataset `name`'s folder, and set its earlier results aside."""
-    with writing(), folder.lock():
-        folder.open(a.plan, stale=folder.traces())
-        folder.note("analyse", {"output": published(a.plan, figure_names(a), name)})
-        yield
-        folder.drop_replaced()

@@ -1,69 +1,27 @@
 """An analysis's tables by name, and writing all its files as the workflow does."""
 
 import logging
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
+from clustory.figures.catalogue import figure_names
 from clustory.figures.drawing import draw_figures
 from clustory.files import write_file, write_json
-from clustory.library.lazy import STAGES, Analysis, compute_all, figure_names
-from clustory.pipeline import outcome_tables, tables
+from clustory.library.lazy import STAGES, Analysis, compute_all
+from clustory.pipeline import tables
 from clustory.pipeline.csv_files import write_csv
 from clustory.pipeline.documents import provenance_json, verdict_json
-from clustory.pipeline.label_tables import label_summary, mislabelled
 from clustory.pipeline.labelled import Labelled, labelled_sheet, labelled_table
 from clustory.pipeline.model_file import model_bytes
 from clustory.pipeline.numbering import hold_contrasts, hold_settings, hold_subset
 from clustory.pipeline.outputs import figure_paths, named_workbook, table_names
+from clustory.pipeline.table_index import COLUMNS_OF
 from clustory.pipeline.tables import Columns
 from clustory.report.page import report_page
 from clustory.report.summary import as_text
 from clustory.report.workbook import workbook_of
 
 log = logging.getLogger("clustory")
-
-Record = TypeVar("Record")
-
-
-TABLES: dict[str, Callable[[Analysis], Columns]] = {
-    "matrix": lambda a: tables.matrix(a.prepared),
-    "quality": lambda a: tables.quality(a.quality),
-    "pca_variance": lambda a: tables.pca_variance(a.pca),
-    "pca_loadings": lambda a: tables.pca_loadings(a.prepared, a.pca),
-    "pca_scores": lambda a: tables.pca_scores(a.prepared, a.pca),
-    "variable_clusters": lambda a: tables.variable_clusters(a.prepared, a.variable_tree, a.modules),
-    "module_scores": lambda a: tables.module_scores(a.prepared, a.modules),
-    "k_search": lambda a: tables.k_search(a.k_search),
-    "kmeans": lambda a: tables.kmeans(a.kmeans),
-    "kmeans_restarts": lambda a: tables.kmeans_restarts(a.kmeans),
-    "clusters": lambda a: tables.clusters(a.prepared, a.clusterings),
-    "levels": lambda a: tables.levels(a.prepared, a.candidates),
-    "borders": lambda a: tables.borders(a.borders),
-    "stability": lambda a: tables.stability(a.selected, a.stability),
-    "profiles": lambda a: tables.profiles(a.clusterings, a.description),
-    "rules": lambda a: tables.rules(a.clusterings, a.rules),
-    "cluster_summary": lambda a: tables.cluster_summary(a.prepared, a.clusterings, a.description),
-    "associations": lambda a: tables.associations(a.associations, a.quality_links),
-    "permanova": lambda a: tables.permanova(a.permanova or a.test_distances()),
-    "agreement": lambda a: tables.agreement(a.agreement),
-    "observations": lambda a: tables.observations(
-        a.prepared, a.clusterings, a.description, a.stability, a.maps, a.own_maps
-    ),
-    "label_summary": lambda a: label_summary(a.clusterings, _made(a.judgement)),
-    "mislabelled": lambda a: mislabelled(a.prepared, a.clusterings, _made(a.judgement)),
-    "contributions": lambda a: tables.contributions(_made(a.contributions)),
-    "contrasts": lambda a: outcome_tables.contrasts(_made(a.contrasts)),
-    "outcomes": lambda a: outcome_tables.outcomes(a.clusterings, _made(a.outcomes)),
-    "survival": lambda a: outcome_tables.survival(a.clusterings, _made(a.survival)),
-    "assigned": lambda a: tables.assigned(a.clusterings, _made(a.assigned)),
-}
-
-
-def _made(record: Record | None) -> Record:
-    assert record is not None
-    return record
 
 
 def table_of(a: Analysis, name: str) -> Columns | Labelled:
@@ -74,7 +32,9 @@ def table_of(a: Analysis, name: str) -> Columns | Labelled:
         return tables.map_points(a.prepared, next(each for each in a.maps if each.name == name))
     if name.startswith("tree_"):
         return tables.merges(next(each for each in a.trees if name == f"tree_{each.linkage}"))
-    return TABLES[name](a)
+    if name == "permanova":
+        return tables.permanova(a.permanova or a.test_distances())
+    return COLUMNS_OF[name](a.view)
 
 
 def write_all(a: Analysis, folder: Path, name: str, processes: int = 1) -> None:
@@ -87,7 +47,7 @@ def write_all(a: Analysis, folder: Path, name: str, processes: int = 1) -> None:
     hold_contrasts(folder, a.prepared, a.selected, own.contrasts)
     steps = len(STAGES) + 1
     log.info("%d of %d steps: Write the files", steps, steps, extra={"is_step": True})
-    figures = [folder / path for path in figure_paths(a.plan, figure_names(a))]
+    figures = [folder / path for path in figure_paths(a.plan, figure_names(own))]
     draw_figures(a.view, figures, processes, partial(_write_tables, a, folder, name))
     pictures = [file for file in figures if file.suffix == ".png"]
     write_file(folder / "findings.txt", as_text(a.view))

@@ -11,9 +11,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from clustory.analysis.arguments import check_kind, check_one_of, check_whole
-from clustory.figures.catalogue import ON_REQUEST
+from clustory.figures.catalogue import ON_REQUEST, figure_names
 from clustory.figures.drawing import draw
-from clustory.library.lazy import Analysis, claiming, figure_names
+from clustory.library.lazy import Analysis
 from clustory.library.publishing import table_of, write_all
 from clustory.library.snapshot import snapshot
 from clustory.machine import one_blas_thread, usable_cores
@@ -151,7 +151,7 @@ class Results:
     @one_blas_thread()
     def figure(self, name: str) -> Figure:
         """Any of figures/, by its name without a suffix. Each call draws a new one to restyle."""
-        check_one_of("the figure's name", name, figure_names(self._analysis) + ON_REQUEST)
+        check_one_of("the figure's name", name, figure_names(self._analysis.settings) + ON_REQUEST)
         return draw(name, self._analysis.view)
 
     @one_blas_thread()
@@ -162,9 +162,9 @@ class Results:
         """
         place, analysis = Folder(Path(folder).expanduser()), self._analysis
         name = place.path.resolve().name
-        written = published(analysis.plan, figure_names(analysis), name)
+        written = published(analysis.plan, figure_names(analysis.settings), name)
         place.check_free_for(analysis.plan, only=written)
-        with claiming(place, analysis, name):
+        with place.claim(analysis.plan, written):
             write_all(analysis, place.path, name)
 
     @one_blas_thread()

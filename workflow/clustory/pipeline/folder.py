@@ -4,13 +4,13 @@ import errno
 import fcntl
 import json
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from clustory.errors import UserError, listed
+from clustory.errors import UserError, listed, writing
 from clustory.files import checksum, digest, remove, write_json
 from clustory.pipeline import format_1, index_file
 from clustory.pipeline.plan import Plan
@@ -101,6 +101,15 @@ class Folder:
             "project": self._project(),
         }
         write_json(self.path / "made_from/folder.json", about)
+
+    @contextmanager
+    def claim(self, plan: Plan, outputs: list[str]) -> Iterator[None]:
+        """While one process writes these, keep other runs out and earlier results aside."""
+        with writing(), self.lock():
+            self.open(plan, stale=self.traces())
+            self.note("analyse", {"output": outputs})
+            yield
+            self.drop_replaced()
 
     def drop_replaced(self) -> None:
         """Once there is a report again, outdated/ keeps only what nothing has replaced."""

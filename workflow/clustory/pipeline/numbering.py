@@ -15,7 +15,7 @@ from clustory.analysis.assessment.successors import Members, sample_members, suc
 from clustory.errors import UserError
 from clustory.files import write_file
 from clustory.pipeline.folder import read_note
-from clustory.pipeline.plan import Selection
+from clustory.pipeline.parameters import Selection
 from clustory.records.answers import Clusterings
 from clustory.records.base import Ints
 from clustory.records.prepared import Prepared

@@ -212,15 +212,10 @@ def observations(
     }
 
 
-def profiles(clusterings: Clusterings, description: Description) -> Columns:
-    """Each cluster against the other observations, in every variable of the file."""
-    return leading_profiles(clusterings, description, None)
-
-
-def leading_profiles(
-    clusterings: Clusterings, description: Description, most: int | None
+def profiles(
+    clusterings: Clusterings, description: Description, most: int | None = None
 ) -> Columns:
-    """Each cluster's variables, or only its `most` telling, the most telling first."""
+    """Each cluster against the rest in every variable, or its `most` telling, in that order."""
     found = description.profiles
     markers = found.markers[:, :most]
     measures = ["mean", "auc", "mean_elsewhere", "cohens_d", "median", "median_elsewhere"]

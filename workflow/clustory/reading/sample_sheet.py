@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from clustory.errors import UserError, listed, nearest
-from clustory.reading.columns.annotations import as_annotation, lookalike_levels
+from clustory.reading.columns.annotations import as_annotation
 from clustory.reading.columns.ids import is_counter, is_row_names, short_forms
 from clustory.reading.columns.names import folded
 from clustory.reading.columns.privacy import private_names, without_contacts
@@ -80,7 +80,7 @@ def join_sample_sheet(
     notes += _notes_on_unmatched([ids[row] for row in rows[found[rows] < 0]], unused)
     private = private_names(joined)
     notes += _read_as_text([column for column in others if column.name not in private])
-    return joined, notes + lookalike_levels(joined)
+    return joined, notes
 
 
 def ids_and_columns(source: Source) -> tuple[set[str], list[str]]:

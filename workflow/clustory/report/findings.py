@@ -129,11 +129,11 @@ def _clusters(results: View, clusters: list[Cluster]) -> str:
         return _users_choice(results)
     if chosen.k == 1:
         return f"The recommended partition ({chosen.title}) leaves all observations together."
+    sentence = f"The recommended division has {chosen.k:,} clusters ({chosen.title})."
     if _only_sets(verdict) or verdict.verdict == "too few observations":
-        return f"The recommended division has {chosen.k:,} clusters ({chosen.title})."
+        return sentence
     if verdict.verdict == "no clear gaps":
         return f"Divided anyway, they make these {chosen.k:,} slices ({chosen.title})."
-    sentence = f"The recommended division has {chosen.k:,} clusters ({chosen.title})."
     return f"{sentence} {border_sentences(results.borders, clusters)}".strip()
 
 

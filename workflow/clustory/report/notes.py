@@ -25,15 +25,7 @@ def all_notes(results: View) -> list[Note]:
         for record in each if isinstance(each, list) else [each]:
             notes += getattr(record, "notes", [])
     notes += _notes_on_maps(results)
-    return list({note.text: note for note in notes if not _is_settled(note, results)}.values())
-
-
-def _is_settled(note: Note, results: View) -> bool:
-    """Whether it warns of levels spelt in several ways, in outcomes, which are read as one."""
-    found = results.annotations
-    names = [*found.outcomes, *([found.follow_up.event.split(" = ")[0]] if found.follow_up else [])]
-    endings = tuple(f" in {name}" for name in names)
-    return bool(note.items) and all(" / " in each and each.endswith(endings) for each in note.items)
+    return list({note.text: note for note in notes}.values())
 
 
 def _note_on(choice: Choice) -> Note:

@@ -2,9 +2,10 @@
 
 import io
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from xlsxwriter import Workbook
 
 from clustory.errors import listed
 from clustory.figures.view import View
-from clustory.pipeline import label_tables, outcome_tables, tables
+from clustory.pipeline import outcome_tables, tables
 from clustory.pipeline.labelled import Formatted
+from clustory.pipeline.table_index import COLUMNS_OF
 from clustory.pipeline.tables import Columns
 from clustory.report.clusters import describe_clusters
 from clustory.report.findings import findings
@@ -26,136 +28,74 @@ VARIABLES_PER_CLUSTER = 50
 COMPONENTS = 5
 ITEMS_PER_NOTE = 200
 CREATED = datetime(2000, 1, 1)  # so that the same results give the same bytes
+OF_LABELS = ("label_summary", "mislabelled")
+# What each sheet holds, by the name of its CSV file.
+SHEETS = {
+    "cluster_summary": "Each described cluster.",
+    "labelled": "Your own rows, with their clusters.",
+    "clusters": "Each observation's described cluster, then its cluster in each partition.",
+    "levels": "Each observation's cluster at each nested level, the coarsest first.",
+    "observations": "How well each observation fits its cluster, and how truly each map places it.",
+    "quality": "Each observation's total, number detected and share missing, as the file has them.",
+    "profiles": f"Up to {VARIABLES_PER_CLUSTER} telling variables per cluster. The CSV has all.",
+    "rules": "A short rule for each cluster, in your own columns and units.",
+    "borders": "What lies between each two neighbouring clusters: a gap, an overlap or none.",
+    "stability": "How reliably each cluster comes back: stable from 0.75, shaky under 0.6.",
+    "agreement": "Partitions and annotations, pair by pair.",
+    "associations": "Annotations against partitions and components.",
+    "k_search": "The fit of k-means for each k that was tried.",
+    "variable_clusters": "Each analysed variable's module.",
+    "pca_variance": "The variance of each {axis}.",
+    "pca_loadings": f"Each variable's {{loading}} up to {COMPONENTS} {{axis}}s. The CSV has all.",
+    "outcomes": "Each outcome's rate or mean in each cluster, with its 95% interval.",
+    "survival": "Each cluster's Kaplan-Meier estimates, and the log-rank test of all.",
+    "contrasts": f"Up to {VARIABLES_PER_CLUSTER} telling variables per pair. The CSV has all.",
+    "label_summary": "How well each of your labels holds together.",
+    "mislabelled": "The observations that lie among those of another label.",
+    "contributions": "Each table's share of the variance, and its own agreement with the clusters.",
+    "permanova": "How much of the squared distances each annotation accounts for on its own.",
+    "assigned": "The new observations' clusters.",
+}
 
 
-def sheets_of(results: View, labelled: Columns) -> dict[str, tuple[str, Columns]]:
-    """By the name of its CSV file: what each table holds, and its columns."""
-    prepared, chosen, described = results.prepared, results.clusterings, results.description
-    loadings = dict(list(tables.pca_loadings(prepared, results.pca).items())[: COMPONENTS + 1])
-    sheets = {
-        "cluster_summary": (
-            "Each described cluster.",
-            tables.cluster_summary(prepared, chosen, described),
-        ),
-        "labelled": ("Your own rows, with their clusters.", labelled),
-        "clusters": (
-            "Each observation's described cluster, then its cluster in each partition.",
-            tables.clusters(prepared, chosen),
-        ),
-        "levels": (
-            "Each observation's cluster at each nested level, the coarsest first.",
-            tables.levels(prepared, chosen),
-        ),
-        "observations": (
-            "How well each observation fits its cluster, and how truly each map places it.",
-            tables.observations(
-                prepared, chosen, described, results.stability, results.maps, results.own_maps
-            ),
-        ),
-        "quality": (
-            "Each observation's total, number detected and share missing, as the file has them.",
-            tables.quality(results.quality),
-        ),
-        "profiles": (
-            f"Up to {VARIABLES_PER_CLUSTER} telling variables per cluster. The CSV has all.",
-            tables.leading_profiles(chosen, described, VARIABLES_PER_CLUSTER),
-        ),
-        "rules": (
-            "A short rule for each cluster, in your own columns and units.",
-            tables.rules(chosen, results.rules),
-        ),
-        "borders": (
-            "What lies between each two neighbouring clusters: a gap, an overlap or none.",
-            tables.borders(results.borders),
-        ),
-        "stability": (
-            "How reliably each cluster comes back: stable from 0.75, shaky under 0.6.",
-            tables.stability(chosen, results.stability),
-        ),
-        "agreement": (
-            "Partitions and annotations, pair by pair.",
-            tables.agreement(results.agreement),
-        ),
-        "associations": (
-            "Annotations against partitions and components.",
-            tables.associations(results.associations, results.quality_links),
-        ),
-        "k_search": (
-            "The fit of k-means for each k that was tried.",
-            tables.k_search(results.k_search),
-        ),
-        "variable_clusters": (
-            "Each analysed variable's module.",
-            tables.variable_clusters(prepared, results.variable_tree, results.modules),
-        ),
-        "pca_variance": ("The variance of each component.", tables.pca_variance(results.pca)),
-        "pca_loadings": (
-            f"Each variable's weight in up to {COMPONENTS} components. The CSV has all.",
-            loadings,
-        ),
-    }
-    if results.outcomes:
-        about = "Each outcome's rate or mean in each cluster, with its 95% interval."
-        sheets["outcomes"] = (about, outcome_tables.outcomes(chosen, results.outcomes))
-    if results.survival:
-        about = "Each cluster's Kaplan-Meier estimates, and the log-rank test of all."
-        sheets["survival"] = (about, outcome_tables.survival(chosen, results.survival))
-    if results.contrasts:
-        about = f"Up to {VARIABLES_PER_CLUSTER} telling variables per pair. The CSV has all."
-        pairs = outcome_tables.contrasts(results.contrasts, VARIABLES_PER_CLUSTER)
-        sheets["contrasts"] = (about, pairs)
-    if results.judgement and chosen.annotation:
-        sheets["label_summary"] = (
-            "How well each of your labels holds together.",
-            label_tables.label_summary(chosen, results.judgement),
-        )
-        sheets["mislabelled"] = (
-            "The observations that lie among those of another label.",
-            label_tables.mislabelled(prepared, chosen, results.judgement),
-        )
-    if results.pca.has_correlations:
-        noun = results.pca.noun
-        about = f"Each variable's correlation with up to {COMPONENTS} principal {noun}s."
-        sheets["pca_loadings"] = (about, loadings)
-        sheets["pca_variance"] = (f"The variance of each {noun}.", sheets["pca_variance"][1])
-    if results.contributions:
-        about = (
-            "Each table's share of the variance, and how well it alone agrees with the clusters."
-        )
-        sheets["contributions"] = (about, tables.contributions(results.contributions))
-    if results.permanova:
-        about = "How much of the squared distances each annotation accounts for on its own."
-        sheets["permanova"] = (about, tables.permanova(results.permanova))
-    if results.assigned:
-        sheets["assigned"] = (
-            "The new observations' clusters.",
-            dict(
-                list(tables.assigned(chosen, results.assigned).items())[
-                    : COMPONENTS + 3 + chosen.is_named
-                ]
-            ),
-        )
-    return sheets
+def sheets_of(results: View, labelled: Columns) -> Iterator[tuple[str, Columns]]:
+    """Those of `SHEETS` that the dataset has, each cut to what people read."""
+    named = results.clusterings
+    is_judged = results.judgement and named.annotation
+    widths = {"pca_loadings": COMPONENTS + 1, "assigned": COMPONENTS + 3 + named.is_named}
+    for name in SHEETS:
+        # A table that has the name of a record is there if the record is.
+        if getattr(results, name, True) is None or (name in OF_LABELS and not is_judged):
+            continue
+        if name == "labelled":
+            yield name, labelled
+        elif name == "profiles":
+            yield name, tables.profiles(named, results.description, VARIABLES_PER_CLUSTER)
+        elif name == "contrasts" and results.contrasts:
+            yield name, outcome_tables.contrasts(results.contrasts, VARIABLES_PER_CLUSTER)
+        else:
+            yield name, dict(islice(COLUMNS_OF[name](results).items(), widths.get(name)))
 
 
 def workbook_of(name: str, results: View, labelled: Columns) -> bytes:
     """The content of results.xlsx. `labelled` is the sheet of the user's own rows."""
-    sheets, file = sheets_of(results, labelled), io.BytesIO()
+    sheets, file, pca = dict(sheets_of(results, labelled)), io.BytesIO(), results.pca
+    words = {
+        "axis": pca.noun,
+        "loading": "correlation with" if pca.has_correlations else "weight in",
+    }
     with Workbook(file, {"constant_memory": True}) as book:
         book.set_properties({"title": f"clustory: {name}", "created": CREATED})
         summary = _summary(name, results) | {
-            f"Sheet “{key}”": about for key, (about, _) in sheets.items()
+            f"Sheet “{key}”": SHEETS[key].format(**words) for key in sheets
         }
         _add_sheet(
             book, "summary", {"about": list(summary), "finding": list(summary.values())}, prose=True
         )
-        for key, (_, columns) in sheets.items():
+        for key, columns in sheets.items():
             if (rows := len(next(iter(columns.values())))) > MAX_ROWS_OF.get(key, MAX_ROWS):
-                columns = {
-                    "note": [
-                        f"This table has {rows:,} rows. Open tables/{key}.csv, beside this file."
-                    ]
-                }
+                text = f"This table has {rows:,} rows. Open tables/{key}.csv, beside this file."
+                columns = {"note": [text]}
             _add_sheet(book, key, columns)
         notes = all_notes(results)
         columns = {
@@ -173,17 +113,10 @@ def _summary(name: str, results: View) -> dict[str, str]:
         "Dataset": name,
         "Verdict": results.verdict.verdict,
         "Meaning": found.verdict,
-        "Outcomes": found.outcomes,
-        "Clusters": found.clusters,
+        **found.topics,
         "Why these": "" if results.clusterings.used else results.clusterings.recommendation.reason,
-        "Your labels": found.labels,
-        "Tables": found.tables,
-        "Basis": found.basis,
-        "Data": found.data,
-        "Trust": found.trust,
         "Quality": found.quality,
         "Annotations": " ".join([found.annotations, *results.associations.batch_effects]).strip(),
-        "New observations": found.assigned,
     }
     return {about: text for about, text in lines.items() if text}
 

@@ -32,7 +32,7 @@ from clustory.analysis.prepare.blocks import prepare_tables
 from clustory.analysis.space import analysed_points, search_points
 from clustory.analysis.verdict.borders import find_borders
 from clustory.analysis.verdict.tested_matrix import tested_space
-from clustory.pipeline.plan import Resampling, Shard
+from clustory.pipeline.parameters import Resampling, Shard
 from clustory.reading.missing_codes import codes_for_missing
 from clustory.reading.template import template_of
 from clustory.records.answers import Clusterings

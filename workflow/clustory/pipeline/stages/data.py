@@ -13,8 +13,9 @@ from clustory.analysis.prepare.blocks import prepare_tables
 from clustory.analysis.row_filter import by_id, keep_subset
 from clustory.errors import UserError, listed
 from clustory.files import checksum
-from clustory.pipeline.plan import Purpose, Selection
+from clustory.pipeline.parameters import Purpose, Selection
 from clustory.reading import read_table
+from clustory.reading.columns.annotations import lookalike_levels
 from clustory.reading.distances import read_distances
 from clustory.reading.embedding import read_embedding
 from clustory.reading.formats.grid import arrow_threads
@@ -138,7 +139,8 @@ def annotations(
 ) -> Annotations:
     """The prepared rows' annotations, with the outcomes among them."""
     found = gather_annotations(table, prepared.rows, sample_sheet, labels)
-    return read_outcomes(found, outcomes, survival, labels)
+    found = read_outcomes(found, outcomes, survival, labels)
+    return replace(found, notes=found.notes + lookalike_levels(table.categorical + found.columns))
 
 
 def _all_annotations(

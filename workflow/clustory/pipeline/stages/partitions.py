@@ -23,7 +23,7 @@ from clustory.analysis.verdict.measured_only import judge_measured
 from clustory.analysis.verdict.tested_matrix import judge_distances, tested_space
 from clustory.errors import UserError
 from clustory.limits import MATCHING_RESTARTS, MAX_MATCHED_K
-from clustory.pipeline.plan import MethodRun, Shard, Sizes
+from clustory.pipeline.parameters import MethodRun, Shard, Sizes
 from clustory.records.answers import Clusterings, KSearch, KTrial, Partition
 from clustory.records.base import Floats
 from clustory.records.data import Annotations, Table

@@ -12,7 +12,7 @@ from clustory.analysis.numerics.pairwise import check_directions
 from clustory.analysis.prepare.pcoa import distances_among
 from clustory.analysis.space import analysed_points
 from clustory.limits import MAX_DISTANCE_ROWS, tsne_neighbours
-from clustory.pipeline.plan import Distance
+from clustory.pipeline.parameters import Distance
 from clustory.records.base import Note
 from clustory.records.data import Table
 from clustory.records.prepared import Prepared

@@ -6,7 +6,7 @@ from clustory.errors import UserError, listed
 from clustory.reading.cells import answers
 from clustory.reading.cells.limits import measure
 from clustory.reading.columns import roles, strays
-from clustory.reading.columns.annotations import as_annotation, as_category, lookalike_levels
+from clustory.reading.columns.annotations import as_annotation, as_category
 from clustory.reading.columns.ids import checked_ids, detect_id
 from clustory.reading.columns.wishes import wishes_of
 from clustory.reading.layout.frame import Column, Frame
@@ -76,7 +76,7 @@ def table_of_rows(
     skipped = [f"row {line}" for line in frame.caption_lines]
     notes += noted("read", f"Took {counted(len(skipped), 'row')} as part of the header", skipped)
     notes += roles.left_out(every) + strays.removed_signs(measured)
-    notes += found.notes + lookalike_levels(categorical + annotations)
+    notes += found.notes
     notes += strays.numbers_with_units(guessed)
     notes += strays.numbers_as_codes([c for c in guessed if c.name not in declared])
     return Table(

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from clustory.reading.cells import answers
 from clustory.reading.cells.limits import measure
 from clustory.reading.columns import blocks, roles, sums
-from clustory.reading.columns.annotations import as_annotation, as_category, lookalike_levels
+from clustory.reading.columns.annotations import as_annotation, as_category
 from clustory.reading.columns.ids import HEADER, checked_ids, without_people
 from clustory.reading.columns.labels import genome_places
 from clustory.reading.columns.names import Names, distinct_names, folded, tidy
@@ -95,7 +95,7 @@ def table_of_columns(frame: Frame, settings: Reading, like: Template | None) -> 
         how_read=frame.how_read
         | {"Observations": "columns", "Variable names": label.name if label else "row numbers"},
         roles=final,
-        notes=notes + lookalike_levels(categorical + annotations),
+        notes=notes,
         numbered=not frame.has_header,
         choices=choices,
         low_fills=found.low_fills,
