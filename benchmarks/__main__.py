@@ -11,6 +11,7 @@ from benchmarks import (
     batches,
     guards,
     labelled,
+    landmarks,
     maps,
     memory,
     numerics,
@@ -32,6 +33,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "accuracy": lambda _folder: accuracy.against_peers(tables(), arguments.seed),
     "ablation": lambda _folder: ablation.switch_each_off(tables(), arguments.seed),
     "guards": lambda _folder: guards.switch_each_off(tables(), arguments.seed),
+    "landmarks": lambda _folder: landmarks.against_exact(tables()),
 }
 
 parser = argparse.ArgumentParser("benchmarks", description="Prints Markdown tables.")
@@ -39,17 +41,14 @@ parser.add_argument(
     "parts",
     nargs="*",
     metavar="PART",
-    help=f"any of {', '.join(PARTS)}; after the last four, folders of tables",
+    help=f"any of {', '.join(PARTS)}; after the last five, folders of tables",
 )
 parser.add_argument("--folder", type=Path, help="keep the tables and runs here")
 parser.add_argument("--seed", type=int, default=0, help="for accuracy: the seed and row order")
 arguments: argparse.Namespace = parser.parse_args()
 sources: list[Path] = [Path(part) for part in arguments.parts if part not in PARTS]
 for source in sources:
-    if (
-        not {"batches", "accuracy", "ablation", "guards"} & {*arguments.parts}
-        or not source.is_dir()
-    ):
+    if not {*list(PARTS)[-5:]} & {*arguments.parts} or not source.is_dir():
         parser.error(f"{source} is neither a part nor, after one that takes them, a folder")
 
 
