@@ -9,6 +9,7 @@ from benchmarks import (
     accuracy,
     atlas,
     batches,
+    features,
     guards,
     labelled,
     landmarks,
@@ -24,6 +25,9 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "cells": whole_runs.against_the_plain_script,
     "small": whole_runs.a_small_table,
     "million": whole_runs.a_million_rows,
+    "features": lambda folder: features.time_each(
+        folder, arguments.features, arguments.doors, arguments.rows
+    ),
     "tsne": maps.tsne_against_peers,
     "kmeans": partitions.kmeans_against_scikit_learn,
     "numerics": numerics.against_libraries,
@@ -45,6 +49,9 @@ parser.add_argument(
 )
 parser.add_argument("--folder", type=Path, help="keep the tables and runs here")
 parser.add_argument("--seed", type=int, default=0, help="for accuracy: the seed and row order")
+for option, names in ("--features", features.FEATURES), ("--doors", features.DOORS):
+    parser.add_argument(option, nargs="+", choices=names, default=[*names], help="for features")
+parser.add_argument("--rows", type=int, default=2000, help="for features: the smaller size")
 arguments: argparse.Namespace = parser.parse_args()
 sources: list[Path] = [Path(part) for part in arguments.parts if part not in PARTS]
 for source in sources:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import openTSNE
 from scipy.sparse import csr_array
 
 from benchmarks.inputs import fashion
@@ -33,6 +32,8 @@ def _divergence(similarities: csr_array, layout: Floats) -> float:
 
 
 def tsne_against_peers(_folder: Path) -> None:
+    import openTSNE
+
     _ours(fashion(11_000), CORES)  # compiles the kernels
     lines = []
     for rows in (15_604, 60_000):
