@@ -125,3 +125,24 @@ def test_trees_need_no_fastcluster(blobs, monkeypatch, linkage):
     points = blobs(80, 4, 3)[0]
     expected = hierarchy.linkage(points, linkage)
     np.testing.assert_allclose(build_tree(points, linkage).merges, expected)
+
+
+def test_forks_compile_a_kernel_once_and_say_so_once(tmp_path):
+    script = """
+from clustory.analysis.numerics.sparse import column_summary
+from clustory.forks import in_forks
+import numpy as np
+
+def count_compilations():
+    column_summary(np.zeros((1, 6)), 1)
+    return len(column_summary.stats.cache_misses)
+
+with in_forks([count_compilations] * 2, processes=2) as counts:
+    pass
+print(sum(counts))
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    for expected in 1, 0:
+        command = [sys.executable, "-c", script]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+        assert int(done.stdout) == done.stderr.count("Compiling") == expected

@@ -16,7 +16,7 @@ from clustory.figures.catalogue import figure_names
 from clustory.forks import in_forks
 from clustory.library.lazy import Analysis, compute_all
 from clustory.library.preload import load_presentation
-from clustory.logs import start_log
+from clustory.logs import COMPILING, start_log
 from clustory.machine import usable_cores
 from clustory.pipeline.documents import closing_lines
 from clustory.pipeline.folder import Folder
@@ -44,6 +44,8 @@ class _ShowProgress(logging.Handler):
         if hasattr(record, "is_step"):
             self._step = record.getMessage()
             self._progress.show(self._step)
+        elif record.msg == COMPILING:
+            self._progress.keep(COMPILING)
         else:
             self._progress.show(f"{self._step} ({record.getMessage()})")
 

@@ -18,6 +18,7 @@ from typing import Any, TextIO
 from platformdirs import user_cache_path
 
 from clustory.cli.terminal import Progress, say
+from clustory.logs import COMPILING
 from clustory.runner import handlers
 from clustory.settings import Dataset
 from clustory.settings.loader import ASSIGNMENT, TOP_LEVEL, merged, parse_assignments, read_config
@@ -186,7 +187,9 @@ def _showing_progress(log: Path, terminal: TextIO) -> Iterator[None]:
     def follow() -> None:
         with log.open(encoding="utf-8", errors="replace") as lines:
             while not finished.wait(0.2):
-                if news := list(filter(PROGRESS.fullmatch, lines.read().splitlines())):
+                if COMPILING in (text := lines.read()):
+                    progress.keep(COMPILING)
+                if news := list(filter(PROGRESS.fullmatch, text.splitlines())):
                     progress.show(news[-1])
 
     follower = threading.Thread(target=follow, daemon=True)

@@ -28,6 +28,11 @@ class Progress:
             self._next_line = 2 + 1.5 * seconds
             print(line, file=self._stream, flush=True)
 
+    def keep(self, text: str) -> None:
+        """Say something on a line that stays."""
+        self.end()
+        say(text, self._stream)
+
     def end(self) -> None:
         """Make room for what follows."""
         if self._rewrites:

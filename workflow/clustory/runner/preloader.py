@@ -27,6 +27,7 @@ from types import ModuleType
 
 from threadpoolctl import ThreadpoolController
 
+import clustory.logs  # noqa: F401  # before any fork, so that one alone announces compiling
 from clustory.machine import ONE_LIBRARY_THREAD
 
 ADDRESS = "CLUSTORY_PRELOADED"  # the environment variable that holds the socket's path

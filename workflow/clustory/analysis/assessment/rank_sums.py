@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustory.analysis.assessment.marker_values import Entries
-from clustory.analysis.numerics.compiled import kernel
+from clustory.analysis.numerics.compiled import kernel, subroutine
 from clustory.records.base import Floats, Ints
 
 
@@ -60,8 +60,9 @@ def _add_up(
         changed, read = transformed[part], as_read[part]
         zeros, mean, centre = count - len(value), value.sum() / count, changed.sum() / count
         squares, second, third = zeros * centre**2, zeros * mean**2, -zeros * mean**3
-        nonzero, negative, total, total_as_read = by_cluster[v, :4]
-        rank_sum, deviation, median, median_elsewhere = by_cluster[v, 4:]
+        sums = by_cluster[v]
+        nonzero, negative, total, total_as_read = sums[0], sums[1], sums[2], sums[3]
+        rank_sum, deviation, median, median_elsewhere = sums[4], sums[5], sums[6], sums[7]
         tie_end, rank, distinct = 0, 0.0, 0
         for i in range(len(value)):
             if i == tie_end:
@@ -79,14 +80,18 @@ def _add_up(
             squares += (changed[i] - centre) ** 2
             second += (value[i] - mean) ** 2
             third += (value[i] - mean) ** 3
-        rank_sum += (known[v] - nonzero) * (negative.sum() + (zeros + 1) / 2)
-        deviation -= (known[v] - nonzero) * centre
-        by_variable[:, v] = squares, third * np.sqrt(count) / second**1.5, float(distinct)
-        if (2 * nonzero >= np.maximum(known[v], 1)).any():  # else every median is zero
+        zero_rank, has_median = negative.sum() + (zeros + 1) / 2, False
+        for c in range(len(nonzero)):
+            rank_sum[c] += (known[v, c] - nonzero[c]) * zero_rank
+            deviation[c] -= (known[v, c] - nonzero[c]) * centre
+            has_median |= 2 * nonzero[c] >= max(known[v, c], 1.0)
+        by_variable[0, v], by_variable[2, v] = squares, distinct
+        by_variable[1, v] = third * np.sqrt(count) / second**1.5
+        if has_median:  # else every median is zero
             _medians(cluster, value, known[v], nonzero, negative, median, median_elsewhere)
 
 
-@kernel
+@subroutine
 def _medians(
     cluster: Ints,
     value: Floats,
@@ -97,7 +102,9 @@ def _medians(
     elsewhere: Floats,
 ) -> None:
     """Add each cluster's median to `inside`, and that of all other rows to `elsewhere`."""
-    ends, places = (np.cumsum(nonzero) - nonzero).astype(np.int64), np.empty(len(value), np.int64)
+    ends, places = np.zeros(len(known), np.int64), np.empty(len(value), np.int64)
+    for c in range(1, len(known)):
+        ends[c] = ends[c - 1] + int(nonzero[c - 1])
     for i in range(len(value)):
         places[ends[cluster[i]]] = i
         ends[cluster[i]] += 1
@@ -115,7 +122,7 @@ def _medians(
                 elsewhere[c] += value[entry] / 2
 
 
-@kernel
+@subroutine
 def _middle_entry(known: float, nonzero: float, negative: float, upper: int) -> int:
     """Which of the sorted non-zeros is the lower or upper middle value; -1 if a zero is."""
     rank, zeros = (known - 1 + upper) // 2, known - nonzero

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import fft
 
-from clustory.analysis.numerics.compiled import kernel
+from clustory.analysis.numerics.compiled import kernel, subroutine
 from clustory.records.base import Floats
 
 SPACING = 0.35  # in map units; 0.5 costs 2% of the KL divergence
@@ -82,13 +82,13 @@ def _extent(points: Floats) -> tuple[float, float, float, float]:
     return left, bottom, right, top
 
 
-@kernel
+@subroutine
 def _spline(t: float) -> tuple[float, float, float, float]:
     u = 1 - t
     return u * u * u / 6, 2 / 3 - t * t * (1 - t / 2), 2 / 3 - u * u * (1 - u / 2), t * t * t / 6
 
 
-@kernel
+@subroutine
 def _spline_slope(t: float) -> tuple[float, float, float, float]:
     u = 1 - t
     return -u * u / 2, t * (1.5 * t - 2), u * (2 - 1.5 * u), t * t / 2

@@ -1,22 +1,33 @@
 """How every numba kernel is compiled: once, cached on disk, and free of the GIL."""
 
 import atexit
+import fcntl
+import gc
 import shutil
 import tempfile
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from clustory.logs import announce_compiling
+
+MAX_WAIT_SECONDS = 20  # for another process, which may have been suspended
+OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,  # none is passed to another as a value
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},  # sums may vectorise; inf stays inf
+}
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """The cache is beside the code, or the user's own, or else lasts as long as the process."""
-    compile_lazily = numba.njit(
-        cache=True,
-        nogil=True,
-        error_model="numpy",
-        fastmath={"reassoc", "contract", "nsz", "arcp"},  # sums may vectorise; inf stays inf
-    )
+    compile_lazily = numba.njit(cache=True, nogil=True, **OPTIONS)
     try:
         compiled: Callable[..., Any] = compile_lazily(function)
     except RuntimeError:  # numba found no folder to write in; umap-learn's kernels need one too
@@ -24,4 +35,46 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
         vars(numba.config)["CACHE_DIR"] = folder
         compiled = compile_lazily(function)
+    if isinstance(compiled, numba.core.dispatcher.Dispatcher):  # unless NUMBA_DISABLE_JIT is set
+        lock = Path(f"{compiled.stats.cache_path}/{function.__module__}.{function.__name__}.lock")
+        vars(compiled)["compile"] = _taking_turns(lock)(compiled.compile)
     return compiled
+
+
+def subroutine(function: Callable[..., Any]) -> Any:
+    """A function that only kernels call. With no way in from Python, it compiles sooner."""
+    return register_jitable(**OPTIONS)(function)
+
+
+@contextmanager
+def _taking_turns(lock: Path) -> Iterator[None]:
+    """Wait while another process compiles this kernel, which is then found in the cache."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # some file systems have no locks
+            file, end = stack.enter_context(lock.open("a")), time.monotonic() + MAX_WAIT_SECONDS
+            while time.monotonic() < end:
+                with suppress(BlockingIOError):
+                    fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                time.sleep(0.01)
+        yield
+
+
+class _Compiling(event.Listener):
+    """Hears only of what the cache lacks. Collecting garbage would take a tenth of that time."""
+
+    _paused: object = None  # the details of the event that stopped the collector
+
+    def on_start(self, started: event.Event) -> None:
+        if str(started.data["dispatcher"].py_func.__module__).startswith("clustory."):
+            announce_compiling()
+            if gc.isenabled():
+                self._paused = started.data
+                gc.disable()
+
+    def on_end(self, ended: event.Event) -> None:
+        if ended.data is self._paused:
+            gc.enable()
+
+
+event.register("numba:compile", _Compiling())

@@ -100,5 +100,6 @@ def _mean_differences(some: Floats, columns: Floats, numbers: int) -> Floats:
                 if difference > 0:
                     sums[row, other] += 1.0 if is_code else difference
                 shared[other] += difference >= 0  # not if it is NaN
-        sums[row] /= shared
+        for other in range(len(shared)):
+            sums[row, other] /= shared[other]
     return sums

@@ -5,7 +5,7 @@ scikit-learn's search takes about three times as long in 50 columns, and leaves 
 
 import numpy as np
 
-from clustory.analysis.numerics.compiled import kernel
+from clustory.analysis.numerics.compiled import kernel, subroutine
 from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.analysis.numerics.screening import screen
 from clustory.records.base import Floats, Ints
@@ -42,7 +42,7 @@ def read_only(values: Floats) -> Floats:
     return view
 
 
-@kernel
+@subroutine
 def _at_least(values: Floats, count: int) -> float:
     """A threshold with `count` values, or a few more, at or under it; found by bisection."""
     low, high = np.inf, -np.inf
@@ -144,7 +144,7 @@ def merge_nearest(
                 limit = np.float32(best[last] * factor + 1e-30)
 
 
-@kernel
+@subroutine
 def _insert(found: Ints, best: Floats, held: int, row: int, squared: float) -> None:
     """Put `row` among the first `held` neighbours, which are sorted by distance and then by row."""
     place = held

@@ -103,7 +103,15 @@ def cut_rows(
         columns, values = indices[start:end], data[start:end]
         for i in range(len(columns)):
             counts[np.uintp(columns[i])] += values[i] != 0
-        places[:, at] = np.searchsorted(columns, edges)
+        place = 0
+        for edge in range(len(edges)):
+            high = len(columns)
+            while place < high:  # np.searchsorted takes longer to compile than all else here
+                middle = (place + high) // 2
+                place, high = (
+                    (middle + 1, high) if columns[middle] < edges[edge] else (place, middle)
+                )
+            places[edge, at] = place
     return places, counts
 
 

@@ -113,15 +113,19 @@ def agreements(some: Sequence[Ints], others: Sequence[Ints]) -> Floats:
     return np.divide(_shared_pairs(a, b) - expected, room, np.ones(room.shape), where=room > 0)
 
 
-@kernel
 def _shared_pairs(some: Ints, others: Ints) -> Floats:
     """Some by others: how many pairs of rows both labelings put together."""
+    sizes = (each.max(axis=1).astype(np.int64) + 1 for each in (some, others))
+    return np.asarray(_count_pairs(some, others, *sizes))
+
+
+@kernel
+def _count_pairs(some: Ints, others: Ints, heights: Ints, widths: Ints) -> Floats:
     found = np.zeros((len(some), len(others)))
-    widths = [labels.max() + 1 for labels in others]
-    for i, a in enumerate(some):
-        height = a.max() + 1
-        for j, b in enumerate(others):
-            counts, pairs = np.zeros((height, widths[j]), np.int32), 0
+    for i in range(len(some)):
+        for j in range(len(others)):
+            a, b = some[i], others[j]
+            counts, pairs = np.zeros((heights[i], widths[j]), np.int32), 0
             for row in range(len(a)):
                 pairs += counts[a[row], b[row]]
                 counts[a[row], b[row]] += 1

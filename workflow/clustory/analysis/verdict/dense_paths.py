@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtr
 
-from clustory.analysis.numerics.compiled import kernel
+from clustory.analysis.numerics.compiled import kernel, subroutine
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.records.base import Floats, Ints
 
@@ -68,7 +68,7 @@ def spanning_tree(points: Floats) -> tuple[Ints, Floats]:
     return parents, lengths
 
 
-@kernel
+@subroutine
 def _peak_of(peaks: Ints, row: int) -> int:
     while peaks[row] != row:
         peaks[row] = peaks[peaks[row]]
@@ -76,7 +76,7 @@ def _peak_of(peaks: Ints, row: int) -> int:
     return row
 
 
-@kernel
+@subroutine
 def _rows_within(points: Floats, distances: Floats, row: int, radius: float) -> int:
     for count in range(distances.shape[1]):
         if distances[row, count] >= radius:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import cdist
 
-from clustory.analysis.numerics.compiled import kernel
+from clustory.analysis.numerics.compiled import kernel, subroutine
 from clustory.analysis.numerics.labels import nearest_centres
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.records.base import Flags, Floats, Ints
@@ -43,7 +43,7 @@ class Valley:
     right: Ints
 
 
-@kernel
+@subroutine
 def _rise(sums: Floats, start: int, place: float, margin: float) -> tuple[float, int]:
     """The best score of the rows from `start` on, seen from `place`, and how many rows gave it.
 
@@ -71,7 +71,7 @@ def _rise(sums: Floats, start: int, place: float, margin: float) -> tuple[float,
     return best, best_count
 
 
-@kernel
+@subroutine
 def _running_sums(positions: Floats, local: Floats) -> Floats:
     sums = np.zeros((3, len(positions) + 1))
     for i, position in enumerate(positions):
