@@ -6,12 +6,12 @@ than the fit. A test holds the two to the same BIC.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.special import softmax
 
+from clustory.analysis.kmeans import quick_kmeans
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.parallel import blocks, in_threads, sample_rows
 from clustory.records.base import Floats, Ints
@@ -53,23 +53,24 @@ class Fit:
 def fit_mixtures(components: Floats, ks: Sequence[int], seed: int, threads: int = 1) -> list[Fit]:
     """The best fit at each k, and any other of some weight, with the best of all first.
 
-    They start from cuts of a tree, which one row changes less than it does a random start. Only the
-    whitened components show groups that differ in the small ones. The seed draws a sample of rows.
+    They start from cuts of a tree, which one row changes less than it does a random start. Only
+    whitened components show groups that differ in the small ones. k-means on those is tried too,
+    since it can find what a tree misses, but has no weight.
     """
     count = np.clip(len(components) // ROWS_PER_COMPONENT, 2, MAX_COMPONENTS)
     scores = components[:, :count] / (components[:, 0].std() or 1)
     fitted = scores[sample_rows(len(scores), MAX_FITTED_ROWS, seed)]
-    trees = ward(fitted), ward(fitted / np.sqrt(fitted.var(axis=0) + 1e-12))
-    runs = list(product(ks, trees, (True, False)))
-
-    def fit(run: tuple[int, Floats, bool]) -> tuple[Mixture, float]:
-        k, tree, tied = run
-        return fit_mixture(fitted, fcluster(tree, k, "maxclust"), tied)
-
-    fits = in_threads(fit, runs, threads)
+    whitened = fitted / np.sqrt(fitted.var(axis=0) + 1e-12)
+    trees = ward(fitted), ward(whitened)
+    starts = [(k, fcluster(tree, k, "maxclust")) for k in ks for tree in trees]
+    runs = [(k, start, tied) for k, start in starts for tied in (True, False)]
+    weighed = len(runs)
+    runs += [(k, quick_kmeans(whitened, k, seed, improve=False)[0], True) for k in ks]
+    fits = in_threads(lambda run: fit_mixture(fitted, *run[1:]), runs, threads)
     bics, kept = np.array([bic for _, bic in fits]), list[Fit]()
     # Chance moves a difference in BIC by about the root of the number of rows (Vuong 1989).
-    weights = softmax(-bics / np.sqrt(len(fitted))) if fits else bics
+    weights = np.zeros(len(runs))
+    weights[:weighed] = softmax(-bics[:weighed] / np.sqrt(len(fitted))) if ks else 0
     for place in bics.round(6).argsort(kind="stable"):
         k, mixture = runs[place][0], fits[place][0]
         if weights[place] >= MIN_WEIGHT or k not in [each.k for each in kept]:
