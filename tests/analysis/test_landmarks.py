@@ -74,6 +74,13 @@ def test_groups_of_a_few_rows_in_a_variable_of_their_own_are_kept_apart():
     assert list(group[square[:20].argmin(axis=1)]) == list(group[:20])
 
 
+def test_a_few_far_rows_do_not_upset_the_shares_of_the_variance():
+    present = np.tile([1.0, 1, 0, 0, 1], (6000, 1))
+    present[:3] = [0, 0, 1, 1, 1]
+    pca = leading_axes(prepare(as_table(present), distance="jaccard"), 2)
+    assert pca.proportion == pytest.approx([1])
+
+
 def test_a_removal_holds_for_the_points_the_distances_and_new_rows():
     rng, day = np.random.default_rng(0), np.arange(ROWS) // 400
     values = rng.normal(size=(ROWS, 4)) + 3 * np.eye(4)[day]

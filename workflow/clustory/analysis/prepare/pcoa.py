@@ -191,9 +191,9 @@ def _with_landmarks(
     found = Coordinates(
         points, eigenvalues, landmarks, ranges, _mean_squares(square), 0, None, True
     )
-    placed, gaps, unknown = _project(rows, found, steps, threads)
-    # Half the mean squared distance is the variance on all axes, the negative ones included.
-    variance = np.mean(square[:RANDOM_LANDMARKS, :RANDOM_LANDMARKS] ** 2) / 2
+    placed, gaps, lengths, unknown = _project(rows, found, steps, threads)
+    # The variance on all axes, of which the negative ones count as among the landmarks.
+    variance = lengths.mean() - np.square(placed.mean(axis=0)).sum()
     variance *= eigenvalues[eigenvalues > 0].sum() / eigenvalues.sum()
     left_out = max(0.0, variance - placed.var(axis=0).sum())
     slopes = None if design is None else batch_effects.take_out(placed, design)
@@ -245,17 +245,18 @@ def place(
         return np.where(directions.any(axis=1, keepdims=True), directions, np.nan)
     rows = _rows_to_compare(rows, absent, table, np.arange(len(rows)), steps) / found.ranges
     shifts = None if design is None or found.slopes is None else design @ found.slopes
-    placed, gaps, _ = _project(rows, found, steps, 1, shifts)
+    placed, gaps = _project(rows, found, steps, 1, shifts)[:2]
     placed[gaps > found.reach] = np.nan
     return placed
 
 
 def _project(
     rows: Floats, found: Coordinates, steps: Preparation, threads: int, shifts: Floats | None = None
-) -> tuple[Floats, Floats, Flags]:
+) -> tuple[Floats, Floats, Floats, Flags]:
     """The compared `rows` on the axes of `found`, less their `shifts`.
 
-    Also each one's distance from the nearest old row, and whether any distance was unknown.
+    Also each one's distance from the nearest old row, its squared distance from their centre, and
+    whether any distance was unknown.
     """
     positive = found.eigenvalues[: found.points.shape[1]]
     # An axis that is small beside the negative ones would magnify a new row's misfit, so on such
@@ -263,7 +264,7 @@ def _project(
     # Landmarks keep only large axes, and would each gather a clump.
     trust = 1 if found.of_landmarks else positive / (positive - min(0, found.eigenvalues[-1]))
     old = np.array(found.rows, float, order="F")  # or each block would copy them
-    placed, gaps = np.empty((len(rows), len(positive))), np.empty(len(rows))
+    placed, (gaps, lengths) = np.empty((len(rows), len(positive))), np.empty((2, len(rows)))
     unknown = np.empty(len(rows), bool)
 
     def fill(some: slice) -> None:
@@ -276,9 +277,10 @@ def _project(
         anchors = found.points[apart.argmin(axis=1)]
         placed[some] = anchors + trust * (projected - anchors)
         gaps[some], unknown[some] = apart.min(axis=1), absent.any(axis=1)
+        lengths[some] = found.mean_squares.mean() / 2 - products.mean(axis=1)
 
     in_threads(fill, blocks(len(rows), dissimilarities.BLOCK_ROWS), threads, "distances")
-    return placed, gaps, unknown
+    return placed, gaps, lengths, unknown
 
 
 def on_leading_axes(steps: Preparation, count: int) -> Preparation:
