@@ -58,12 +58,14 @@ class Electorate:
 
     def _tally_known(self, centred: Floats, skip_self: bool = False) -> Floats:
         (old, labels), known, new = self._by_variable, ~np.isnan(centred), np.nan_to_num(centred)
-        squares = (new**2).sum(axis=1, keepdims=True) - 2 * new @ old.T + known @ (old**2).T
+        # One product gives the squared distances, but for each row's own squared length.
+        squares = np.hstack([-2 * new, known]) @ np.hstack([old, old**2]).T
         if skip_self:
             np.fill_diagonal(squares, np.inf)
         count = min(VOTERS, len(old) - skip_self)
         near = np.argpartition(squares, count - 1, axis=1)[:, :count]
-        return self._tally(labels[near], np.sqrt(np.take_along_axis(squares, near, 1).clip(0)))
+        squares = np.take_along_axis(squares, near, 1) + (new**2).sum(axis=1, keepdims=True)
+        return self._tally(labels[near], np.sqrt(squares.clip(0)))
 
     def _tally(self, labels: Ints, distances: Floats) -> Floats:
         """A vote falls to 0 for the furthest (Dudani 1976), so none outvotes a few from afar."""

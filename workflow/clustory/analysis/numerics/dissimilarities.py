@@ -49,10 +49,11 @@ def _sums_of_minima(some: Floats, columns: Floats) -> Floats:
     """Many times faster than `cdist`, since most amounts are 0 and are skipped."""
     sums = np.zeros((len(some), columns.shape[1]))
     for row in range(len(some)):
-        for column in np.flatnonzero(some[row]):
+        for column in range(len(columns)):
             value = some[row, column]
-            for other in range(columns.shape[1]):
-                sums[row, other] += min(value, columns[column, other])
+            if value != 0:
+                for other in range(columns.shape[1]):
+                    sums[row, other] += min(value, columns[column, other])
     return sums
 
 
