@@ -19,7 +19,8 @@ KNOT_PENALTY = 0.15
 BEND = (0.25, 0.45)  # the smoothness of the coarsest path from which a bend counts, and fully
 # A curve's smoothness, if the path leaves none of a line's squared scatter, and if it leaves all.
 MIN_SMOOTHNESS = (0.1, 0.4)
-MIN_IN_CHAIN, MIN_ROWS_FOR_CHAIN = 0.78, 20
+# The shares of the rows in one chain from which a bend counts, and counts fully, and of a curve.
+CHAIN_BEND, MIN_IN_CHAIN, MIN_ROWS_FOR_CHAIN = (0.55, 0.7), 0.76, 20
 MAX_LEAP = 1.8  # times the longest step that evenly scattered rows are expected to have
 
 
@@ -104,7 +105,8 @@ def shape_of(scores: Floats) -> Shape:
         return Shape(bend, False)
     steps = _backbone(points)
     # Too few rows make no smooth path, but on a curve most are in one chain.
-    is_chain = len(points) >= MIN_ROWS_FOR_CHAIN and len(steps) + 1 > MIN_IN_CHAIN * len(points)
+    chain = (len(steps) + 1) / len(points) * (len(points) >= MIN_ROWS_FOR_CHAIN)
+    bend = max(bend, float(np.interp(chain, CHAIN_BEND, [0, 1])))
     is_smooth = ((left < 1) & (smoothness > np.interp(left, [0, 1], MIN_SMOOTHNESS))).any()
     leaps = steps[2:-2].max(initial=0) > MAX_LEAP * np.log(len(steps)) * steps.mean()
-    return Shape(bend, bool((is_chain or is_smooth) and not leaps))
+    return Shape(bend, bool((chain > MIN_IN_CHAIN or is_smooth) and not leaps))
