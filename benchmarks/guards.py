@@ -35,7 +35,7 @@ GUARDS: dict[str, AbstractContextManager[Any]] = {
     "The split": patch.object(gap_groups, "MAX_SPLIT_ROWS", 0),
     "The test for overlap": patch.object(grading, "overlap_tests", lambda *_: {}),
     "Smooth curves": patch.object(curves, "MIN_SMOOTHNESS", (2, 2)),
-    "Chains": patch.object(curves, "MIN_IN_CHAIN", 1),
+    "Chains": patch.object(curves, "MIN_ROWS_FOR_CHAIN", np.inf),
     "Leaps": patch.object(curves, "MAX_LEAP", np.inf),
     "The margin for bends": patch.object(valleys, "MARGIN", 0),
     "The least depth": patch.object(valleys, "MIN_RATIO", 1),
