@@ -283,3 +283,15 @@ def test_one_row_fewer_moves_p_little(rng):
 def test_twelve_tight_conditions_are_groups_and_said_to_be_sets(rng):
     verdict = verdict_of(blobs(rng, rng.normal(0, 3.5, (12, 200)), 4)[0])
     assert verdict.verdict == "distinct groups" and "12 tight sets" in verdict.explanation
+
+
+def test_rare_types_among_many_are_each_found_once(rng):
+    types = np.repeat(np.arange(15), [2500] * 12 + [60, 45, 30])
+    values = rng.normal(size=(len(types), 20)) + 7 * np.eye(20)[types]
+    groups = verdict_of(values).groups
+    assert groups.max() == 15 and np.mean(groups[-135:] == types[-135:] + 1) > 0.97
+
+
+def test_copies_of_an_outlier_are_no_rare_group(rng):
+    values = np.vstack([rng.normal(size=(3000, 5)), np.full((12, 5), 9.0)])
+    assert verdict_of(values).groups is None

@@ -9,12 +9,12 @@ from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.partitions.sample import stratified_rows
 from clustory.analysis.verdict.curves import shape_of
 from clustory.analysis.verdict.dense_paths import find_dense_paths, watershed
+from clustory.analysis.verdict.rare_groups import find_rare_groups
 from clustory.analysis.verdict.splits import MAX_SPLIT_ROWS, find_splits
 from clustory.analysis.verdict.tested_rows import (
     MAX_TESTED_VARIABLES,
     TESTED_COMPONENTS,
     Tested,
-    choose_tested,
     component_scores,
 )
 from clustory.analysis.verdict.valleys import MAX_TREE_ROWS, Valley, find_valleys
@@ -22,14 +22,13 @@ from clustory.records.associations import LEVEL
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.verdict import Evidence
 
+ACROSS_A_GAP = "Position across the likeliest gap (SD)"
 MIN_ROWS_TO_TEST = 8  # two groups of four, the smallest usual experiment
 TESTS = 2  # the Bonferroni factor of the three tests, which seldom err on the same kind of table
 # For gaps within groups, and round rare ones. The clusters must respect each, so it is strict.
 FURTHER_LEVEL = 1e-4
 # A large table's rows take their group from a subsample, which is safe across a gap.
 MAX_COMPARISONS, MIN_KEPT, MIN_KEPT_OF_GROUP = 300_000_000, 1500, 25
-# Rare groups are sought among the rows that lie furthest from a few reference rows.
-REFERENCE_ROWS, FAR_ROWS, MAX_RARE_GROUPS, BALL_ROWS, BALL_GROWTH = 100, 200, 5, 200, 8
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ def _straight_gap(scores: Floats, bend: float, rated: bool, further: bool) -> Ga
     if not valleys:
         return Gap()
     best = valleys[0]
-    evidence = _evidence(best.positions, best.cut, "Position across the likeliest gap (SD)")
+    evidence = _evidence(best.positions, best.cut, ACROSS_A_GAP)
     clear = [valley for valley in valleys if TESTS * valley.p <= level]
     if not clear:
         return Gap(TESTS * best.p, evidence=evidence)
@@ -162,39 +161,6 @@ def _extend(tested: Tested, labels: Ints, threads: int) -> Ints:
     return labels[kept][nearest(tested.points, marked, 1, threads)[0][:, 0]]
 
 
-def _around(points: Floats, centre: int, rated: bool) -> tuple[Gap, Ints] | None:
-    """A gap all round this row, in ever larger balls, and the rows within it."""
-    squared = np.einsum("ij,ij->i", points, points) - 2 * points @ points[centre]
-    order, size = squared.argsort(), BALL_ROWS
-    while size < len(points) / 2:
-        ball = order[:size]
-        tested = choose_tested(points[ball[:: size // BALL_ROWS]], 0)
-        gap = _clearest_gap(tested.sample, rated, further=True)
-        labels, ps = _cut_up(tested.sample, gap, rated)
-        labels = labels[nearest(points[ball], tested.points[tested.rows], 1)[0][:, 0]]
-        if labels[0] not in labels[-size // 10 :]:  # else it goes on beyond the ball's edge
-            p = float(np.delete(ps[labels[0]], labels[0]).max())
-            return Gap(p, None, np.full(2, p), gap.evidence), ball[labels == labels[0]]
-        size *= BALL_GROWTH
-    return None
-
-
-def _rare_groups(tested: Tested, rated: bool, threads: int) -> list[tuple[Gap, Ints]]:
-    """Tight knots among the outermost of all rows, which a sample or Ward's slices would miss."""
-    points = tested.points
-    remote = nearest(points, points[tested.rows[:REFERENCE_ROWS]], 3, threads)[1][:, -1]
-    found = []
-    for _ in range(MAX_RARE_GROUPS):
-        far = np.argpartition(-remote, FAR_ROWS)[:FAR_ROWS]
-        reach = nearest(points[far], points[far], 5, skip_self=True)[1][:, -1]
-        group = _around(points, far[(reach / (remote[far] + 1e-300)).argmin()], rated)
-        if group is None:
-            break
-        found.append(group)
-        remote[group[1]] = 0
-    return found
-
-
 def divide(tested: Tested, rated: bool = False, threads: int = 1) -> Division:
     """Every row's group. `rated` says that most variables are ratings."""
     first = _clearest_gap(tested.sample, rated, further=False, threads=threads)
@@ -204,11 +170,12 @@ def divide(tested: Tested, rated: bool = False, threads: int = 1) -> Division:
     if labels.any():
         tested = _stretch(tested, labels)
         groups = _extend(tested, labels, threads)
-    for gap, rows in _rare_groups(tested, rated, threads) if len(labels) > MAX_TREE_ROWS else []:
-        sizes = np.bincount(groups)
-        if 2 * len(rows) < sizes[group := int(np.bincount(groups[rows]).argmax())]:  # else known
-            groups[rows], ps = len(ps), _part(ps, group, gap.ps)
-            p, evidence = (gap.p, gap.evidence) if gap.p < p else (p, evidence)
+    is_large = len(labels) > MAX_TREE_ROWS
+    for valley, rows in find_rare_groups(tested, groups, FURTHER_LEVEL) if is_large else []:
+        host = int(np.bincount(groups[rows]).argmax())
+        groups[rows], ps = len(ps), _part(ps, host, np.full(2, valley.p))
+        if valley.p < p:
+            p, evidence = valley.p, _evidence(valley.positions, valley.cut, ACROSS_A_GAP)
     if p <= LEVEL and not np.ptp(groups):  # only the jitter parted the rows
         p = 1.0
     numbered = by_size(groups)
