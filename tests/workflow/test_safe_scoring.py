@@ -112,6 +112,6 @@ def test_confidence_is_the_share_that_are_right(tmp_path):
     placed = clustory.assign(tmp_path / "model", table.mask(gaps)[600:].assign(confidence="mine"))
     assert list(placed)[-4:] == ["confidence (original)", "cluster", "cluster_name", "confidence"]
     placed = placed.assign(is_right=placed.cluster_name == truth[600:]).dropna(subset="cluster")
-    bands = placed.groupby(pd.cut(placed.confidence, [0, 0.6, 0.8, 0.95, 1]))
+    bands = placed.groupby(pd.cut(placed.confidence, [0, 0.6, 0.8, 0.95, 1]), observed=True)
     assert bands.size().min() > 100
     assert np.allclose(bands.is_right.mean(), bands.confidence.mean(), atol=0.1)

@@ -60,7 +60,7 @@ def _place_of(problem: ErrorDetails) -> Keys:
     if problem["type"] == "extra_forbidden":
         return keys
     known = set(_all_keys(Settings))
-    is_named = [False, keys[0] == "datasets", False, keys[2:3] == ("tables",)]
+    is_named = [False, keys[:1] == ("datasets",), False, keys[2:3] == ("tables",)]
     return tuple(k for i, k in enumerate(keys) if k in known or any(is_named[i : i + 1]))
 
 
