@@ -14,10 +14,11 @@ from scipy.spatial.distance import squareform
 from clustory.analysis.hierarchy import tree_from_distances
 from clustory.analysis.numerics.matrices import take
 from clustory.analysis.numerics.neighbours import nearest
-from clustory.analysis.numerics.pairwise import of_subset, pairwise
+from clustory.analysis.numerics.pairwise import pairwise
 from clustory.analysis.numerics.parallel import in_threads
 from clustory.analysis.partitions.sample import stratified_rows
 from clustory.analysis.space import candidate_points
+from clustory.analysis.verdict.tested_rows import column_order
 from clustory.records.answers import Clusterings
 from clustory.records.assessment import Resample, Stability
 from clustory.records.base import Flags, Floats, Ints, Note
@@ -26,13 +27,14 @@ from clustory.records.structure import Pca, Tree
 
 SMALL_ROWS = 1000
 RANDOM_ROWS, MAX_ADDED_ROWS, MIN_MEMBERS = 2000, 500, 20
-SCALE_NEIGHBOUR, DECAY = 15, 4  # rows as far apart as that neighbour have an affinity of e^-4
+SCALE_NEIGHBOUR, DECAY = 10, 4  # rows as far apart as that neighbour have an affinity of e^-4
 MAX_STEPPED_VALUES, COUNTED_ROWS = 7, 300
 # Offsets from a cluster's centre are multiplied by this. A quarter or more of a slice then crosses
 # its border, and 7% of a Gaussian that is 6 standard deviations from the next.
 STRETCH = 2
 RIDGE = 1e-3  # of the variance in each direction
 STAND_INS = 5
+SPACING_NEIGHBOUR = 2  # so that a clear group of three keeps its own scale
 PAIRED_ROWS, MIN_PAIRED_MEMBERS = 150, 3  # of the consensus matrices
 
 
@@ -86,7 +88,11 @@ def run_resamples(
     if not numbers:
         return []
     count, selected = len(pool.rows), clusterings.selected.name
-    dissimilarities = _local_dissimilarities(pool.points[pool.rows], threads)
+    points = pool.points[pool.rows]
+    # In few dimensions chance makes clumps, which would come back if the drawn rows stayed put.
+    spacing = nearest(points, points, SPACING_NEIGHBOUR, threads, skip_self=True)[1][:, -1:]
+    spacing /= points.shape[1]
+    column_ranks = np.argsort(column_order(points))
     partitions = clusterings.with_levels(clusterings.partitions)
     labels = {each.name: each.labels[pool.rows] for each in partitions}
     paired, levels = _paired_rows(pool, clusterings), _level_names(clusterings)
@@ -95,9 +101,13 @@ def run_resamples(
     tested = {name: _tested_clusters(each) for name, each in labels.items()}
 
     def run(number: int) -> Resample:
-        drawn = np.unique(np.random.default_rng([seed, number]).integers(count, size=count))
+        rng = np.random.default_rng([seed, number])
+        drawn = np.unique(rng.integers(count, size=count))
         drawn = drawn if len(drawn) > 1 else np.arange(count)
-        tree = tree_from_distances(of_subset(dissimilarities, count, drawn), "average", "affinity")
+        moved = (
+            points[drawn] + spacing[drawn] * rng.normal(size=points[drawn].shape)[:, column_ranks]
+        )
+        tree = tree_from_distances(_local_dissimilarities(moved), "average", "affinity")
         is_drawn, jaccard, matches = np.bincount(drawn, minlength=count) > 0, {}, {}
         for partition in partitions:
             name = partition.name
@@ -139,9 +149,9 @@ def _tested_clusters(labels: Ints) -> Ints:
     return np.flatnonzero(np.bincount(labels)[1:] > 1) + 1
 
 
-def _local_dissimilarities(points: Floats, threads: int) -> Floats:
+def _local_dissimilarities(points: Floats) -> Floats:
     """Minus the Gaussian affinities on each row's own scale (Zelnik-Manor and Perona 2004)."""
-    distances = pairwise(points, "euclidean", threads=threads)
+    distances = pairwise(points, "euclidean")
     # Single precision hides the last bits, which would decide ties.
     distances = (distances / (distances.max() or 1)).astype(np.float32)
     square = squareform(distances)

@@ -66,7 +66,8 @@ def _describe_stability(methods: Methods, results: View) -> None:
             f"Each {noun}'s stability is its mean Jaccard similarity over"
             f" {counted(results.stability.resamples, 'bootstrap resample')}"
             f" {methods.cite(STABILITY)} to the better of two matches: a branch of an"
-            " average-linkage tree on locally scaled affinities, or the left-out observations that"
+            " average-linkage tree on locally scaled affinities, after each observation is jittered"
+            " by its distance to its neighbours, or the left-out observations that"
             f" linear discriminants assign to it when every {noun}'s spread is doubled."
         )
 
