@@ -127,7 +127,7 @@ def test_trees_need_no_fastcluster(blobs, monkeypatch, linkage):
     np.testing.assert_allclose(build_tree(points, linkage).merges, expected)
 
 
-def test_forks_compile_a_kernel_once_and_say_so_once(tmp_path):
+def test_forks_say_once_that_they_compile_and_a_later_run_does_not(tmp_path):
     script = """
 from clustory.analysis.numerics.sparse import column_summary
 from clustory.forks import in_forks
@@ -139,7 +139,7 @@ def count_compilations():
 
 with in_forks([count_compilations] * 2, processes=2) as counts:
     pass
-print(sum(counts))
+print(max(counts))
 """
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     for expected in 1, 0:

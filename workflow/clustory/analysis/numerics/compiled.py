@@ -1,14 +1,10 @@
 """How every numba kernel is compiled: once, cached on disk, and free of the GIL."""
 
 import atexit
-import fcntl
 import gc
 import shutil
 import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -17,7 +13,6 @@ from numba.extending import register_jitable
 
 from clustory.logs import announce_compiling
 
-MAX_WAIT_SECONDS = 20  # for another process, which may have been suspended
 OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "no_cfunc_wrapper": True,  # none is passed to another as a value
@@ -35,29 +30,12 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
         vars(numba.config)["CACHE_DIR"] = folder
         compiled = compile_lazily(function)
-    if isinstance(compiled, numba.core.dispatcher.Dispatcher):  # unless NUMBA_DISABLE_JIT is set
-        lock = Path(f"{compiled.stats.cache_path}/{function.__module__}.{function.__name__}.lock")
-        vars(compiled)["compile"] = _taking_turns(lock)(compiled.compile)
     return compiled
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
     """A function that only kernels call. With no way in from Python, it compiles sooner."""
     return register_jitable(**OPTIONS)(function)
-
-
-@contextmanager
-def _taking_turns(lock: Path) -> Iterator[None]:
-    """Wait while another process compiles this kernel, which is then found in the cache."""
-    with ExitStack() as stack:
-        with suppress(OSError):  # some file systems have no locks
-            file, end = stack.enter_context(lock.open("a")), time.monotonic() + MAX_WAIT_SECONDS
-            while time.monotonic() < end:
-                with suppress(BlockingIOError):
-                    fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                time.sleep(0.01)
-        yield
 
 
 class _Compiling(event.Listener):

@@ -21,6 +21,7 @@ sexes: [m, f, w, male, female, man, woman, men, women, männlich, weiblich, homm
   feminino, 男, 女]
 
 # Common given names and surnames, without accents, and without those that are mostly words or places.
+# A language model wrote this list.
 names: >-
   aaron abdul abigail adam ada adrian agnes agnieszka agus ahmad ahmed aisha akira alan albert alberto alejandro
   aleksandra alessandro alex alexander alexandra alexandre alexei ali alice alicia amanda amelia amina amir amit amy
