@@ -107,7 +107,7 @@ rule workbook:
         observations=table("observations"),
     log:
         log("workbook"),
-    priority: 3
+    priority: 1
     group:
         "report"
     conda:

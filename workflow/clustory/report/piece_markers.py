@@ -7,6 +7,7 @@ import numpy as np
 from clustory.analysis.assessment import markers
 from clustory.analysis.assessment.marker_values import MarkerValues
 from clustory.analysis.numerics.labels import sums_of
+from clustory.analysis.numerics.matrices import take
 from clustory.analysis.numerics.parallel import blocks, sample_rows
 from clustory.figures.view import View
 from clustory.records.assessment import MIN_TELLING
@@ -78,8 +79,8 @@ def _in_turn(first: list[int], rankings: Ints | list[Ints], most: int) -> Ints:
 def _screen(prepared: Prepared, values: MarkerValues, pieces: Ints, clusters: Floats) -> Ints:
     """For each cluster, the analysed variables by how many SDs its mean is from the whole's."""
     rows = sample_rows(len(pieces), MAX_SCREENED_VALUES // len(prepared.variables))
-    matrix = prepared.matrix[rows]
-    matrix -= matrix.mean(axis=0)
+    matrix = take(prepared.matrix, rows)
+    matrix = matrix - matrix.mean(axis=0)
     sums = sums_of(matrix, pieces[rows] + 1)
     spread = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
     shifts = clusters[:, : len(sums)] @ sums / np.where(spread > 0, spread, 1)

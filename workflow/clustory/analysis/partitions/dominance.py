@@ -3,7 +3,7 @@
 import numpy as np
 
 from clustory.analysis.numerics.labels import centres_of, sizes_of
-from clustory.analysis.numerics.matrices import variances
+from clustory.analysis.numerics.matrices import take, variances
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.prepared import Prepared
 from clustory.records.verdict import Verdict
@@ -53,7 +53,9 @@ def dominance_warnings(prepared: Prepared, labels: Ints, verdict: Verdict) -> li
     advice = "If it is an outcome or a label, list it under `annotations`."
     if not made and (fit >= EXACT_FIT).sum() == 1:
         name = names[fit.argmax()]
-        if len(np.unique(prepared.matrix[:, starts[fit.argmax()]])) <= len(np.unique(labels)):
+        if len(np.unique(take(prepared.matrix, columns=starts[[fit.argmax()]]))) <= len(
+            np.unique(labels)
+        ):
             return [Note("warning", f"The clusters follow “{name}” exactly. {advice}", [name])]
     return [
         Note("warning", f"“{name}” alone makes {' and '.join(what)}. {advice}", [name])
