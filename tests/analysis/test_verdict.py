@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_iris, make_circles
+from sklearn.datasets import load_iris, make_circles, make_s_curve
 from sklearn.metrics import adjusted_rand_score
 
 import clustory
@@ -295,3 +295,8 @@ def test_rare_types_among_many_are_each_found_once(rng):
 def test_copies_of_an_outlier_are_no_rare_group(rng):
     values = np.vstack([rng.normal(size=(3000, 5)), np.full((12, 5), 9.0)])
     assert verdict_of(values).groups is None
+
+
+def test_the_end_of_a_long_curve_is_no_rare_group():
+    curves = (make_s_curve(2000, noise=0.05, random_state=seed)[0][:, [0, 2]] for seed in range(4))
+    assert all(verdict_of(curve).groups is None for curve in curves)

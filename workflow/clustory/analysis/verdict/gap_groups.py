@@ -25,7 +25,7 @@ from clustory.records.verdict import Evidence
 ACROSS_A_GAP = "Position across the likeliest gap (SD)"
 MIN_ROWS_TO_TEST = 8  # two groups of four, the smallest usual experiment
 TESTS = 2  # the Bonferroni factor of the three tests, which seldom err on the same kind of table
-# For gaps within groups, and round rare ones. The clusters must respect each, so it is strict.
+# For gaps within groups. The clusters must respect each, so it is strict.
 FURTHER_LEVEL = 1e-4
 # A large table's rows take their group from a subsample, which is safe across a gap.
 MAX_COMPARISONS, MIN_KEPT, MIN_KEPT_OF_GROUP = 300_000_000, 1500, 25
@@ -171,7 +171,7 @@ def divide(tested: Tested, rated: bool = False, threads: int = 1) -> Division:
         tested = _stretch(tested, labels)
         groups = _extend(tested, labels, threads)
     is_large = len(labels) > MAX_TREE_ROWS
-    for valley, rows in find_rare_groups(tested, groups, FURTHER_LEVEL) if is_large else []:
+    for valley, rows in find_rare_groups(tested, groups) if is_large else []:
         host = int(np.bincount(groups[rows]).argmax())
         groups[rows], ps = len(ps), _part(ps, host, np.full(2, valley.p))
         if valley.p < p:

@@ -6,18 +6,21 @@ import numpy as np
 
 from clustory.analysis.numerics.labels import centres_of
 from clustory.analysis.numerics.neighbours import nearest
-from clustory.analysis.verdict.tested_rows import Tested, choose_tested
+from clustory.analysis.verdict.curves import shape_of
+from clustory.analysis.verdict.tested_rows import Tested, choose_tested, component_scores
 from clustory.analysis.verdict.valleys import MARGIN, MIN_GROUP_SIZE, Valley, fit_valley
 from clustory.records.base import Flags, Floats, Ints
 
+RARE_LEVEL = 1e-3  # ten times that of other further gaps, as only one axis is searched
+MIN_APART = 3  # from a curve, in the knot's own distances to a neighbour
 REFERENCE_ROWS, FAR_ROWS, SEED_ROWS = 50, 200, 5
 MAX_GAIN = 10  # of a variable that hardly varies within the groups
 MIN_HOST_ROWS, MAX_IN_ONE_HOST = 100, 5
 NEAR_ROWS, MIN_NEAR_ROWS, MAX_TURNS = 2000, 20, 8
 
 
-def find_rare_groups(tested: Tested, groups: Ints, level: float) -> Iterator[tuple[Valley, Ints]]:
-    """Each knot that a valley parts from the rows round it, with a p up to `level`, and its rows.
+def find_rare_groups(tested: Tested, groups: Ints) -> Iterator[tuple[Valley, Ints]]:
+    """Each knot that a valley parts from the rows round it, and its rows.
 
     `groups` has every row's group so far, from 0.
     """
@@ -43,7 +46,7 @@ def find_rare_groups(tested: Tested, groups: Ints, level: float) -> Iterator[tup
             taken = np.bincount(groups[knot], minlength=len(centres))
             if (2 * taken > np.bincount(groups, minlength=len(centres))).any():  # a known group
                 break
-            if not (valley := _valley(points[np.r_[knot, beside]], len(knot), level)):
+            if not (valley := _valley(points[np.r_[knot, beside]], len(knot))):
                 break
             groups[knot], centres = len(centres), np.vstack([centres, points[knot].mean(axis=0)])
             yield valley, knot
@@ -96,10 +99,10 @@ def _grow(
     return knot, ball[members[host]]
 
 
-def _valley(points: Floats, members: int, level: float) -> Valley | None:
+def _valley(points: Floats, members: int) -> Valley | None:
     """That between the first `members` rows and the rest, if it is clear."""
 
-    def fit(values: Floats, inside: Flags) -> Valley | None:
+    def fit(values: Floats, inside: Flags, bend: float) -> Valley | None:
         if min(inside.sum(), (~inside).sum()) < MIN_GROUP_SIZE:
             return None
         offsets = values - values[inside].mean(axis=0)
@@ -107,13 +110,25 @@ def _valley(points: Floats, members: int, level: float) -> Valley | None:
         apart = np.linalg.norm(axis) or 1
         positions = _along(offsets, inside, axis[None])[:, 0] / apart
         local = np.full(len(values), offsets[inside].var(axis=0).mean())
-        found = fit_valley(positions, np.ones(len(values), bool), local, 1 + MARGIN)
+        found = fit_valley(positions, np.ones(len(values), bool), local, 1 + MARGIN * bend)
         return (
-            found if found.p <= level and np.median(positions[inside]) < found.cut < apart else None
+            found
+            if found.p <= RARE_LEVEL and np.median(positions[inside]) < found.cut < apart
+            else None
         )
 
-    if not fit(points, np.arange(len(points)) < members):
+    if not fit(points, np.arange(len(points)) < members, 0):
         return None
     # Copies and tied values make knots too, so it must hold without them.
     tested = choose_tested(points, 0)
-    return fit(tested.sample, tested.rows < members)
+    inside, (bend, is_curve) = tested.rows < members, shape_of(component_scores(tested.sample))
+    found = fit(tested.sample, inside, bend)
+    if found and (is_curve or bend):  # the end of a curve lies across a valley, but is joined on
+        own = tested.sample[inside]
+        spacing = np.median(nearest(own, own, 1, skip_self=True)[1])
+        return (
+            found
+            if nearest(own, tested.sample[~inside], 1)[1].min() > MIN_APART * spacing
+            else None
+        )
+    return found
