@@ -13,8 +13,9 @@ with job() as snakemake:
     table, quality = load(snakemake.input.table), load(snakemake.input.quality)
     prepared, pca = load(snakemake.input.prepared), load(snakemake.input.pca)
     neighbours, named = load(snakemake.input.neighbours), load(snakemake.input.named)
+    shards = load(snakemake.input.shards)
     description = assessment.description(
-        table, quality, prepared, pca, neighbours, named, params.space, snakemake.threads
+        table, quality, prepared, pca, neighbours, named, params.space, snakemake.threads, shards
     )
     rules = assessment.rules(table, prepared, named, description, params.reading, snakemake.threads)
     save(description, snakemake.output.description)

@@ -7,9 +7,9 @@ from clustory.runner.store import load, save
 
 with job() as snakemake:
     params = snakemake.params
-    table = load(snakemake.input.table)
+    table, shards = load(snakemake.input.table), load(snakemake.input.shards)
     prepared, pca = load(snakemake.input.prepared), load(snakemake.input.pca)
-    neighbours = structure.neighbours(prepared, pca, params.space, snakemake.threads)
+    neighbours = structure.neighbours(prepared, pca, params.space, snakemake.threads, shards)
     save(neighbours, snakemake.output.neighbours)
 
     inputs = structure.map_inputs(prepared, pca, neighbours, params.space, 0, snakemake.threads)

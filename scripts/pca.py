@@ -7,8 +7,8 @@ from clustory.runner.job import job
 from clustory.runner.store import load, save
 
 with job() as snakemake:
-    prepared = load(snakemake.input.prepared)
-    pca = leading_axes(prepared, snakemake.params.components, snakemake.threads)
+    prepared, shards = load(snakemake.input.prepared), load(snakemake.input.shards)
+    pca = leading_axes(prepared, snakemake.params.components, snakemake.threads, shards)
     save(pca, snakemake.output.pca)
     write_csv(snakemake.output.variance, tables.pca_variance(pca))
     write_csv(snakemake.output.loadings, tables.pca_loadings(prepared, pca))

@@ -7,7 +7,7 @@ from clustory.errors import UserError
 Linkage = Literal["ward", "complete", "single", "average", "centroid"]
 Metric = Literal["euclidean", "manhattan", "minkowski", "correlation", "cosine"]
 
-MAX_OBSERVATIONS = 5_000_000
+MAX_OBSERVATIONS = 20_000_000
 MAX_CLUSTERS = 1000
 # A larger array is kept in a file and read by blocks. A job then holds at most a few of this size.
 MIN_MAPPED_BYTES = 2**28
@@ -34,6 +34,7 @@ WARD_MATRIX_ROWS, WARD_COLUMNS = 3000, 200
 TREE_CELLS = 5000
 
 EXACT_NEIGHBOUR_ROWS = 50_000
+REFERENCE_ROWS = 250_000  # in a larger table, only so many rows can be the others' neighbours
 SHARED_NEIGHBOURS = 90  # three times t-SNE's default perplexity
 LARGE_MAP_ROWS, LARGE_MAP_NEIGHBOURS = 10_000, 30
 

@@ -38,6 +38,7 @@ def tune_memory() -> None:
 
 _limiting, _limits = threading.Lock(), ExitStack()
 _limited_calls = 0
+started_with_one_thread = False  # every library, so that none has to be looked for and limited
 
 
 @contextmanager
@@ -48,6 +49,9 @@ def one_blas_thread() -> Iterator[None]:
     last restores it. OpenMP has one for each thread.
     """
     global _limited_calls
+    if started_with_one_thread:
+        yield
+        return
     libraries = ThreadpoolController()
     with _limiting:
         if not _limited_calls:

@@ -154,6 +154,27 @@ rule stability:
         "../../scripts/stability.py"
 
 
+rule markers:
+    """Compare the clusters in one shard's part of the table."""
+    input:
+        table=work("table"),
+        prepared=work("prepared"),
+        named=work("named"),
+    output:
+        pieces=record("markers_{shard}"),
+    log:
+        log("markers_{shard}"),
+    conda:
+        ENVIRONMENT
+    threads: threads_for("description")
+    resources:
+        **resources_for("description"),
+    params:
+        shard=variant("shard_jobs", "shard"),
+    script:
+        "../../scripts/markers.py"
+
+
 rule description:
     """Find each cluster's markers and a short rule, and save what places new rows in them."""
     input:
@@ -163,6 +184,7 @@ rule description:
         pca=work("pca"),
         neighbours=work("neighbours"),
         named=work("named"),
+        shards=work_for_each("markers_{}", "shard_jobs"),
     output:
         description=record("description"),
         rules=record("rules"),

@@ -1,10 +1,33 @@
 # Components, trees, neighbours and maps.
 
+# On a cluster a group is one submission, which cannot wait halfway for the shards of the products.
+AFTER_PRODUCTS = "matrix" if PROJECT.settings.shards == 1 else "components"
+
+
+rule products:
+    """Sum the cross products of one shard's rows, for the PCA."""
+    input:
+        prepared=work("prepared"),
+    output:
+        pieces=record("products_{shard}"),
+    log:
+        log("products_{shard}"),
+    conda:
+        ENVIRONMENT
+    threads: threads_for("pca")
+    resources:
+        **resources_for("pca"),
+    params:
+        shard=variant("shard_jobs", "shard"),
+    script:
+        "../../scripts/products.py"
+
 
 rule pca:
     """Find the principal components, or another distance's principal coordinates."""
     input:
         prepared=work("prepared"),
+        shards=work_for_each("products_{}", "shard_jobs"),
     output:
         pca=record("pca"),
         variance=table("pca_variance"),
@@ -13,7 +36,7 @@ rule pca:
         log("pca"),
     priority: 9
     group:
-        "matrix"
+        AFTER_PRODUCTS
     conda:
         ENVIRONMENT
     threads: threads_for("pca")
@@ -35,7 +58,7 @@ rule pca_scores:
     log:
         log("pca_scores"),
     group:
-        "matrix"
+        AFTER_PRODUCTS
     conda:
         ENVIRONMENT
     threads: threads_for("pca_scores")
@@ -59,7 +82,7 @@ rule modules:
         log("modules"),
     priority: 3
     group:
-        "matrix"
+        AFTER_PRODUCTS
     conda:
         ENVIRONMENT
     threads: threads_for("modules")
@@ -96,12 +119,34 @@ rule tree:
         "../../scripts/tree.py"
 
 
+rule searches:
+    """Search for the neighbours of one shard's rows."""
+    input:
+        prepared=work("prepared"),
+        pca=work("pca"),
+    output:
+        pieces=record("searches_{shard}"),
+    log:
+        log("searches_{shard}"),
+    conda:
+        ENVIRONMENT
+    threads: threads_for("neighbours")
+    resources:
+        **resources_for("neighbours"),
+    params:
+        shard=variant("shard_jobs", "shard"),
+        space=setting("space"),
+    script:
+        "../../scripts/searches.py"
+
+
 rule neighbours:
     """Find each row's nearest, and how many of them the PCA and the file's own maps keep."""
     input:
         table=work("table"),
         prepared=work("prepared"),
         pca=work("pca"),
+        shards=work_for_each("searches_{}", "shard_jobs"),
     output:
         neighbours=record("neighbours"),
         map_pca=record("map_pca"),

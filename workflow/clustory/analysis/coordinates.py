@@ -1,5 +1,7 @@
 """Principal coordinates (Gower 1966): points whose Euclidean distances imitate other distances."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.linalg import eigh
 
@@ -13,7 +15,7 @@ from clustory.analysis.pca import (
 from clustory.errors import UserError
 from clustory.records.base import Floats
 from clustory.records.prepared import Prepared
-from clustory.records.structure import Pca
+from clustory.records.structure import Pca, Piece
 
 ZERO_EIGENVALUE = 1e-10  # as a share of the largest
 ALL_ALIKE = "every distance between the observations is zero. Choose another `distance`."
@@ -56,15 +58,18 @@ def principal_coordinates(products: Floats) -> tuple[Floats, Floats]:
     return points, values[np.abs(values) > ZERO_EIGENVALUE * values[0]]
 
 
-def leading_axes(prepared: Prepared, count: int, threads: int = 1) -> Pca:
+def leading_axes(
+    prepared: Prepared, count: int, threads: int = 1, shards: Sequence[list[Piece]] = ()
+) -> Pca:
     """The first `count` principal components or, for another distance, principal coordinates.
 
     Coordinates, and an embedding's components, are no sums of variables, so their loadings are the
-    variables' correlations.
+    variables' correlations. `shards` hold pieces of the `products_pass` of the points.
     """
+    done = [piece for shard in shards for piece in shard]
     distance, found = prepared.preparation.distance, prepared.preparation.coordinates
     if distance == "euclidean" and not prepared.embedded:
-        return principal_components(prepared.matrix, count, threads)
+        return principal_components(prepared.matrix, count, threads, done)
     points, rows = prepared.points, len(prepared.ids)
     axes = int((found.eigenvalues > 0).sum()) if found else min(rows - 1, points.shape[1])
     mean: Floats
@@ -75,7 +80,7 @@ def leading_axes(prepared: Prepared, count: int, threads: int = 1) -> Pca:
         scores = np.ascontiguousarray(points[:, :kept])
         total = float(np.einsum("ij,ij->", points, points)) / (rows - 1)
     else:
-        pca = principal_components(points, count, threads)
+        pca = principal_components(points, count, threads, done)
         mean, directions, scores = pca.mean, pca.loadings, pca.scores
         total = pca.total_variance / prepared.placed_share
     variance = np.einsum("ij,ij->j", scores, scores) / (rows - 1)

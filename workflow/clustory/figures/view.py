@@ -22,12 +22,12 @@ from clustory.records.dataset import Records
 from clustory.records.outcomes import Estimates
 from clustory.records.structure import Map, Tree
 from clustory.settings.figures import Figures
+from clustory.settings.methods import NEIGHBOUR_MAPS
 
 STABLE, SHAKY = 0.75, 0.6  # Hennig's limits for a cluster's mean Jaccard
 MIN_VARIANCE_FOR_MAIN_PCA = 0.7
 MIN_ROWS_FOR_OTHER_MAIN_MAP = 50
 MIN_ROWS_FOR_NEIGHBOUR_MAPS = 30
-NEIGHBOUR_MAPS = ("tsne", "umap")
 MATCHING_RAND = 0.7  # from here on, a grouping is much the same as the clusters
 MAX_LEVELS_PER_ROW = 0.9  # an annotation with more names the rows, and does not group them
 TABLE_COLOURS = ("#222222", "#b08d57", "#7b6fb0", "#8c2d4f", "#1b7f79", "#e7ba52")

@@ -1,6 +1,7 @@
 """Write a table as CSV, so that a spreadsheet runs none of it."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ NEEDS_APOSTROPHE = re.compile(
 # All text that needs quotes or an apostrophe, and little else, in a form that Arrow can search for.
 # Some spreadsheets split a line at a tab or a semicolon too.
 MAY_NEED_CARE = r"""[",;\t\r\n]|^[\pC\pZ'=@]|^[+-][0-9.]*[^0-9.]"""
-CELLS_AT_ONCE = 1_000_000
+CELLS_AT_ONCE, MIN_ROWS_AT_ONCE = 1_000_000, 1024
 
 
 def escape_formula(text: str) -> str:
@@ -29,20 +30,31 @@ def escape_formula(text: str) -> str:
     return "'" + text if not text[:1].isalnum() and NEEDS_APOSTROPHE.match(text) else text
 
 
-def _as_arrow(values: Any) -> pa.Array:
+def _as_column(values: Any) -> Any:
     if len(values) and isinstance(values[0], str):
-        escaped = {text: escape_formula(text) for text in set(values)}
-        return pa.array(map(escaped.__getitem__, values), pa.large_string())
-    return pa.array(np.asarray(values, getattr(values, "dtype", float)), from_pandas=True)
+        return _changed(pa.array(values, pa.large_string()), escape_formula)
+    return np.asarray(values, getattr(values, "dtype", float))  # converted a few rows at a time
+
+
+def _changed(texts: pa.Array, change: Callable[[str], str]) -> pa.Array:
+    """With each text that may need care changed."""
+    needs_a_look = pc.match_substring_regex(texts, MAY_NEED_CARE)
+    if not needs_a_look.true_count:
+        return texts
+    odd = texts.filter(needs_a_look).dictionary_encode()
+    changed = pa.array(map(change, odd.dictionary.to_pylist()), texts.type)
+    return pc.replace_with_mask(texts, needs_a_look, changed.take(odd.indices))
 
 
 def write_csv(path: str | Path, columns: dict[str, Any]) -> None:
     """Write columns, each an array or a list, with NaN and None as empty cells."""
-    table = pa.Table.from_arrays(
-        list(map(_as_arrow, columns.values())), list(map(escape_formula, columns))
-    )
+    titles, whole = list(map(escape_formula, columns)), list(map(_as_column, columns.values()))
+    step = max(MIN_ROWS_AT_ONCE, CELLS_AT_ONCE // len(columns))
     with atomic_write(path) as partial, partial.open("wb") as file:
-        pyarrow.csv.write_csv(table, file)
+        for start in range(0, len(whole[0]) or 1, step):
+            some = [pa.array(each[start : start + step], from_pandas=True) for each in whole]
+            options = pyarrow.csv.WriteOptions(include_header=not start)
+            pyarrow.csv.write_csv(pa.Table.from_arrays(some, titles), file, options)
 
 
 def write_cells(path: str | Path, titles: list[str], columns: list[pa.ChunkedArray]) -> None:
@@ -63,11 +75,4 @@ def _lines(columns: list[pa.ChunkedArray]) -> pa.Buffer:
 
 def _fields(cells: pa.ChunkedArray) -> pa.Array:
     texts = cells.cast(pa.string()).fill_null("").combine_chunks()
-    needs_a_look = pc.match_substring_regex(texts, MAY_NEED_CARE)
-    if not needs_a_look.true_count:
-        return texts
-    odd = texts.filter(needs_a_look).dictionary_encode()
-    quoted = [
-        '"' + escape_formula(text).replace('"', '""') + '"' for text in odd.dictionary.to_pylist()
-    ]
-    return pc.replace_with_mask(texts, needs_a_look, pa.array(quoted).take(odd.indices))
+    return _changed(texts, lambda text: '"' + escape_formula(text).replace('"', '""') + '"')

@@ -63,6 +63,15 @@ class Neighbours:
     indices: Ints
     distances: Floats
     notes: list[Note]
+    among: Ints | None = None  # in a very large table, the rows that can be neighbours, ascending
+
+
+@dataclass(frozen=True)
+class Piece:
+    """What a shard has made of a pass over the table. See analysis/numerics/passes.py."""
+
+    number: int
+    arrays: dict[str, Floats]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from clustory.analysis.assessment import markers
 from clustory.analysis.assessment.marker_values import MarkerValues
 from clustory.analysis.numerics.labels import sums_of
-from clustory.analysis.numerics.matrices import take
+from clustory.analysis.numerics.matrices import take, variances
 from clustory.analysis.numerics.parallel import blocks, sample_rows
 from clustory.figures.view import View
 from clustory.records.assessment import MIN_TELLING
@@ -80,9 +80,8 @@ def _screen(prepared: Prepared, values: MarkerValues, pieces: Ints, clusters: Fl
     """For each cluster, the analysed variables by how many SDs its mean is from the whole's."""
     rows = sample_rows(len(pieces), MAX_SCREENED_VALUES // len(prepared.variables))
     matrix = take(prepared.matrix, rows)
-    matrix = matrix - matrix.mean(axis=0)
-    sums = sums_of(matrix, pieces[rows] + 1)
-    spread = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
+    sums, spread = sums_of(matrix, pieces[rows] + 1), np.sqrt(variances(matrix))
+    sums -= np.outer(np.bincount(pieces[rows]), sums.sum(axis=0) / len(rows))
     shifts = clusters[:, : len(sums)] @ sums / np.where(spread > 0, spread, 1)
     variables = np.r_[prepared.columns, np.arange(values.measured, len(values.names))]
     return np.asarray(variables[np.argsort(-np.abs(shifts), axis=1, kind="stable")])

@@ -25,9 +25,8 @@ from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
-from threadpoolctl import ThreadpoolController
-
 import clustory.logs  # noqa: F401  # before any fork, so that one alone announces compiling
+from clustory import machine
 from clustory.machine import ONE_LIBRARY_THREAD
 
 ADDRESS = "CLUSTORY_PRELOADED"  # the environment variable that holds the socket's path
@@ -116,6 +115,7 @@ def _serve(listener: socket.socket) -> None:
     """Fork for each job, and import between them, until standard input closes."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.disable()
+    machine.started_with_one_thread = True
     steps, is_loading = _load_steps(), True
     with _Server("", _Fork, bind_and_activate=False) as server:
         server.socket = listener
@@ -132,7 +132,6 @@ def _serve(listener: socket.socket) -> None:
                 with suppress(Exception):  # it has ended, or the job that needs it will report why
                     next(steps)
                     is_loading = True
-                    ThreadpoolController()  # it remembers the paths that each job would look up
 
 
 if __name__ == "__main__":

@@ -86,3 +86,6 @@ def variants(options: Mapping[str, Any]) -> list[dict[str, Any]]:
 def option_suffix(options: Mapping[str, float]) -> str:
     """`_h2.5` for a height of 2.5."""
     return "".join(f"_{name[0]}{value:.12g}" for name, value in options.items())
+
+
+NEIGHBOUR_MAPS = ("tsne", "umap")  # those that are made from the neighbours

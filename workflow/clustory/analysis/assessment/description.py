@@ -1,5 +1,7 @@
 """Describe a partition cluster by cluster, and observation by observation."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from clustory.analysis.assessment.marker_values import MarkerValues
@@ -14,7 +16,7 @@ from clustory.records.answers import Clusterings
 from clustory.records.assessment import Description
 from clustory.records.base import Flags, Floats, Ints, Note
 from clustory.records.quality import Quality
-from clustory.records.structure import Neighbours
+from clustory.records.structure import Neighbours, Piece
 
 TYPICAL_MEMBERS = 5
 MAX_MISSING_OF_TYPICAL = 0.5
@@ -28,6 +30,7 @@ def describe(
     searched: Floats,
     neighbours: Neighbours,
     threads: int = 1,
+    done: Sequence[Piece] = (),
 ) -> Description:
     """The markers, shapes, typical members, silhouettes and outliers of the described partition.
 
@@ -39,6 +42,7 @@ def describe(
         searched: Their leading components.
         neighbours: In that space.
         threads: The result does not depend on it.
+        done: The pieces of `markers_pass` that other jobs have made.
     """
     labels, notes = clusterings.selected.labels, []
     if len(labels) > EXACT_ROWS:
@@ -59,7 +63,7 @@ def describe(
     silhouette[labelled] = silhouettes(points[labelled], [labels[labelled]], threads)[0]
     names = clusterings.distinct_names if clusterings.is_named else None
     return Description(
-        profiles=profile_clusters(values, labels, threads),
+        profiles=profile_clusters(values, labels, threads, done),
         shapes=measure_shapes(searched, labels, names),
         typical=typical_members(points, labels, _eligible_as_typical(quality, values)),
         silhouette=silhouette,

@@ -14,6 +14,7 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.parallel import blocks
+from clustory.analysis.numerics.passes import Pass, summing
 from clustory.analysis.numerics.sorting import sorted_within
 from clustory.analysis.numerics.sparse import add_by_cluster, by_column, cut_rows
 from clustory.analysis.prepare import original_values
@@ -27,7 +28,7 @@ BLOCK_VALUES = 2**20
 # Each block of a sparse table costs a visit to every row, so its blocks are larger.
 SPARSE_BLOCK_VALUES, MAX_SPARSE_BLOCK_COLUMNS, MAX_SPARSE_BLOCKS = 2**22, 4096, 64
 CACHED_VALUES = 2**16  # they are then sorted in parts that stay in the cache
-SIZING_VALUES = 2**20
+SIZING_VALUES, SUMMED_VALUES = 2**20, 2**24
 
 
 @dataclass(frozen=True)
@@ -63,20 +64,23 @@ class MarkerValues:
         some = replace(prepared, rows=np.arange(len(rows)), totals=totals[rows[: len(totals)]])
         return MarkerValues(take_rows(self.table, prepared.rows[rows]), some, self)
 
-    def sums(self, labels: Ints) -> dict[str, Floats]:
-        """Of a sparse table, in one pass: variables by clusters. A row labelled 0 is left out."""
+    def summing(self, labels: Ints) -> Pass:
+        """Of a sparse table, what `add_by_cluster` gives. A row labelled 0 is left out."""
         held: matrices.Matrix = self.table.values
         rows = self.prepared.rows
         clusters, factors = np.full(held.shape[0], -1), np.ones(held.shape[0])
         clusters[rows] = labels - 1
         factors[rows] = self._per_total(factors[rows], np.arange(len(rows)))
-        sums = np.zeros((labels.max(), self.measured, 4))
-        for some in matrices.row_blocks(held):
-            pointers = held.indptr[some.start : some.stop + 1]
-            add_by_cluster(held.data, held.indices, pointers, clusters[some], factors[some], sums)
-        total, as_read, nonzero, missing = sums.T
-        known = np.bincount(labels)[1:] - missing * (self.prepared.preparation.missing != "low")
-        return {"known": known, "total": total, "as_read": as_read, "nonzero": nonzero}
+
+        def add(run: slice) -> Floats:
+            sums = np.zeros((labels.max(), self.measured, 4))
+            pointers = held.indptr[run.start : run.stop + 1]
+            add_by_cluster(held.data, held.indices, pointers, clusters[run], factors[run], sums)
+            matrices.release(held, run)
+            return sums
+
+        size = SUMMED_VALUES * held.shape[0] // held.nnz + 1
+        return summing("profiles", blocks(held.shape[0], size), add)
 
     @cached_property
     def names(self) -> list[str]:

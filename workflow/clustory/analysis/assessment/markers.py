@@ -3,6 +3,7 @@
 There are no p-values: these variables made the clusters, so any test of them would be invalid.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,11 @@ import numpy as np
 from clustory.analysis.assessment.marker_values import Entries, MarkerValues
 from clustory.analysis.assessment.rank_sums import RankSums, rank_sums
 from clustory.analysis.numerics import matrices
-from clustory.analysis.numerics.parallel import in_threads
+from clustory.analysis.numerics.passes import NOTHING, Arrays, Pass
 from clustory.analysis.partitions.sample import stratified_rows
 from clustory.records.assessment import Profiles
 from clustory.records.base import Floats, Ints
+from clustory.records.structure import Piece
 
 MIN_SKEWNESS = 1.0
 MIN_ZEROS_OF_COUNTS, MIN_VARIABLES_OF_COUNTS = 0.3, 20
@@ -53,27 +55,39 @@ def specificity(known: Floats, total: Floats, rank_sum: Floats, unit: float | Fl
     return np.nan_to_num(separation(known, rank_sum) * np.where(unit, weight, 1))
 
 
-def profile_clusters(values: MarkerValues, labels: Ints, threads: int = 1) -> Profiles:
+def markers_pass(values: MarkerValues, labels: Ints) -> Pass:
+    """The part of `profile_clusters` that reads every row, unless there are several tables."""
+    if values.parts:
+        return NOTHING
+    is_sample = len(ranked_rows(values, labels)) < np.count_nonzero(labels)
+    return values.summing(labels) if is_sample else _ranking_pass(values, labels)
+
+
+def profile_clusters(
+    values: MarkerValues, labels: Ints, threads: int = 1, done: Sequence[Piece] = ()
+) -> Profiles:
     """Compare each cluster with all other observations, in every variable.
 
     Args:
         values: The file's variables.
         labels: One for each prepared row, from 1. A row with 0 is left out.
         threads: The result does not depend on it.
+        done: The pieces of `markers_pass` that other jobs have made.
     """
     if values.parts:
         return _profile_tables(values, labels, threads)
     sizes, rows = np.bincount(labels)[1:], ranked_rows(values, labels)
     is_sample = len(rows) < sizes.sum()
-    found = (
-        _rank(values.at(rows), labels[rows], threads)
-        if is_sample
-        else _rank(values, labels, threads)
+    ranks = (
+        _ranking_pass(values.at(rows), labels[rows]) if is_sample else _ranking_pass(values, labels)
     )
+    found = _joined([*ranks.results(threads, () if is_sample else done)])
     with np.errstate(divide="ignore", invalid="ignore"):
         found["auc"] = _auc(found["known"], found["rank_sum"])
         if is_sample:
-            for name, exact in values.sums(labels).items():
+            *sums, missing = values.summing(labels).total(threads, done).T
+            sums.append(sizes - missing * (values.prepared.preparation.missing != "low"))
+            for name, exact in zip(("total", "as_read", "nonzero", "known"), sums, strict=True):
                 found[name][: values.measured] = exact
             known = found["known"]
             found["rank_sum"] = known * (found["auc"] * _elsewhere(known) + (known + 1) / 2)
@@ -151,26 +165,28 @@ def ranked_rows(values: MarkerValues, labels: Ints) -> Ints:
     return np.sort(np.concatenate(stratified_rows(clusters, RANKED_ROWS, MIN_RANKED_MEMBERS)))
 
 
-def _rank(values: MarkerValues, labels: Ints, threads: int) -> dict[str, np.ndarray]:
+def _ranking_pass(values: MarkerValues, labels: Ints) -> Pass:
     """`_measures` of all variables, a few at a time."""
     sizes, clusters = np.bincount(labels)[1:], (labels - 1).astype(np.uint32)
-    is_compared = labels > 0
+    is_compared, pieces = labels > 0, values.pieces() or [slice(0, 0)]
 
-    def measure(entries: Entries) -> dict[str, np.ndarray]:
+    def measure(entries: Entries) -> Arrays:
         entries = entries if sizes.sum() == len(labels) else entries.within(is_compared)
         sums = rank_sums(entries, values.transform_entries(entries), clusters, sizes)
         return _measures(sums) | {"least": entries.value.min(initial=np.inf, keepdims=True)}
 
-    def describe(variables: slice) -> list[dict[str, np.ndarray]]:
+    def describe(piece: int) -> Arrays:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return [measure(entries) for entries in values.entries(variables)]
+            return _joined([measure(entries) for entries in values.entries(pieces[piece])])
 
-    pieces = in_threads(describe, values.pieces() or [slice(0, 0)], threads, "profiles")
-    parts = [part for piece in pieces for part in piece]
+    return Pass("profiles", len(pieces), describe)
+
+
+def _joined(parts: list[Arrays]) -> Arrays:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _means(known: Floats, total: Floats, as_read: Floats, nonzero: Floats) -> dict[str, np.ndarray]:
+def _means(known: Floats, total: Floats, as_read: Floats, nonzero: Floats) -> Arrays:
     others = _elsewhere(known)
     return {
         "known": known.astype(np.int64),
@@ -192,7 +208,7 @@ def _auc(known: Floats, rank_sum: Floats) -> Floats:
     return np.where(pairs > 0, wins / pairs, 0.5)
 
 
-def _measures(found: RankSums) -> dict[str, np.ndarray]:
+def _measures(found: RankSums) -> Arrays:
     known, others = found.known, _elsewhere(found.known)
     # Where most values are zero, a median would say nothing.
     is_varied = (2 * found.nonzero.sum(axis=1) > known.sum(axis=1)) & (found.distinct > 3)

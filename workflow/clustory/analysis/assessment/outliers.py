@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from clustory.analysis.prepare.auto_settings import MAD_TO_SD
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.structure import Neighbours
 
 NEIGHBOUR = 5
 MIN_MEMBERS = 10  # a smaller cluster is judged by the whole table's density
 DEVIATIONS = 3.5
-MAD_TO_SD = 1.4826  # a normal population's standard deviation, in median absolute deviations
 MIN_RATIO = 1.5  # in many dimensions distances hardly vary, and a small excess means nothing
 FEW_DISTANCES, MIN_RATIO_OF_FEW = 20, 3.0  # their spread is too uncertain to judge by
 

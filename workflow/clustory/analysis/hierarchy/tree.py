@@ -9,6 +9,7 @@ from scipy.cluster import hierarchy
 
 from clustory.analysis.arguments import as_points, check
 from clustory.analysis.hierarchy.ward import ward_merges
+from clustory.analysis.numerics.compiled import kernel
 from clustory.analysis.numerics.inverted_lists import fine_cells
 from clustory.analysis.numerics.labels import centres_of, sizes_of
 from clustory.analysis.numerics.pairwise import check_directions, on_unit_sphere, pairwise
@@ -117,17 +118,21 @@ def _over_rows(cell_merges: Floats, cell: Ints) -> Floats:
 
 
 def _as_tree(merges: Floats, linkage: str, metric: str, notes: list[Note]) -> Tree:
-    """Sizes and leaf positions by two loops; recursion would overflow on a chained tree."""
-    children = np.sort(merges[:, :2].astype(int), axis=1)
-    count, lefts, rights = len(merges) + 1, children[:, 0].tolist(), children[:, 1].tolist()
-    sizes = [1] * count
-    for left, right in zip(lefts, rights, strict=True):
-        sizes.append(sizes[left] + sizes[right])
-    starts = [0] * len(sizes)
-    for merge in reversed(range(count - 1)):
-        starts[lefts[merge]] = starts[count + merge]
-        starts[rights[merge]] = starts[count + merge] + sizes[lefts[merge]]
-    positions = np.array(starts)
+    children, count = np.sort(merges[:, :2].astype(np.int64), axis=1), len(merges) + 1
+    sizes, starts = np.ones(2 * count - 1, np.int64), np.zeros(2 * count - 1, np.int64)
+    _lay_out(np.ascontiguousarray(children), sizes, starts)
     complete = np.column_stack([children, merges[:, 2], sizes[count:]])
-    order = np.argsort(positions[:count])
-    return Tree(linkage, metric, complete, order, positions[children[:, 1]], notes)
+    return Tree(
+        linkage, metric, complete, np.argsort(starts[:count]), starts[children[:, 1]], notes
+    )
+
+
+@kernel
+def _lay_out(children: Ints, sizes: Ints, starts: Ints) -> None:
+    """Fill in each node's number of leaves, and the place of its first leaf."""
+    count = len(children) + 1
+    for merge in range(count - 1):
+        sizes[count + merge] = sizes[children[merge, 0]] + sizes[children[merge, 1]]
+    for merge in range(count - 2, -1, -1):
+        starts[children[merge, 0]] = starts[count + merge]
+        starts[children[merge, 1]] = starts[count + merge] + sizes[children[merge, 0]]

@@ -1,7 +1,9 @@
 """What all maps share: their inputs, and the measure of how far to trust each point."""
 
 import importlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,15 +17,17 @@ from clustory.analysis.arguments import (
     check_one_of,
     check_same_rows,
 )
-from clustory.analysis.neighbour_graph import neighbour_graph
+from clustory.analysis.neighbour_graph import neighbour_graph, without_self
+from clustory.analysis.numerics.matrices import row_blocks, take
 from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.structure import Map, Neighbours
 from clustory.settings.base import Count
-from clustory.settings.methods import MAPS, PCA, PCOA
+from clustory.settings.methods import MAPS, NEIGHBOUR_MAPS, PCA, PCOA
 from clustory.settings.mistakes import check_options
 
 RECALL_NEIGHBOURS = 10
+PLACING_NEIGHBOURS = 5
 
 
 @dataclass(frozen=True)
@@ -92,9 +96,10 @@ def make_map(name: str, method: str, inputs: MapInputs, **options: Any) -> Map:
         about, axes = (PCOA, ["PCo1", "PCo2"]) if inputs.of_distances else (PCA, ["PC1", "PC2"])
     else:
         about = MAPS[method]
-        layout = importlib.import_module(f"clustory.analysis.maps.{method}").embed(
-            inputs, **options
+        embed = partial(
+            importlib.import_module(f"clustory.analysis.maps.{method}").embed, **options
         )
+        layout = _through_reference(embed, inputs) if method in NEIGHBOUR_MAPS else embed(inputs)
         axes = [f"{about.title} {number}" for number in (1, 2)]
     title = ", ".join(filter(None, [about.title, layout.detail]))
     count = recall_count(len(layout.points))
@@ -103,6 +108,26 @@ def make_map(name: str, method: str, inputs: MapInputs, **options: Any) -> Map:
     return Map(
         name, title, axes, about.caution, about.citation, points, recall, count, layout.notes
     )
+
+
+def _through_reference(embed: Callable[[MapInputs], Layout], inputs: MapInputs) -> Layout:
+    """Map the rows that can be neighbours, and put any others amid their nearest."""
+    graph, among = inputs.neighbours, inputs.neighbours.among
+    if among is None:
+        return embed(inputs)
+    place = np.zeros(len(inputs.points), np.int32)
+    place[among] = np.arange(len(among))
+    own = Neighbours(place[take(graph.indices, among)], take(graph.distances, among), [])
+    some = {name: take(getattr(inputs, name), among) for name in ("points", "scores")}
+    layout = embed(replace(inputs, neighbours=own, **some))
+    near = (place[graph.indices[rows, :PLACING_NEIGHBOURS]] for rows in row_blocks(graph.indices))
+    points = np.concatenate([np.median(layout.points[each], axis=1) for each in near])
+    points[among] = layout.points
+    text = (
+        f"The map with {layout.detail} was made from {len(among):,} observations. Each of the"
+        f" others lies at the median of its {PLACING_NEIGHBOURS} nearest among them."
+    )
+    return Layout(points, layout.detail, [*layout.notes, Note("approximated", text)])
 
 
 def recall_count(rows: int) -> int:
@@ -118,10 +143,13 @@ def neighbour_recall(layout: Floats, inputs: MapInputs, count: int) -> Floats:
     # A k-d tree takes quadratic time on coincident points, so add a tiny jitter.
     jitter = np.random.default_rng(0).normal(0, 1e-12 * (np.abs(layout).max() or 1), layout.shape)
     layout = layout + jitter
-    tree, points = KDTree(layout, leafsize=16, balanced_tree=False), inputs.points
+    points, among = inputs.points, inputs.neighbours.among
+    among = np.arange(len(layout)) if among is None else among
+    tree = KDTree(layout[among], leafsize=16, balanced_tree=False)
 
     def share(rows: Ints) -> Floats:
-        shown = tree.query(layout[rows], count + 1)[1][:, 1:]
+        shown = among[tree.query(layout[rows], count + 1)[1]]
+        shown = shown[without_self(shown, rows)].reshape(-1, count)
         kept = (shown[:, :, None] == inputs.neighbours.indices[rows, None, :count]).any(axis=2)
         last, beyond = inputs.neighbours.distances[rows, count - 1 : count + 1].T[[0, -1]]
         reach = last * (1 + 1e-5)
@@ -131,7 +159,8 @@ def neighbour_recall(layout: Floats, inputs: MapInputs, count: int) -> Floats:
         return np.asarray(kept.mean(axis=1))
 
     # In the tree's own order, each search finds in the cache what the last one read.
-    pieces = [tree.indices[some] for some in blocks(len(layout), 2**18 // points.shape[1] + 1)]
+    order = tree.indices if len(among) == len(layout) else np.arange(len(layout))
+    pieces = [order[some] for some in blocks(len(layout), 2**18 // points.shape[1] + 1)]
     recall = np.empty(len(layout))
-    recall[tree.indices] = np.concatenate(in_threads(share, pieces, inputs.threads))
+    recall[order] = np.concatenate(in_threads(share, pieces, inputs.threads))
     return recall

@@ -8,6 +8,7 @@ import mmap
 import shutil
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -36,12 +37,19 @@ def scratch_in(folder: Path) -> Iterator[None]:
 
 
 class Spool:
-    """Joins blocks of rows: in memory, or in a file if about `expected_bytes` are too many."""
+    """Joins blocks of rows: in memory, or in a file if about `expected_bytes` are too many.
 
-    def __init__(self, expected_bytes: float) -> None:
+    If it is `turned`, the blocks' rows are the result's columns.
+    """
+
+    def __init__(self, expected_bytes: float, turned: bool = False) -> None:
         self._blocks: list[np.ndarray] = []
-        self._file = _new_file() if expected_bytes >= MIN_MAPPED_BYTES else None
-        self._rows = 0
+        # What a job makes is mostly saved, and is then best written only once.
+        least = MIN_MAPPED_BYTES / (8 if _scratch else 1)
+        self._file = _new_file() if expected_bytes >= least else None
+        self._rows, self._turned = 0, turned
+        self._writer = ThreadPoolExecutor(1)  # it writes one block while the next is made
+        self._writing: Future[int] | None = None
 
     def append(self, block: np.ndarray) -> None:
         """Add rows. The result has the widest of the blocks' types."""
@@ -52,28 +60,40 @@ class Spool:
             self._blocks.append(block[:0].copy())
             self._write_header(self._file)
         if not np.can_cast(block.dtype, self._blocks[0].dtype):
-            before = self.finish()
+            before = self._joined()
             self._file, self._blocks, self._rows = _new_file(), [], 0
             for some in np.array_split(before, before.nbytes // MAPPED_AHEAD + 1):
                 self.append(some.astype(block.dtype))
                 release(some)
-        self._file.write(np.ascontiguousarray(block, self._blocks[0].dtype).data)
+        self._wait()
+        content = np.ascontiguousarray(block, self._blocks[0].dtype).data
+        self._writing = self._writer.submit(self._file.write, content)
         self._rows += len(block)
+
+    def _wait(self) -> None:
+        if self._writing:
+            self._writing.result()
 
     def finish(self) -> np.ndarray:
         """All the rows, which may be changed in place."""
+        with self._writer:
+            return self._joined().T if self._turned else self._joined()
+
+    def _joined(self) -> np.ndarray:
         if self._file is None:
             return self._blocks[0] if len(self._blocks) == 1 else np.concatenate(self._blocks)
         with self._file as file:
-            shape = self._write_header(file)
-            return np.asarray(np.memmap(file, self._blocks[0].dtype, "r+", file.tell(), shape))
+            self._wait()
+            shape, order = self._write_header(file), "CF"[self._turned]
+            whole = np.memmap(file, self._blocks[0].dtype, "r+", file.tell(), shape, order)  # type: ignore[call-overload]
+            return np.asarray(whole.T if self._turned else whole)
 
     def _write_header(self, file: IO[bytes]) -> tuple[int, ...]:
         """That of a .npy file, whose length does not depend on the number of rows."""
-        shape = (self._rows, *self._blocks[0].shape[1:])
+        shape = (self._rows, *self._blocks[0].shape[1:])[:: -1 if self._turned else 1]
         file.seek(0)
-        header = npy.header_data_from_array_1_0(self._blocks[0]) | {"shape": shape}
-        npy.write_array_header_1_0(file, header)
+        header = npy.header_data_from_array_1_0(self._blocks[0])
+        npy.write_array_header_1_0(file, header | {"shape": shape, "fortran_order": self._turned})
         file.flush()
         return shape
 
@@ -111,7 +131,7 @@ def release(view: np.ndarray) -> None:
 def save(array: np.ndarray, file: Path) -> None:
     """As `np.save`. An array that is a whole .npy file already gets a link to that."""
     whole = _mapping_of(array)
-    is_whole = is_mapped(array) and whole.__array_interface__ == array.__array_interface__
+    is_whole = whole is not None and whole.__array_interface__ == array.__array_interface__
     if is_whole and whole.filename:
         with suppress(OSError):  # some file systems have no links
             file.hardlink_to(whole.filename)

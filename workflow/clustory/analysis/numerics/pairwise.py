@@ -3,7 +3,9 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
+from clustory.analysis.numerics.compiled import kernel
 from clustory.analysis.numerics.matrices import row_blocks
+from clustory.analysis.numerics.neighbours import read_only
 from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.errors import UserError, listed
 from clustory.records.base import Floats
@@ -56,23 +58,40 @@ def pairwise(points: Floats, metric: str, p: float | None = None, threads: int =
 
 def _euclidean_by_products(points: Floats, threads: int) -> Floats:
     """Over twice as fast as `pdist` on many columns, and without scikit-learn's square matrix."""
+    points = read_only(points)
     count, centred = len(points), points - points.mean(axis=0)
     lengths = np.einsum("ij,ij->i", centred, centred)
     condensed = np.empty(count * (count - 1) // 2)
 
     def fill(rows: slice) -> None:
-        squared = (-2 * centred[rows]) @ centred[rows.start :].T
-        squared += lengths[rows.start :]
-        squared += lengths[rows, None]
-        for offset, row in enumerate(range(rows.start, rows.stop)):
-            line, start = squared[offset, offset + 1 :], row * count - row * (row + 1) // 2
-            close = np.flatnonzero(line < CANCELLATION * lengths[row])
-            differences = points[row + 1 + close] - points[row]
-            line[close] = np.einsum("ij,ij->i", differences, differences)
-            np.sqrt(line, out=condensed[start : start + len(line)])
+        products = centred[rows] @ centred[rows.start :].T
+        _from_products(products, rows.start, lengths, points, condensed)
 
     in_threads(fill, blocks(count, 256), threads, "distances")
     return condensed
+
+
+@kernel
+def _from_products(
+    products: Floats, first: int, lengths: Floats, points: Floats, condensed: Floats
+) -> None:
+    """Write the distances of some rows from `first`, given their products with all from there."""
+    count = len(points)
+    for row in range(first, first + len(products)):
+        line = condensed[row * count - row * (row + 1) // 2 :][: count - row - 1]
+        later, dots, length = (
+            lengths[row + 1 :],
+            products[row - first, row - first + 1 :],
+            lengths[row],
+        )
+        for i in range(len(line)):
+            line[i] = np.sqrt(abs(later[i] + length - 2 * dots[i]))
+        for i in range(len(line)):
+            if line[i] ** 2 < CANCELLATION * length:
+                exact = 0.0
+                for j in range(points.shape[1]):
+                    exact += (points[row + 1 + i, j] - points[row, j]) ** 2
+                line[i] = np.sqrt(exact)
 
 
 def of_subset(condensed: Floats, count: int, rows: np.ndarray) -> Floats:

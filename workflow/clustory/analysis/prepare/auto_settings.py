@@ -1,7 +1,7 @@
 """What each `auto` comes to, judged from a sample of the table's values."""
 
 import numpy as np
-import scipy
+import pandas as pd
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
@@ -18,6 +18,7 @@ LOADING_VARIABLES = 200
 # whose spread grows with their mean are further evidence.
 AMOUNTS_TAIL, COUNTS_TAIL = 10, 3
 SPREAD_FOLLOWS_MEAN = 0.7  # as a rank correlation over the variables
+MAD_TO_SD = 1.4826  # a normal population's standard deviation, in median absolute deviations
 STRONG_SKEW = 2  # that of the exponential distribution
 MIN_ROWS_FOR_SKEW, MIN_VALUES_FOR_SKEW = 20, 6
 # A wide table has one unit if nine in ten spreads are under this many medians, and no variable
@@ -150,7 +151,7 @@ def _flag_skewed(sample: Floats) -> Flags:
 
 def low_fence(logs: Floats, ratio: float) -> float:
     """The value under which one is `ratio` times below the median, and an outlier in `logs`."""
-    spread = scipy.stats.median_abs_deviation(logs, scale="normal")
+    spread = MAD_TO_SD * np.median(np.abs(logs - np.median(logs)))
     return float(np.exp(np.median(logs) - max(np.log(ratio), OUTLIER_DEVIATIONS * spread)))
 
 
@@ -221,5 +222,5 @@ def choose_category_weight() -> Choice:
 
 
 def _rank_correlation(a: Floats | Ints, b: Floats | Ints) -> float:
-    """Spearman's, and 0 if either is constant."""
-    return float(scipy.stats.spearmanr(a, b).statistic) if np.ptp(a) and np.ptp(b) else 0.0
+    """Spearman's, and 0 if either is constant. Reading does not wait for `scipy.stats` to load."""
+    return float(np.nan_to_num(pd.DataFrame({"a": a, "b": b}).corr("spearman").to_numpy()[0, 1]))

@@ -83,7 +83,7 @@ def _grow(
         centre, count = points[knot].mean(axis=0), min(NEAR_ROWS + 8 * len(knot), len(points) - 1)
         if len(knot) > 3 * drawn_for:
             drawn_for = len(knot)
-            ball = np.union1d(np.argpartition(lengths - 2 * points @ centre, count)[:count], knot)
+            ball = np.union1d(np.argpartition(lengths - points @ (2 * centre), count)[:count], knot)
         offsets, inside, hosts = points[ball] - centre, np.isin(ball, knot), groups[ball]
         members = (hosts == np.arange(len(centres))[:, None]) & ~inside
         sizes = members.sum(axis=1)

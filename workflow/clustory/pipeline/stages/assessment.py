@@ -19,6 +19,7 @@ from clustory.analysis.assessment.description import describe
 from clustory.analysis.assessment.drift import fit_baseline
 from clustory.analysis.assessment.label_checks import judge_labels
 from clustory.analysis.assessment.marker_values import MarkerValues
+from clustory.analysis.assessment.markers import markers_pass
 from clustory.analysis.assessment.placement import fit_model
 from clustory.analysis.assessment.rules import find_rules
 from clustory.analysis.assessment.stability import (
@@ -43,7 +44,7 @@ from clustory.records.labels import Judgement
 from clustory.records.model import Model
 from clustory.records.prepared import Prepared
 from clustory.records.quality import Quality
-from clustory.records.structure import Neighbours, Pca
+from clustory.records.structure import Neighbours, Pca, Piece
 from clustory.records.verdict import LevelBorders, Verdict
 from clustory.settings import Reading
 from clustory.settings.preparing import Preparing
@@ -98,6 +99,14 @@ def judgement(
     return judge_labels(selected.selected.labels, selected.unlabelled, points, neighbours, threads)
 
 
+def markers(
+    table: Table, prepared: Prepared, named: Clusterings, shard: Shard, threads: int
+) -> list[Piece]:
+    """One shard's share of the markers of `description`."""
+    work = markers_pass(MarkerValues(table, prepared), named.selected.labels)
+    return work.pieces(shard.share_of(work.count), threads)
+
+
 def description(
     table: Table,
     quality: Quality,
@@ -107,11 +116,13 @@ def description(
     named: Clusterings,
     space: str | int,
     threads: int,
+    shards: Sequence[list[Piece]] = (),
 ) -> Description:
     """Each cluster's markers, shape, typical members and outliers."""
     points = analysed_points(prepared.points, pca.scores, space)
     searched, amounts = search_points(points, pca.scores), MarkerValues(table, prepared)
-    return describe(named, amounts, quality, points, searched, neighbours, threads)
+    done = [piece for shard in shards for piece in shard]
+    return describe(named, amounts, quality, points, searched, neighbours, threads, done)
 
 
 def rules(

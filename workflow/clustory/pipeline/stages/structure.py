@@ -1,5 +1,6 @@
 """Trees, neighbours and maps of the prepared matrix."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,17 +8,24 @@ import numpy as np
 from clustory.analysis.hierarchy.tree import build_tree, tree_from_distances
 from clustory.analysis.maps import MapInputs
 from clustory.analysis.maps.own import measure_own_maps
-from clustory.analysis.neighbour_graph import neighbour_graph
+from clustory.analysis.neighbour_graph import neighbour_graph, search_pass
 from clustory.analysis.numerics.pairwise import check_directions
+from clustory.analysis.pca import products_pass
 from clustory.analysis.prepare.pcoa import distances_among
 from clustory.analysis.space import analysed_points
 from clustory.limits import MAX_DISTANCE_ROWS, tsne_neighbours
-from clustory.pipeline.parameters import Distance
+from clustory.pipeline.parameters import Distance, Shard
 from clustory.records.base import Note
 from clustory.records.data import Table
 from clustory.records.prepared import Prepared
-from clustory.records.structure import Neighbours, OwnMaps, Pca, Tree
+from clustory.records.structure import Neighbours, OwnMaps, Pca, Piece, Tree
 from clustory.settings.distance_table import ANGULAR, distance_name
+
+
+def products(prepared: Prepared, shard: Shard, threads: int) -> list[Piece]:
+    """One shard's share of the cross product behind the PCA."""
+    work = products_pass(prepared.points)
+    return work.pieces(shard.share_of(work.count), threads)
 
 
 def tree(prepared: Prepared, pca: Pca, linkage: str, distance: Distance, threads: int) -> Tree:
@@ -48,10 +56,22 @@ def _tree_of_distances(
     return replace(found, notes=[Note("approximated", text), *found.notes], of_coordinates=True)
 
 
-def neighbours(prepared: Prepared, pca: Pca, space: str | int, threads: int) -> Neighbours:
+def searches(
+    prepared: Prepared, pca: Pca, space: str | int, shard: Shard, threads: int
+) -> list[Piece]:
+    """One shard's share of the search for `neighbours`."""
+    points = analysed_points(prepared.points, pca.scores, space)
+    work = search_pass(points, tsne_neighbours(len(points)), threads)
+    return work.pieces(shard.share_of(work.count), threads)
+
+
+def neighbours(
+    prepared: Prepared, pca: Pca, space: str | int, threads: int, shards: Sequence[list[Piece]] = ()
+) -> Neighbours:
     """Each observation's nearest, as many as t-SNE needs by default."""
     points = analysed_points(prepared.points, pca.scores, space)
-    return neighbour_graph(points, tsne_neighbours(len(points)), threads)
+    done = [piece for shard in shards for piece in shard]
+    return neighbour_graph(points, tsne_neighbours(len(points)), threads, done)
 
 
 def map_inputs(

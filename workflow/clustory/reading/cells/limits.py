@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustory.analysis.numerics.mapped import Spool
 from clustory.analysis.numerics.matrices import blocks
-from clustory.analysis.numerics.parallel import in_threads
 from clustory.reading.columns.names import Names
 from clustory.reading.columns.strays import refuse_strays
 from clustory.reading.layout import spelling
@@ -64,13 +64,12 @@ def measure(
     for column in columns:
         if column.doubt:
             raise column.doubt
-    cells = np.empty((len(frame.lines), len(columns)), order="F")
-
-    def fill(some: slice) -> None:
-        for position, column in enumerate(columns[some], some.start):
-            cells[:, position] = column.numbers
-
-    in_threads(fill, list(blocks(len(columns), len(cells))), pa.cpu_count())
+    spool = Spool(8 * len(frame.lines) * len(columns), turned=True)
+    for some in [*blocks(len(columns), len(frame.lines))] or [slice(0)]:
+        spool.append(
+            np.reshape([column.numbers for column in columns[some]], (-1, len(frame.lines)))
+        )
+    cells = spool.finish()
     values = cells if row_names is None else cells.T
     worded = {p: _meanings(column) for p, column in enumerate(columns) if len(column.words)}
     if not worded:
