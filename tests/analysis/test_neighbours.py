@@ -62,9 +62,10 @@ def test_probing_every_list_is_exact(blobs, rows):
     points = blobs(rows, 3, 4)[0]
     points[: rows // 2] = points[0]  # more copies than one list may hold
     lists = inverted_lists.divide(points)
-    assert np.diff(lists.starts).max() <= inverted_lists.MAX_ROWS_PER_LIST
-    found = inverted_lists.search(points, lists, 10, len(lists.centres))[1]
-    np.testing.assert_allclose(found, np.sort(cdist(points, points), axis=1)[:, 1:11], rtol=1e-6)
+    assert np.bincount(lists.numbers).max() <= inverted_lists.MAX_ROWS_PER_LIST
+    (found,) = inverted_lists.search(points, lists, 10, len(lists.centres)).results(1)
+    exact = np.sort(cdist(points[found["rows"]], points), axis=1)[:, 1:11]
+    np.testing.assert_allclose(found["distances"], exact, rtol=1e-6)
 
 
 def test_rows_whose_lists_are_too_short_are_searched_exactly(blobs, monkeypatch):

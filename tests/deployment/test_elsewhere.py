@@ -7,7 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy import sparse
 
 # A Slurm without an accounting database, on a node with two processors.
 SMALL_SITE = [
@@ -34,8 +36,16 @@ def local(project, iris):
     os.geteuid() != 0 or not all(map(shutil.which, ["slurmctld", "munged", "ip"])),
     reason="needs root, and Debian's slurm-wlm, munge and iproute2",
 )
-def test_slurm_gives_the_same_bytes_in_few_jobs(project, iris, local, tmp_path):
-    made = project(iris, shards=2)
+def test_slurm_gives_the_same_bytes_in_few_jobs(project, tmp_path):
+    import anndata
+
+    # Enough cells that each pass has pieces for both shards.
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(rng.lognormal(-1, 1.5, (6, 200))[np.arange(51_000) % 6])
+    anndata.AnnData(sparse.csr_array(counts, dtype="f4")).write_h5ad(tmp_path / "cells.h5ad")
+    cells = {"cells": {"path": tmp_path / "cells.h5ad", "resamples": 4}}
+    local, made = project(cells), project(cells, shards=2)
+    local.run()
     (made.folder / "slurm").mkdir()  # which Snakemake must not take for the profile
     command = made.command("--workflow-profile", "slurm/profile.yaml", *SMALL_SITE)
     private_slurm = ["bash", Path(__file__).with_name("one_node_slurm.sh"), tmp_path]
@@ -44,13 +54,15 @@ def test_slurm_gives_the_same_bytes_in_few_jobs(project, iris, local, tmp_path):
     subprocess.run(
         [*private_slurm, *command], cwd=made.folder, env=environment, check=True, timeout=600
     )
-    assert made.tables("iris") == local.tables("iris")
-    assert made.file("iris", "report.html").exists()
+    assert made.tables("cells") == local.tables("cells")
+    assert made.file("cells", "report.html").exists()
+    for name in ("products", "searches", "markers"):
+        assert all(made.file("cells", f"work/{name}_{n}_of_2/0.npy").exists() for n in (0, 1))
     jobs = (tmp_path / "finished_jobs").read_text().splitlines()
     assert all("JobState=COMPLETED" in job for job in jobs)
-    assert len(jobs) == 6 + 3 * 2  # the stages, and the shards of three of them
+    assert len(jobs) == 7 + 6 * 2  # the stages, and the shards of six passes
     # A group asks for its largest member's memory, and not for the sum.
-    assert max(int(re.search(r"mem=(\d+)M", job)[1]) for job in jobs) < 900
+    assert max(int(re.search(r"mem=(\d+)M", job)[1]) for job in jobs) < 1200
 
 
 @pytest.mark.conda

@@ -109,7 +109,7 @@ def test_lists_give_a_result_each():
     "shape, settings, words",
     [
         (Shape(50, 4, 200), {"k": 77}, "k is 77, but there are only 50"),
-        (Shape(6_000_000, 2, 12_000_000), {}, "limit is 5,000,000"),
+        (Shape(21_000_000, 2, 42_000_000), {}, "limit is 20,000,000"),
         (Shape(900_000, 30_000, 10**8), {"space": "full"}, r"needs about [\d.]+ GB .* space"),
     ],
 )

@@ -36,14 +36,20 @@ TREE_CELLS = 5000
 EXACT_NEIGHBOUR_ROWS = 50_000
 REFERENCE_ROWS = 250_000  # in a larger table, only so many rows can be the others' neighbours
 SHARED_NEIGHBOURS = 90  # three times t-SNE's default perplexity
+MIN_SEARCHED_NEIGHBOURS = 15  # as Leiden's graph takes
 LARGE_MAP_ROWS, LARGE_MAP_NEIGHBOURS = 10_000, 30
 
 
 def tsne_neighbours(rows: int, perplexity: float = 30) -> int:
-    """How many neighbours t-SNE heeds. A run searches for as many as its default needs."""
+    """How many neighbours t-SNE heeds."""
     usual = min(int(3 * perplexity), rows - 1)
     fewer = min(usual, max(int(perplexity), LARGE_MAP_NEIGHBOURS))
     return fewer if rows > LARGE_MAP_ROWS else usual
+
+
+def searched_neighbours(rows: int) -> int:
+    """How many every row gets. Where most rows are not mapped, t-SNE searches on its own."""
+    return MIN_SEARCHED_NEIGHBOURS if rows > 4 * REFERENCE_ROWS else tsne_neighbours(rows)
 
 
 def ward_needs_no_matrix(linkage: str, rows: int, columns: int) -> bool:

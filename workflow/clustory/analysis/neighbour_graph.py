@@ -6,6 +6,7 @@ import numpy as np
 
 from clustory.analysis.arguments import as_points, check
 from clustory.analysis.numerics import inverted_lists
+from clustory.analysis.numerics.mapped import release
 from clustory.analysis.numerics.matrices import take
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import sample_rows
@@ -65,9 +66,11 @@ def approximate_neighbours(
 ) -> Neighbours:
     """As `neighbour_graph` gives them for a large table."""
     search, among, tested, reach = _plan(points, count, threads)
-    indices, distances = (np.empty((len(points), count), kind) for kind in (np.int32, np.float32))
+    indices = np.empty((len(points), count), np.int32)
+    distances = np.empty((len(points), count), np.float32)
     for piece in search.results(threads, done):
         indices[piece["rows"]], distances[piece["rows"]] = piece["indices"], piece["distances"]
+    release(points)
 
     short = np.flatnonzero(np.isinf(distances[:, -1]))
     if len(short):

@@ -166,7 +166,7 @@ def _cross_product_loadings(
             product -= np.outer(len(matrix) * shift, shift)
         return product
 
-    vectors = np.empty((0, 0))
+    vectors: Floats = np.empty((0, 0))
     # Single precision halves the time of a large product, and serves if no component is tiny.
     if _is_costly(matrix):
         product, done = cross_product(np.float32, done), ()

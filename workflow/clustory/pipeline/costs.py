@@ -93,7 +93,8 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     width = components_used(rows, axes, dataset.space) or axes
     side = min(rows, columns, 4000)
     ks = plan.sizes.kmeans or [60]
-    edges = limits.tsne_neighbours(rows, max(30, *dataset.tsne.perplexity))
+    mapped_rows = min(rows, limits.REFERENCE_ROWS)
+    edges = mapped_rows * limits.tsne_neighbours(rows, max(30, *dataset.tsne.perplexity))
 
     # The arrays that jobs hold, in megabytes.
     per_column = 8e-6 * rows
@@ -101,8 +102,9 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     # Large ones are read by blocks, unless they are joined to categories or to other tables.
     most = math.inf if shape.encoded_columns or dataset.tables else limits.MAX_HELD_BYTES / 2e6
     table, matrix = min(whole_table, most), min(whole, most)
-    scores, graph = per_column * min(columns, SEARCH_COLUMNS), per_column * edges
-    ids = 25 * per_column
+    scores = per_column * min(columns, SEARCH_COLUMNS)
+    graph, map_graph = per_column * limits.searched_neighbours(rows), 8e-6 * edges
+    ids = 20 * per_column
     compared = min(rows, limits.EXACT_NEIGHBOUR_ROWS)
     searching = min(rows, 50_000) * sum(ks) * dataset.kmeans.restarts * min(width + 10, 60) * 4e-9
     indexing = 200 if rows > limits.EXACT_NEIGHBOUR_ROWS else 0
@@ -131,38 +133,44 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
         preparing += 3 * whole + placed + 4e-5 * landmarks**2
         preparing_seconds += landmarks * (landmarks**2 + rows * (columns + 50) * 2) * 3e-10
 
+    def copies(count: int, size: float) -> float:
+        return size + min((count - 1) * size, limits.MAX_HELD_BYTES / 2e6)  # large ones are files
+
     megabytes, seconds = {
         "scale": (preparing, preparing_seconds),
-        "pca": (2 * matrix + 5 * scores + 8e-5 * side**2, whole * (side + 600) / 4e5),
+        "pca": (2 * matrix + copies(5, scores) + 8e-5 * side**2, whole * (side + 600) / 4e5),
         "removal": (preparing + matrix + 4e-5 * side**2, preparing_seconds + whole / 100),
         "neighbours": (
-            3 * space + 1.5 * graph + indexing,
+            copies(3, space) + graph + indexing,
             rows * compared * (width + 30) * 4.5e-11,
         ),
-        "map": (space + scores + 7 * graph + extra_maps, graph / 4),
+        "map": (copies(3, max(space, scores)) + graph + 6 * map_graph + extra_maps, graph / 4),
         "partition": (matrix + scores + 8 * graph, graph / 3),
-        "verdict": (matrix + 3 * scores + 100, 3 + scores / 50),
-        "borders": (matrix + 2 * scores + 100, 1 + scores / 100),
-        "kmeans": (space + 3 * scores, searching + space / 30),
+        "verdict": (matrix + copies(3, scores) + 100, 3 + scores / 50),
+        "borders": (matrix + copies(2, scores) + 100, 1 + scores / 100),
+        "kmeans": (space + copies(3, scores), searching + space / 30),
         "tree": _tree_costs(rows, columns if plan.tree_distance.metric else axes, plan),
         "stability": (matrix + 2 * scores + 150, (dataset.resamples or 20) / 7 + scores / 30),
         "description": (
-            2 * table + matrix + 2 * scores + graph + 200,
+            2 * table + matrix + copies(2, scores) + 200,
             whole_table / 200 + space / 60,
         ),
         "contributions": (matrix + 4e-2 * columns, 2),
         "contrasts": (2 * table + 200, len(dataset.contrasts) * table / 100),
         "assigned": (3 * matrix + graph, matrix / 50),
-        "figures": (table + matrix + scores + ids, 6),
+        "figures": (2 * table + matrix + scores + ids, 6),
         "labelled": (ids, 1),
-        "associations": (ids + 3 * scores + matrix + design, 2 + whole / 200),
+        "associations": (ids + copies(3, scores) + matrix + design, 2 + whole / 200),
         "labelled_cells": (3 * whole_table + 2 * scores, whole_table / 100),
-        "report": (2 * ids + table, 1),
+        "report": (2 * ids + table + matrix, 1),
         "workbook": (ids, 3),
-        "pca_scores": (2 * scores, scores / 50),
+        "pca_scores": (copies(2, scores), scores / 50),
         "matrix": (2 * whole, whole / 50),
-        "candidates": (2 * space + scores + 150, min(rows, 5000) / 2000 + min(rows / 5e4, 6)),
-        "selected": (2 * space + 3 * scores + 50, 1 + space / 30),
+        "candidates": (
+            copies(3, max(space, scores)) + 10 * per_column + 150,
+            min(rows, 5000) / 2000 + min(rows / 5e4, 6),
+        ),
+        "selected": (space + copies(4, scores) + 50, 1 + space / 30),
         "judgement": (space + graph + 60 * per_column, 1 + rows / 3e5),
         "modules": (matrix + 100 + 2 * matrix * min(1, 3000 / rows) + 10 * per_column, 1),
     }.get(stage, (0, 1))
@@ -176,11 +184,13 @@ def _tree_costs(rows: int, columns: int, plan: Plan) -> tuple[float, float]:
     width = components_used(rows, columns, plan.tree_distance.space) or columns
     per_value = {"manhattan": 4e-10, "minkowski": 1e-8}.get(metric, 2.5e-11)
     copies = 1 if find_spec("fastcluster") else 2  # SciPy copies the distances
-    megabytes = seconds = 0.0
+    points, megabytes, seconds = 8e-6 * rows * width, 0.0, 0.0
     for linkage in plan.dataset.hierarchy.linkage:
         leaves = rows if rows <= limits.exact_tree_rows(linkage, width) else limits.TREE_CELLS
         no_matrix = limits.ward_needs_no_matrix(linkage, leaves, width)
         distances = 0 if no_matrix else 4e-6 * copies * leaves**2
-        megabytes = max(megabytes, distances + 8e-6 * rows * (2 * width + 25))
+        megabytes = max(
+            megabytes, distances + points + min(points, limits.MAX_HELD_BYTES / 2e6) + 1e-4 * rows
+        )
         seconds = max(seconds, rows * leaves * (width * per_value + 1e-8))
     return megabytes, seconds

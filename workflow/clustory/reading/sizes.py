@@ -77,8 +77,15 @@ def _parquet_bytes(file: Path) -> float:
     import pyarrow.parquet
 
     about = pyarrow.parquet.read_metadata(file)
-    cells = about.num_rows * (24 * about.num_columns + ROW_BYTES)
-    return float(2 * file.stat().st_size + cells + 2 * COLUMN_BYTES * about.num_columns)
+    # Doubles serve as they are. Other numbers are converted, and text takes more.
+    kinds = [about.schema.column(n).physical_type for n in range(about.num_columns)]
+    per_row = sum({"DOUBLE": 9, "FLOAT": 12, "INT32": 12, "INT64": 16}.get(kind, 24) for kind in kinds)
+    groups = map(about.row_group, range(about.num_row_groups))
+    texts = [place for place, kind in enumerate(kinds) if kind == "BYTE_ARRAY"]
+    text = sum(group.column(n).total_uncompressed_size for group in groups for n in texts)
+    matrix = min(16 * about.num_rows * len(kinds), MAX_HELD_BYTES / 2)
+    cells = about.num_rows * (per_row + ROW_BYTES) + 2 * text
+    return float(cells + matrix + 2 * COLUMN_BYTES * len(kinds))
 
 
 def _hdf5_bytes(file: Path) -> float:

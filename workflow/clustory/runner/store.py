@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from types import GenericAlias
@@ -16,6 +17,7 @@ from clustory.pipeline.folder import FORMAT
 from clustory.records.encoding import decode, encode, type_of
 
 RECORDS = "clustory.records."
+_last_ids: list[list[str]] = []
 
 
 def save(record: object, path: str | Path) -> None:
@@ -47,11 +49,16 @@ def load(path: str | Path | Sequence[str]) -> Any:
         return []
     module, name = header["type"].rsplit(".", 1)
     kind = getattr(import_module(RECORDS + module), name)
-    return decode(
+    record = decode(
         text,
         GenericAlias(list, kind) if header["list"] else kind,
         lambda file: np.asarray(np.load(Path(path, file), mmap_mode="r")),
     )
+    if ids := getattr(record, "ids", None):
+        # Several records name the same rows, and ten million names take 0.7 GB.
+        _last_ids[:] = [_last_ids[0] if _last_ids == [ids] else ids]
+        return replace(record, ids=_last_ids[0])
+    return record
 
 
 def load_by_name(inputs: Any) -> Callable[[str], Any]:

@@ -24,7 +24,7 @@ def mistakes_in(error: ValidationError, as_written: Callable[[Keys], Keys]) -> l
         where = ".".join(as_written(keys))
         if problems[0]["type"] == "extra_forbidden":
             lines.append(f"{where} is not a setting. {_advice_on_unknown(keys)}")
-        elif not (problems[0]["type"] == "missing" or keys[-1] == "path") or not _is_misspelt(
+        elif not (problems[0]["type"] == "missing" or keys[-1:] == ("path",)) or not _is_misspelt(
             keys, by_place
         ):
             lines.append(wrong_value(where, problems))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.labels import by_size, cross_table
 from clustory.analysis.partitions.constructors import derived, with_silhouettes
 from clustory.analysis.partitions.nesting import divide_within
@@ -71,12 +72,12 @@ def divide_clusters(
         For each partition: a number from 1 for each row, which tells apart the parts of its
         cluster, and how each cluster that can be divided was.
     """
-    least_spread = 1e-9 * np.ptp(points, axis=0).max()
+    least_spread = 1e-9 * _widest_spread(points)
     halves: dict[bytes, Ints] = {}  # by the rows, since levels share clusters
 
     def by_kmeans(rows: Ints) -> Ints:
         if (key := rows.tobytes()) not in halves:
-            halves[key] = _bisect(np.ascontiguousarray(points[rows], float), least_spread)
+            halves[key] = _bisect(matrices.take(points, rows), least_spread)
         return halves[key]
 
     divisions: list[tuple[Ints, dict[int, str]]] = []
@@ -97,14 +98,19 @@ def divide_clusters(
     return divisions
 
 
+def _widest_spread(points: Floats) -> float:
+    low, high = matrices.extremes(points)
+    return float((high - low).max())
+
+
 def _bisect(points: Floats, least_spread: float) -> Ints:
     """1 or 2 for each row, by k-means from the two sides of the first principal component.
 
     All are 1 if no column spreads further than `least_spread`.
     """
-    if np.ptp(points, axis=0).max() <= least_spread:
+    if _widest_spread(points) <= least_spread:
         return np.ones(len(points), np.int32)
-    offsets = points - points.mean(axis=0)
+    offsets = matrices.rescaled(points, matrices.means(points))
     side = offsets @ np.linalg.eigh(offsets.T @ offsets)[1][:, -1] > 0
     for _ in range(MAX_LLOYD_STEPS):
         total, count = side @ offsets, np.count_nonzero(side)

@@ -30,10 +30,10 @@ def judge_labels(
         neighbours: Each observation's nearest others.
         threads: The result does not depend on it.
     """
-    rows, near = _labelled_neighbours(labels != unlabelled, points, neighbours, threads)
+    rows, near, can_vote = _labelled_neighbours(labels != unlabelled, points, neighbours, threads)
     own, count = labels[rows], int(labels.max())
     sizes = np.bincount(own, minlength=count + 1)[1:]
-    votes = _votes(own, near, np.ones(len(rows), bool))
+    votes = _votes(own, near, can_vote)
     own_share, other, other_share = _shares(own, votes)
 
     # Mislabelled rows would make their two labels look mixed, so mixing is measured without them.
@@ -41,7 +41,7 @@ def judge_labels(
     isolated = own_share <= MAX_OWN_SHARE
     isolated &= (2 * np.bincount(own, isolated, count + 1)[1:] < sizes)[own - 1]
     mislabelled = isolated & (other_share >= MIN_OTHER_SHARE)
-    clean_votes = _votes(own, near, ~mislabelled)
+    clean_votes = _votes(own, near, can_vote & ~mislabelled)
     merges = _merges(own[~mislabelled], clean_votes[~mislabelled], count)
     alike = np.eye(count + 1, dtype=bool)
     for each in merges:
@@ -61,7 +61,9 @@ def judge_labels(
     found = found[np.lexsort((-other_share[found], own_share[found]))]
 
     # A suspect counts once, against its own label, and not also against the label that it lies in.
-    kept_share = _shares(own, _votes(own, near, ~np.isin(np.arange(len(rows)), found)))[0]
+    kept_share = _shares(own, _votes(own, near, can_vote & ~np.isin(np.arange(len(rows)), found)))[
+        0
+    ]
     tested = sizes > 1
     cohesion = np.bincount(own, np.nan_to_num(kept_share), count + 1)[1:] / np.maximum(sizes, 1)
     partners = _partners(own[found], other[found], rows[found])
@@ -78,15 +80,17 @@ def judge_labels(
 
 def _labelled_neighbours(
     labelled: Flags, points: Floats, neighbours: Neighbours, threads: int
-) -> tuple[Ints, Ints]:
-    """The labelled rows, and for each its nearest among them as positions, or -1 for none."""
+) -> tuple[Ints, Ints, Flags]:
+    """The labelled rows, their nearest among them as positions or -1, and which can be nearest."""
     rows, wanted = np.flatnonzero(labelled), 3 * VOTERS
+    if len(rows) <= MAX_SEARCHED_ROWS and not labelled.all():
+        near = nearest(points[rows], points[rows], wanted, threads, skip_self=True)[0]
+        return rows, near, np.ones(len(rows), bool)
+    can_vote = np.isin(rows, rows if neighbours.among is None else neighbours.among)
     if labelled.all():
-        return rows, neighbours.indices[:, :wanted]
-    if len(rows) <= MAX_SEARCHED_ROWS:
-        return rows, nearest(points[rows], points[rows], wanted, threads, skip_self=True)[0]
+        return rows, neighbours.indices[:, :wanted], can_vote
     position = np.where(labelled, np.cumsum(labelled) - 1, -1).astype(np.int32)
-    return rows, position[neighbours.indices[rows]]
+    return rows, position[neighbours.indices[rows]], can_vote
 
 
 def _votes(labels: Ints, near: Ints, voting: Flags) -> Ints:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from clustory.analysis.numerics.matrices import take
 from clustory.analysis.prepare.auto_settings import MAD_TO_SD
 from clustory.records.base import Flags, Floats, Ints
 from clustory.records.structure import Neighbours
@@ -42,5 +43,5 @@ def _fence(reach: Floats) -> float:
 
 def flag_outliers(neighbours: Neighbours, labels: Ints) -> Flags:
     """Which rows lie beyond their cluster's fence."""
-    reach = neighbours.distances[:, reach_neighbour(len(labels)) - 1]
+    reach = take(neighbours.distances, columns=np.array([reach_neighbour(len(labels)) - 1]))[:, 0]
     return np.asarray(reach > fences(reach, labels)[labels - 1])

@@ -57,7 +57,7 @@ def draw_pool(
 ) -> Pool:
     """All rows, or of a large table a random sample with further members of the rare clusters."""
     points = candidate_points(prepared.points, pca.scores, space)
-    shuffled = np.argsort(pca.scores[:, 0], kind="stable")
+    shuffled = np.argsort(take(pca.scores, columns=np.arange(1))[:, 0], kind="stable")
     np.random.default_rng(seed).shuffle(shuffled)
     rows = shuffled[: RANDOM_ROWS + MAX_ADDED_ROWS]
     if len(rows) < len(shuffled):

@@ -8,6 +8,7 @@ from pydantic import NonNegativeInt
 from clustory.analysis.arguments import as_points, check
 from clustory.analysis.kmeans.moves import Solution, breathe, descend, settle, swap
 from clustory.analysis.kmeans.starts import plus_plus
+from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.labels import (
     by_size,
     centres_of,
@@ -28,9 +29,9 @@ MAX_SWAPS = 1000
 POLISHING_STEPS = 50
 
 
-def _centre(points: Floats) -> Floats:
+def _centre(points: Floats, rows: Ints | None = None) -> Floats:
     """Distances computed from matrix products are inaccurate far from the origin."""
-    return np.ascontiguousarray(points - points.mean(axis=0, dtype=float))
+    return matrices.rescaled(matrices.take(points, rows), matrices.means(points))
 
 
 def _searched_rows(points: Floats, seed: int) -> Ints:
@@ -69,7 +70,7 @@ def run_restarts(
     points: Floats, k: int, numbers: Sequence[int], seed: int, threads: int = 1
 ) -> list[Restart]:
     """Each restart has its own random stream, so it is the same in whichever job it runs."""
-    searched = _centre(points)[_searched_rows(points, seed)]
+    searched = _centre(points, _searched_rows(points, seed))
 
     def run(number: int) -> Restart:
         found = _restart(searched, k, seed, number)
@@ -111,7 +112,7 @@ def fit_kmeans(
     restart_wcss = np.array([starts[number].wcss for number in range(restarts)])
 
     rows = _searched_rows(narrow, seed)
-    searched, rng = _centre(narrow)[rows], np.random.default_rng([seed, k])
+    searched, rng = _centre(narrow, rows), np.random.default_rng([seed, k])
     first = int(restart_wcss.argmin())
     if refine:
         best = _local_search(searched, starts[first].centres, rng)

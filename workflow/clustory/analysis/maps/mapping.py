@@ -67,7 +67,8 @@ class Layout:
 
 def plane(scores: Floats) -> Floats:
     """The first two columns, with zeros for a second that is not there."""
-    return np.pad(scores[:, :2], [(0, 0), (0, max(0, 2 - scores.shape[1]))])
+    count = min(2, scores.shape[1])
+    return np.pad(take(scores, columns=np.arange(count)), [(0, 0), (0, 2 - count)])
 
 
 def starting_layout(inputs: MapInputs) -> Floats:

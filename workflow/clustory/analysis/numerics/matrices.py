@@ -302,6 +302,14 @@ def project(values: Floats, centre: Floats, axes: Floats, threads: int = 1) -> F
     return scores
 
 
+def rescaled(values: Floats, centre: Floats | float, factors: Floats | float = 1) -> Floats:
+    """`(values - centre) * factors`, in double precision and row order."""
+    parts = (
+        np.subtract(values[rows], centre, dtype=float, order="C") for rows in row_blocks(values)
+    )
+    return np.asarray(stack((np.multiply(x, factors, out=x) for x in parts), 8 * values.size))
+
+
 def squared_lengths(values: Floats, centre: Floats) -> Floats:
     """Each row's squared distance from `centre`."""
     parts = (values[rows] - centre.astype(values.dtype) for rows in row_blocks(values))

@@ -6,6 +6,7 @@ scikit-learn's search takes about three times as long in 50 columns, and leaves 
 import numpy as np
 
 from clustory.analysis.numerics.compiled import kernel, subroutine
+from clustory.analysis.numerics.mapped import release
 from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.analysis.numerics.screening import screen
 from clustory.records.base import Floats, Ints
@@ -32,6 +33,7 @@ def nearest(
 
     if count:
         in_threads(search, blocks(len(queries), screened.block_rows), threads, "neighbours")
+        release(queries)
     return indices, np.sqrt(squared, out=squared)
 
 

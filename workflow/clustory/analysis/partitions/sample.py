@@ -86,11 +86,9 @@ def extend(sample: Sample, points: Floats, labelings: list[Ints], threads: int =
     if len(outside) and labelings:
         reference = _reference_rows(labelings, MAX_COMPARISONS // len(outside))
         count = VOTING_NEIGHBOURS if len(points) > SAMPLED_ROWS else 1  # or a small cluster loses
-        near = reference[
-            nearest(points[outside], points[sample.rows[reference]], count, threads)[0]
-        ]
+        near = nearest(points, points[sample.rows[reference]], count, threads)[0][outside]
         for labels, whole in zip(labelings, extended, strict=True):
-            votes = labels[near]
+            votes = labels[reference][near]
             support = (votes[:, :, None] == votes[:, None, :]).sum(axis=2, dtype=np.int8)
             whole[outside] = votes[np.arange(len(votes)), support.argmax(axis=1)]
     return [by_size(whole) for whole in extended]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from clustory.analysis.numerics.labels import by_size, centres_of
+from clustory.analysis.numerics.matrices import rescaled
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.partitions.sample import stratified_rows
 from clustory.analysis.verdict.curves import shape_of
@@ -149,7 +150,9 @@ def _stretch(tested: Tested, labels: Ints) -> Tested:
     """Scaling shrinks the variables in which groups differ. This gives them their weight back."""
     within = tested.sample - centres_of(tested.sample, labels + 1)[labels]
     weights = (tested.sample.std(axis=0) + 1e-6) / (within.std(axis=0) + 1e-6)
-    return replace(tested, points=tested.points * weights, sample=tested.sample * weights)
+    return replace(
+        tested, points=rescaled(tested.points, 0, weights), sample=tested.sample * weights
+    )
 
 
 def _extend(tested: Tested, labels: Ints, threads: int) -> Ints:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clustory.analysis.numerics.labels import centres_of
+from clustory.analysis.numerics.matrices import rescaled, take
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.verdict.curves import shape_of
 from clustory.analysis.verdict.tested_rows import Tested, choose_tested, component_scores
@@ -28,9 +29,9 @@ def find_rare_groups(tested: Tested, groups: Ints) -> Iterator[tuple[Valley, Int
     with np.errstate(invalid="ignore"):
         centres = np.nan_to_num(centres_of(tested.points, groups + 1))
     # In units of the spread within the groups, so that what parts those does not hide the rest.
-    within = (tested.points[tested.rows] - centres[groups[tested.rows]]).std(axis=0)
+    within = (take(tested.points, tested.rows) - centres[groups[tested.rows]]).std(axis=0)
     unit = np.maximum(within, within.mean() / MAX_GAIN or 1)
-    points, centres = (tested.points - centres[0]) / unit, (centres - centres[0]) / unit
+    points, centres = rescaled(tested.points, centres[0], 1 / unit), (centres - centres[0]) / unit
     lengths = np.einsum("ij,ij->i", points, points)
     far, remote = _outermost(points, tested.rows, groups)
     # A rare group may be shared out among several hosts, so a seed takes rows of any.
@@ -58,7 +59,7 @@ def _outermost(points: Floats, sample: Ints, groups: Ints) -> tuple[Ints, Floats
     for group in np.unique(groups):
         rows, drawn = np.flatnonzero(groups == group), sample[groups[sample] == group]
         reference = points[drawn[:REFERENCE_ROWS] if len(drawn) else rows]
-        distances = nearest(points[rows], reference, 3)[1].max(axis=1, initial=0)
+        distances = nearest(take(points, rows), reference, 3)[1].max(axis=1, initial=0)
         chosen = np.argsort(-distances, kind="stable")[: min(FAR_ROWS, len(rows) // 3)]
         far.append(rows[chosen])
         remote.append(distances[chosen])

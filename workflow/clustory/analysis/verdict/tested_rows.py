@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.pca import leading_scores
@@ -35,11 +36,14 @@ class Tested:
 
 def column_order(points: Floats) -> Ints:
     """An order of the columns that depends on their values, and not on any given order."""
-    centred = points - points.mean(axis=0)
-    lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))
-    # The sums and lengths of the rows tell apart even columns that hold the same values.
-    weights = np.sin(1 + (lengths + centred.sum(axis=1) / np.e) / (lengths.mean() or 1))
-    return np.argsort(np.dot(weights, centred), kind="stable")
+    mean = matrices.means(points)
+    lengths = np.sqrt(matrices.squared_lengths(points, mean))
+    unit, sums = lengths.mean() or 1, np.zeros(len(mean))
+    for rows in matrices.row_blocks(points):
+        centred = points[rows] - mean
+        # The sums and lengths of the rows tell apart even columns that hold the same values.
+        sums += np.sin(1 + (lengths[rows] + centred.sum(axis=1) / np.e) / unit) @ centred
+    return np.argsort(sums, kind="stable")
 
 
 def ordered_sample(points: Floats, seed: int) -> Ints:

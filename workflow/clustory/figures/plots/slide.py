@@ -8,6 +8,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from clustory.analysis.assessment.marker_values import MarkerValues
+from clustory.analysis.assessment.markers import ranked_rows
+from clustory.analysis.numerics.matrices import blocks
 from clustory.figures.fitting_text import shorten, width_of, wrap
 from clustory.figures.layout import MARGIN
 from clustory.figures.number_formats import estimate_text, number, p_equals, percent
@@ -112,25 +114,30 @@ def _traits(view: View, clusters: int, most: int) -> list[list[Fact]]:
     found = view.description.profiles
     leading = [found.leading(cluster, most) for cluster in range(clusters)]
     wanted = sorted({each for some in leading for each in some})
-    rows = np.arange(len(view.prepared.ids))
-    columns = MarkerValues(view.table, view.prepared).values(np.array(wanted, int), rows).T
-    known = {
-        each: column[np.isfinite(column)] for each, column in zip(wanted, columns, strict=True)
-    }
+    amounts = MarkerValues(view.table, view.prepared)
+    rows = ranked_rows(amounts, np.ones(len(view.prepared.ids), int))
+    weights = found.known / found.known.sum(axis=0).clip(1)
+    whole = {}  # by variable: whether it is a flag, and three quantiles
+    for some in blocks(len(wanted), len(rows)):
+        columns = amounts.values(np.array(wanted[some]), rows).T
+        for each, column in zip(wanted[some], columns, strict=True):
+            known = column[np.isfinite(column)]
+            whole[each] = np.isin(known, [0, 1]).all(), *np.quantile(known, [0.05, 0.5, 0.95])
 
     def trait(cluster: int, variable: int) -> Fact:
-        name, values = found.variables[variable], known[variable]
-        is_flag = np.isin(values, [0, 1]).all()
-        if is_flag or (found.units[variable] and not np.median(values)):  # most have none of it
+        name, (is_flag, low, median, high) = found.variables[variable], whole[variable]
+        mean, share = np.nansum(
+            weights[:, variable] * [found.mean[:, variable], found.detected[:, variable]], axis=1
+        )
+        if is_flag or (found.units[variable] and not median):  # most have none of it
             name = name.replace("=", ": ", 1) if found.one_hot[variable] else name
-            own, overall = found.detected[cluster, variable], np.mean(values != 0)
+            own, overall = found.detected[cluster, variable], share
             return Fact(
                 name, "in " * (not is_flag) + percent(own), percent(overall), (0, own, overall, 1)
             )
         is_skewed = found.skewed[variable]
         averages = (found.median if is_skewed else found.mean)[:, variable]
-        own, overall = averages[cluster], float(np.median(values) if is_skewed else values.mean())
-        low, high = np.quantile(values, [0.05, 0.95]).tolist()
+        own, overall = averages[cluster], float(median if is_skewed else mean)
         scale = np.nanmin([low, *averages]), own, overall, np.nanmax([high, *averages])
         return Fact(name + " †" * bool(is_skewed), *_told_apart(own, overall), scale)
 

@@ -13,7 +13,7 @@ from clustory.analysis.numerics.pairwise import check_directions
 from clustory.analysis.pca import products_pass
 from clustory.analysis.prepare.pcoa import distances_among
 from clustory.analysis.space import analysed_points
-from clustory.limits import MAX_DISTANCE_ROWS, tsne_neighbours
+from clustory.limits import MAX_DISTANCE_ROWS, searched_neighbours
 from clustory.pipeline.parameters import Distance, Shard
 from clustory.records.base import Note
 from clustory.records.data import Table
@@ -61,17 +61,17 @@ def searches(
 ) -> list[Piece]:
     """One shard's share of the search for `neighbours`."""
     points = analysed_points(prepared.points, pca.scores, space)
-    work = search_pass(points, tsne_neighbours(len(points)), threads)
+    work = search_pass(points, searched_neighbours(len(points)), threads)
     return work.pieces(shard.share_of(work.count), threads)
 
 
 def neighbours(
     prepared: Prepared, pca: Pca, space: str | int, threads: int, shards: Sequence[list[Piece]] = ()
 ) -> Neighbours:
-    """Each observation's nearest, as many as t-SNE needs by default."""
+    """Each observation's nearest, which the maps, Leiden and the outlier flags share."""
     points = analysed_points(prepared.points, pca.scores, space)
     done = [piece for shard in shards for piece in shard]
-    return neighbour_graph(points, tsne_neighbours(len(points)), threads, done)
+    return neighbour_graph(points, searched_neighbours(len(points)), threads, done)
 
 
 def map_inputs(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from clustory.analysis.numerics.matrices import row_blocks, take
 from clustory.errors import UserError, listed
 from clustory.reading.columns.names import Names
 from clustory.records.base import Choice, Floats
@@ -47,7 +48,8 @@ def without_codes(table: Table, settings: Reading, export: Export | None = None)
 
 def _detect(table: Table, export: Export | None) -> Choice | None:
     values = np.asarray(table.values)
-    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+    ends = [[f.reduce(values[x]) for f in (np.fmin, np.fmax)] for x in row_blocks(values)]
+    low, high = np.fmin.reduce(ends, axis=(0, 1)), np.fmax.reduce(ends, axis=(0, 1))
     by_code: dict[float, list[int]] = {}
     for find in (_far_codes, _negative_answers, _shared_extremes):
         for code, places in find(values, low, high).items():
@@ -71,6 +73,10 @@ def _detect(table: Table, export: Export | None) -> Choice | None:
     return Choice("missing_codes", setting, ", and ".join(reasons)) if setting else None
 
 
+def _every(step: int, values: Floats) -> Floats:
+    return np.asarray(take(values, np.arange(0, len(values), step)))
+
+
 def _shared_extremes(values: Floats, low: Floats, high: Floats) -> dict[float, list[int]]:
     """Numbers such as -200 or -999.25 that recur far outside most variables that have them."""
     found = {}
@@ -81,7 +87,7 @@ def _shared_extremes(values: Floats, low: Floats, high: Floats) -> dict[float, l
             if count < 2:
                 break
             places = np.flatnonzero(ends == code)
-            rows = values[:: 1 + len(values) // MAX_JUDGED_ROWS]
+            rows = _every(1 + len(values) // MAX_JUDGED_ROWS, values)
             judged = rows[:, places[:: 1 + count // 100]].T
             far = [own for own in judged if _is_far_outside(code, own[np.isfinite(own)])]
             recurs = sum((own == code).sum() > 1 for own in far) > 1
@@ -199,7 +205,7 @@ def _share_with_far_value(values: Floats) -> float:
 
 def _zero_among_logs(values: Floats) -> str | None:
     """Logged intensities lie in a narrow band, far above the 0 that is written for none."""
-    some = values[:: 1 + values.size // SAMPLE_CELLS]
+    some = _every(1 + values.size // SAMPLE_CELLS, values)
     others = some[np.isfinite(some) & (some != 0)]
     if len(others) < 50 or (some == 0).any(axis=0).sum() < 3 or np.mean(others % 1 != 0) < 0.5:
         return None

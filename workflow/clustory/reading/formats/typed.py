@@ -26,7 +26,11 @@ from clustory.settings import Reading
 def read_parquet(path: Path, settings: Reading) -> Frame:
     """A Parquet file or folder. What pandas saved as the index is the index again."""
     with damaged_as("Parquet", pa.ArrowException, OSError):
-        table = _joined_parts(path) if path.is_dir() else pyarrow.parquet.ParquetFile(path).read()
+        table = _joined_parts(path) if path.is_dir() else _one_part(path)
+        # A column in one chunk is not copied to become an array.
+        for place, field in enumerate(table.schema):
+            if table.column(place).num_chunks > 1 and pa.types.is_floating(field.type):
+                table = table.set_column(place, field, table.column(place).combine_chunks())
         data = table.to_pandas(types_mapper=pd.ArrowDtype)
     return replace(from_dataframe(data, settings), how_read={"Format": "Parquet"})
 
@@ -108,6 +112,10 @@ def _index_columns(index: pd.Index) -> list[pd.Series]:
         name = "_".join(_title(level.name) or "index" for level in levels)
         levels.insert(0, pd.Series(map(_title, index), name=name))
     return levels
+
+
+def _one_part(file: Path) -> pa.Table:
+    return pyarrow.parquet.ParquetFile(file, pre_buffer=False).read()  # or it is held twice
 
 
 def _joined_parts(folder: Path) -> pa.Table:
