@@ -16,10 +16,10 @@ from clustory.runner import store
 # Each stage of the plain script, and the starts of the names of the jobs that do its work.
 STAGES = {
     "read": ("read",),
-    "prepare": ("prepare",),
+    "prepare": ("scale",),
     "kmeans": ("kmeans",),
     "tree": ("tree",),
-    "tsne": ("neighbours", "map_tsne"),
+    "tsne": ("neighbours", "tsne"),
     "figures": ("figures",),
 }
 AS_THE_SCRIPT = {"k": 20, "scale": "zscore", "space": "full", "hierarchy": {"linkage": "average"}}

@@ -63,7 +63,7 @@ rule k_search:
         k_search_csv=table("k_search"),
     log:
         log("k_search"),
-    priority: 6
+    priority: 5
     group:
         BEFORE_RESTARTS
     conda:
@@ -84,7 +84,7 @@ rule restarts:
     input:
         prepared=work("prepared"),
         pca=work("pca"),
-        k_search=work("k_search"),
+        k_search=work_if("k_search", "searches_k"),
     output:
         restarts=record("restarts_{shard}"),
     log:
@@ -109,7 +109,7 @@ rule kmeans:
     input:
         prepared=work("prepared"),
         pca=work("pca"),
-        k_search=work("k_search"),
+        k_search=work_if("k_search", "searches_k"),
         shards=work_for_each("restarts_{}", "shard_jobs"),
     output:
         fits=record("kmeans"),
@@ -138,7 +138,7 @@ rule cut:
     """Cut each tree into k clusters, and at any heights."""
     input:
         trees=work_for_each("tree_{}", "linkages"),
-        k_search=work("k_search"),
+        k_search=work_if("k_search", "searches_k"),
     output:
         cuts=record("cuts"),
     log:

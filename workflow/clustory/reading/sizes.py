@@ -79,7 +79,9 @@ def _parquet_bytes(file: Path) -> float:
     about = pyarrow.parquet.read_metadata(file)
     # Doubles serve as they are. Other numbers are converted, and text takes more.
     kinds = [about.schema.column(n).physical_type for n in range(about.num_columns)]
-    per_row = sum({"DOUBLE": 9, "FLOAT": 12, "INT32": 12, "INT64": 16}.get(kind, 24) for kind in kinds)
+    per_row = sum(
+        {"DOUBLE": 9, "FLOAT": 12, "INT32": 12, "INT64": 16}.get(kind, 24) for kind in kinds
+    )
     groups = map(about.row_group, range(about.num_row_groups))
     texts = [place for place, kind in enumerate(kinds) if kind == "BYTE_ARRAY"]
     text = sum(group.column(n).total_uncompressed_size for group in groups for n in texts)

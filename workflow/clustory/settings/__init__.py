@@ -143,7 +143,7 @@ class Settings(Section):
     results: Location = "results"
     """The folder for all outputs."""
     shards: Annotated[int, Field(ge=1, le=100)] = 1
-    """Spread the PCA, neighbours, search for k, restarts, resamples and markers over so many jobs."""
+    """How many jobs share the PCA, neighbours, search for k, restarts, resamples and markers."""
     max_memory_gb: Positive | None = None
     """Refuse work that needs more. By default, the machine's, container's or Slurm job's memory."""
     defaults: dict[str, Any] = {}

@@ -40,8 +40,8 @@ class Fact:
 def summary(figure: Figure, view: View) -> None:
     """Each cluster's name, size, outcomes and leading markers, in the shape of a slide.
 
-    Each row is a cluster, with the variables that set it apart best. A bar runs from the value in
-    all observations, which is the dark tick, to the cluster's own.
+    Each row is a cluster, with the variables that set it apart best. Where it fits, a bar runs
+    from the value in all observations, which is the dark tick, to the cluster's own.
 
     These are averages, and members differ. The clusters were made from the variables, so some
     difference in those is certain.
