@@ -136,7 +136,7 @@ rule labelled:
         labelled=table("labelled"),
     log:
         log("labelled"),
-    priority: 3
+    priority: 4
     group:
         "clusters"
     conda:

@@ -57,6 +57,7 @@ rule pca_scores:
         scores=table("pca_scores"),
     log:
         log("pca_scores"),
+    priority: 4
     group:
         AFTER_PRODUCTS
     conda:
@@ -180,7 +181,7 @@ rule tsne:
         log("{map}"),
     wildcard_constraints:
         map=r"tsne(_p[\d.]+)?",
-    priority: 2
+    priority: 4
     group:
         "maps"
     conda:
@@ -214,7 +215,7 @@ rule embedding:
             for run in plan.map_runs.values()
             if run.method != "tsne"
         ),
-    priority: 2
+    priority: 4
     group:
         "maps"
     conda:

@@ -129,10 +129,12 @@ def number_clusters(ax: Axes, points: Floats, clusters: Categories) -> None:
 def _least_hiding(spots: Floats, half: Floats, places: Floats, codes: Ints) -> Floats:
     """The first spot at which a label hides little of any cluster, or else where it hides least."""
     sizes = np.maximum(np.bincount(codes), 1)
-    near = ((places > spots.min(axis=0) - half) & (places < spots.max(axis=0) + half)).all(axis=1)
-    places, codes, hidden = places[near], codes[near], []
-    for spot in spots:
-        covered = codes[(np.abs(places - spot) < half).all(axis=1)]
+    (left, bottom), (right, top) = spots.min(axis=0) - half, spots.max(axis=0) + half
+    x, y = places.T
+    near = np.flatnonzero((left < x) & (x < right) & (bottom < y) & (y < top))
+    x, y, codes, hidden = x[near], y[near], codes[near], []
+    for across, up in spots:
+        covered = codes[(np.abs(x - across) < half[0]) & (np.abs(y - up) < half[1])]
         hidden.append((np.bincount(covered, minlength=len(sizes)) / sizes).max())
         if hidden[-1] <= MAX_HIDDEN:
             break

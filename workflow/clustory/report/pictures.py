@@ -52,7 +52,7 @@ def load_pictures(files: list[Path], results: View) -> dict[Section, list[Pictur
 
 
 def _with_palette(png: bytes) -> bytes:
-    image = Image.open(io.BytesIO(png)).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+    image = Image.open(io.BytesIO(png)).quantize(method=Image.Quantize.FASTOCTREE)
     # Each colour is the mean of those that it stands for, which makes the paper slightly grey.
     colours = np.reshape(image.getpalette() or [], (-1, 3))
     colours[colours.sum(axis=1).argmax()] = 255

@@ -5,10 +5,10 @@ hands the script's file over and waits (hook/sitecustomize.py), so Snakemake sch
 reports it as usual. Where no such process listens, as on a cluster, it runs the script itself.
 """
 
+import ast
 import atexit
 import gc
 import importlib
-import json
 import os
 import select
 import shutil
@@ -71,7 +71,7 @@ class _Fork(socketserver.StreamRequestHandler):
     def handle(self) -> None:
         if request := self.rfile.readline():
             threading.Thread(target=self._end_with_the_job, daemon=True).start()
-            self.wfile.write(str(_run_script(**json.loads(request))).encode())
+            self.wfile.write(str(_run_script(*ast.literal_eval(request.decode()))).encode())
 
     def _end_with_the_job(self) -> None:
         self.request.recv(1)

@@ -154,7 +154,7 @@ class _Search:
             ranks = np.full(len(hits), -float(len(common)))
             ranks[levels[place]] = -np.arange(len(common))
             sortable[place, known] = ranks[codes]
-        order = np.argsort(sortable, axis=1, kind="stable")
+        order = np.argsort(sortable, axis=1)  # no cut parts tied rows, so their order is free
         ordered = np.take_along_axis(sortable, order, 1)
         only = [column for _, column in columns]
         return cls(only, values, levels, order, ordered, inside, outside, strict)

@@ -1,6 +1,7 @@
 """Modules: clusters of variables that rise and fall together, and each observation's scores."""
 
 import numpy as np
+from scipy.spatial.distance import squareform
 
 from clustory.analysis.cuts import cut_at_k
 from clustory.analysis.hierarchy.tree import tree_from_distances
@@ -8,7 +9,7 @@ from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.labels import by_size, sums_of
 from clustory.analysis.numerics.pairwise import pairwise
 from clustory.analysis.numerics.parallel import sample_rows
-from clustory.analysis.numerics.silhouette import silhouettes
+from clustory.analysis.numerics.silhouette import silhouettes_among
 from clustory.errors import UserError
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.structure import Modules
@@ -81,11 +82,12 @@ def _unit_rows(values: Floats) -> Floats:
 def _cut(profiles: Floats, count: int | None) -> tuple[Ints, Ints]:
     """Some variables and their modules. They are a random sample, so that no module is favoured."""
     some = sample_rows(len(profiles), MAX_TREE_VARIABLES)
-    tree = tree_from_distances(pairwise(profiles[some], "euclidean"), "ward", "euclidean")
+    distances = pairwise(matrices.take(profiles, some), "euclidean")
+    square, tree = squareform(distances), tree_from_distances(distances, "ward", "euclidean")
     if count:
         return some, cut_at_k(tree, count)
     cuts = [cut_at_k(tree, k) for k in range(2, min(MAX_AUTO_MODULES, len(some) - 1) + 1)]
-    return some, cuts[np.argmax([each.mean() for each in silhouettes(profiles[some], cuts)])]
+    return some, max(cuts, key=lambda cut: silhouettes_among(square, cut).mean())
 
 
 def _spherical_kmeans(profiles: Floats, some: Ints, start: Ints) -> Ints:

@@ -12,7 +12,7 @@ from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.analysis.numerics.screening import screen
 from clustory.records.base import Floats, Ints
 
-SHARE_SEARCHED = 0.3  # of the clusters in each round, from the lowest cost
+SHARE_SEARCHED = 0.2  # of the clusters in each round, from the lowest cost
 
 
 def ward_merges(points: Floats, weights: Ints, threads: int = 1) -> Floats:

@@ -14,24 +14,31 @@ def find_two_nearest(
 ) -> None:
     """For those rows, the nearest centre and the distances to it and to the next one."""
     columns = points.shape[1]
-    # Transposing a batch lets the loops vectorise for any number of columns or centres.
-    batch = np.zeros((columns + columns % 2, BATCH))
-    total, best, runner_up = np.empty(BATCH), np.empty(BATCH), np.empty(BATCH)
+    # Transposing a batch lets the loops vectorise for any number of columns or centres. They are
+    # twice as quick with a fixed length and four columns at a time, so both are padded.
+    width = -(-columns // 4) * 4
+    batch, padded = np.zeros((width, BATCH)), np.zeros((len(centres), width))
+    for c in range(len(centres)):
+        for j in range(columns):
+            padded[c, j] = centres[c, j]
+    total, best, runner_up = np.empty(BATCH), np.zeros(BATCH), np.zeros(BATCH)
     winner = np.zeros(BATCH, np.int64)
     for start in range(0, len(rows), BATCH):
         count = min(BATCH, len(rows) - start)
         for b in range(count):
+            point = points[rows[start + b]]
             for j in range(columns):
-                batch[j, b] = points[rows[start + b], j]
+                batch[j, b] = point[j]
             best[b] = runner_up[b] = np.inf
         for c in range(len(centres)):
-            for b in range(count):
+            for b in range(BATCH):
                 total[b] = 0
-            for j in range(0, columns, 2):
-                x, y = centres[c, j], centres[c, j + 1] if j + 1 < columns else 0.0
-                for b in range(count):
-                    total[b] += (batch[j, b] - x) ** 2 + (batch[j + 1, b] - y) ** 2
-            for b in range(count):
+            for j in range(0, width, 4):
+                w, x, y, z = padded[c, j], padded[c, j + 1], padded[c, j + 2], padded[c, j + 3]
+                for b in range(BATCH):
+                    pair = (batch[j, b] - w) ** 2 + (batch[j + 1, b] - x) ** 2
+                    total[b] += pair + (batch[j + 2, b] - y) ** 2 + (batch[j + 3, b] - z) ** 2
+            for b in range(BATCH):
                 value, leader = total[b], best[b]
                 runner_up[b] = min(runner_up[b], max(value, leader))
                 winner[b] = c if value < leader else winner[b]

@@ -200,8 +200,9 @@ def part(values: Matrix, rows: Ints, columns: Ints) -> Floats:
     """As `dense_part`, in whichever order is quickest to read."""
     if is_sparse(values):
         return dense_part(values, rows, columns)
-    few_rows = len(rows) * 4 < len(values) and not mapped.is_mapped(values)
-    return np.asarray(values[np.ix_(rows, columns)] if few_rows else take(values, rows, columns))
+    if len(rows) * 4 < len(values) and np.isfortran(values) and not mapped.is_mapped(values):
+        return np.asarray(values[np.ix_(rows, columns)])
+    return np.asarray(take(values, rows, columns))
 
 
 def row_sums(values: Matrix) -> tuple[Floats, Ints, Ints]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from clustory.records.base import Floats
 
-PRODUCTS_PER_BLOCK = 2**21  # stays in the processor's cache
+PRODUCTS_PER_BLOCK = 2**20  # stays in the processor's cache
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,12 @@ def silhouettes(points: Floats, labelings: Sequence[Ints], threads: int = 1) -> 
     return list(np.hstack(in_threads(score, blocks(len(points), 128), threads, "silhouettes")))
 
 
+def silhouettes_among(distances: Floats, labels: Ints) -> Floats:
+    """Each row's, from the square matrix of distances and labels from 1."""
+    members = labels[:, None] == np.arange(1, labels.max() + 1)
+    return _from_sums(distances @ members, members.sum(axis=0), labels - 1, np.ones(1, bool))
+
+
 @kernel
 def _distance_sums(squared: Floats, clusters: Ints, count: int) -> Floats:
     """Clusters by rows, from targets by rows and each target's cluster in every labelling."""
