@@ -25,6 +25,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "cells": whole_runs.against_the_plain_script,
     "small": whole_runs.a_small_table,
     "million": whole_runs.a_million_rows,
+    "ten_million": whole_runs.ten_million_rows,
     "features": lambda folder: features.time_each(
         folder, arguments.features, arguments.doors, arguments.rows
     ),
@@ -39,6 +40,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "guards": lambda _folder: guards.switch_each_off(tables(), arguments.seed),
     "landmarks": lambda _folder: landmarks.against_exact(tables()),
 }
+USUAL = [part for part in PARTS if part not in ("ten_million", "features")]  # those are slow
 
 parser = argparse.ArgumentParser("benchmarks", description="Prints Markdown tables.")
 parser.add_argument(
@@ -67,6 +69,6 @@ def tables() -> Iterable[labelled.Labelled]:
 with tempfile.TemporaryDirectory() as scratch:
     folder = arguments.folder or Path(scratch)
     folder.mkdir(exist_ok=True)
-    for part in [part for part in arguments.parts if part in PARTS] or PARTS:
+    for part in [part for part in arguments.parts if part in PARTS] or USUAL:
         print(f"\n## {part}", flush=True)
         PARTS[part](folder)

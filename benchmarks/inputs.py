@@ -43,6 +43,24 @@ def cells_file(folder: Path, rows: int, genes: int, suffix: str = "csv") -> Path
     return file
 
 
+def events_file(folder: Path, millions: int, markers: int) -> Path:
+    """Intensities of the same 20 types, as from a cytometer, in a Parquet file."""
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    file, rng = folder / f"events_{millions}_{markers}.parquet", np.random.default_rng(0)
+    if file.exists():
+        return file
+    centres, shares = 2 * rng.normal(size=(CELL_TYPES, markers)), np.linspace(1, 8, CELL_TYPES)
+    schema = pa.schema({"type": pa.string()} | {f"CD{n}": pa.float64() for n in range(markers)})
+    with pyarrow.parquet.ParquetWriter(file, schema) as writer:
+        for _ in range(millions):
+            kind = rng.choice(CELL_TYPES, 10**6, p=shares / shares.sum())
+            values = centres[kind] + rng.normal(size=(10**6, markers))
+            writer.write_table(pa.table([[f"T{t}" for t in kind], *values.T], schema=schema))
+    return file
+
+
 def counts_file(folder: Path, rows: int, genes: int) -> Path:
     """Raw counts of the same 20 types as a sparse h5ad, in which about 5% are not zero."""
     import anndata

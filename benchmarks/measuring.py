@@ -51,11 +51,12 @@ def timed_as_a_job(work: Callable[..., Result], *arguments: Any) -> tuple[Result
         return timed(work, *arguments, threads=CORES)
 
 
-def whole_run(folder: Path, table: Path, **settings: Any) -> Run:
+def whole_run(folder: Path, table: Path, most_gb: float | None = None, **settings: Any) -> Run:
     """From the raw file to the finished report, in an empty folder."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    config = {"datasets": {"d": {"path": str(table.resolve()), **settings}}}
+    datasets = {"d": {"path": str(table.resolve()), **settings}}
+    config = {"datasets": datasets, "max_memory_gb": most_gb}
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
     command = [sys.executable, "-m", "snakemake", "-s", snakefile(), "-d", folder]
     done, seconds = timed(subprocess.run, command, capture_output=True, text=True)

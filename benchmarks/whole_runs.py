@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.inputs import cells_file
+from benchmarks.inputs import cells_file, events_file
 from benchmarks.measuring import Run, show, timed, whole_run
 from clustory.runner import store
 
@@ -102,3 +103,13 @@ def a_million_rows(folder: Path) -> None:
         print(
             f"{name}: a page of {(run.results / 'report.html').stat().st_size / 1e6:.1f} MB. {text}"
         )
+
+
+def ten_million_rows(folder: Path) -> None:
+    _fill_caches(folder)
+    run = whole_run(folder / "events", events_file(folder, 10, 30), most_gb=8)
+    jobs = [[name, *vars(step).values()] for name, step in run.steps.items()]
+    show(["Job", "Seconds", "Peak MB", "Declared MB"], jobs)
+    found = pd.read_csv(run.results / "tables/labelled.csv", usecols=["type", "cluster"])
+    ari = adjusted_rand_score(found["type"].factorize()[0], found["cluster"])
+    print(f"\n{run.seconds:.0f} s and {run.peak_gb:.1f} GB, with an ARI of {ari:.2f}.")
