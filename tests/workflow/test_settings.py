@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import jsonschema
 import pytest
@@ -8,6 +9,7 @@ from clustory.errors import UserError
 from clustory.pipeline.feasibility import check_analysis
 from clustory.pipeline.plan import Plan
 from clustory.records.shape import Shape
+from clustory.runner.resources import Requests
 from clustory.settings import Dataset, reference
 from clustory.settings.loader import load_settings, parse_assignments
 
@@ -121,6 +123,13 @@ def test_work_that_cannot_be_done_is_refused(shape, settings, words):
 def test_an_atlas_needs_only_a_laptops_memory():
     plan = Plan("d", Dataset(path="a"), max_memory_gb=8)
     assert check_analysis(Shape(1_000_000, 30_000, 2 * 10**9), plan) is None
+
+
+def test_a_retry_asks_for_more_memory_up_to_the_limit(tmp_path):
+    plans = {"d": Plan("d", Dataset(path="a"), max_memory_gb=1)}
+    mem_mb = Requests(tmp_path, plans, lambda: 2, lambda: True).others("rand")["mem_mb"]
+    asked = [mem_mb(SimpleNamespace(dataset="d"), attempt) for attempt in (1, 2, 3)]
+    assert asked == [asked[0], 2 * asked[0], 1000]
 
 
 def test_the_reference_and_schema_are_current(checkout):

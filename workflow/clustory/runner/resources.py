@@ -1,6 +1,7 @@
 """The threads, memory and time that a rule asks Snakemake for."""
 
 import json
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,10 +38,15 @@ class Requests:
     def others(self, kind: str) -> dict[str, Any]:
         """For a rule's `resources`. Each retry doubles the memory and the time."""
         return {
-            "mem_mb": lambda w, attempt: self._needs(kind, w).mem_mb * 2 ** (attempt - 1),
+            "mem_mb": lambda w, attempt: self._mem_mb(kind, w, attempt),
             "runtime": lambda w, attempt: self._needs(kind, w).minutes * 2 ** (attempt - 1),
             "turns": lambda w: int(self.uses_cluster()),  # see workflow/setup.smk
         }
+
+    def _mem_mb(self, kind: str, wildcards: Any, attempt: int) -> int:
+        """Asking for more than `max_memory_gb` would leave the job pending."""
+        most = 1000 * (self.plans[wildcards.dataset].max_memory_gb or math.inf)
+        return int(min(self._needs(kind, wildcards).mem_mb * 2 ** (attempt - 1), most))
 
     def _needs(self, kind: str, wildcards: Any) -> costs.Needs:
         shape = load_shape(self.results / wildcards.dataset)
