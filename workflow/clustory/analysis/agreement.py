@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from clustory.analysis.arguments import as_labels, check_same_rows
@@ -26,7 +27,7 @@ def rand_indices(a: ArrayLike, b: ArrayLike) -> tuple[float, float]:
     a, b = as_labels(a, "a"), as_labels(b, "b")
     check_same_rows(a=a, b=b)
     # scikit-learn gives the same, and takes 4 to 20 times as long.
-    a, b = (np.unique(labels, return_inverse=True)[1] for labels in (a, b))
+    a, b = (pd.factorize(labels)[0] for labels in (a, b))
     in_a, in_b, in_both = map(_pairs_together, (a, b, a * len(b) + b))
     pairs, disputed = math.comb(len(a), 2), in_a + in_b - 2 * in_both
     by_chance = in_a * (pairs - in_b) + in_b * (pairs - in_a)

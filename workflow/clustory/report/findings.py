@@ -109,7 +109,7 @@ def _only_sets(verdict: Verdict) -> bool:
 def _warnings(results: View) -> list[str]:
     """Doubts about observations that were all left out would only repeat the note that says so."""
     doubted = [doubt.row for doubt in results.quality.doubts]
-    settled = [] if np.isin(doubted, results.prepared.rows).any() else results.quality.notes
+    settled = [] if np.isin(results.prepared.rows, doubted).any() else results.quality.notes
     notes = [note for note in all_notes(results) if note.kind == "warning" and note not in settled]
     return [*(note.text for note in notes), *results.associations.batch_effects]
 
