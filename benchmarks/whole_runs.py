@@ -23,7 +23,12 @@ STAGES = {
     "tsne": ("neighbours", "tsne"),
     "figures": ("figures",),
 }
-AS_THE_SCRIPT = {"k": 20, "scale": "zscore", "space": "full", "hierarchy": {"linkage": "average"}}
+AS_THE_SCRIPT: dict[str, Any] = {
+    "k": 20,
+    "scale": "zscore",
+    "space": "full",
+    "hierarchy": {"linkage": "average"},
+}
 
 
 def _plain_script(table: Path) -> dict[str, Any]:

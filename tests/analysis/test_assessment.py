@@ -23,6 +23,14 @@ def test_silhouettes_match_scikit_learn_and_their_sample_is_close(blobs, monkeyp
     np.testing.assert_allclose(silhouette.silhouettes(points, [labels])[0], expected, atol=0.03)
 
 
+def test_silhouettes_from_distances_match_scikit_learn(blobs):
+    points, labels = blobs(60, 5, 4, apart=1.5)
+    labels[0] = 5
+    distances = metrics.pairwise_distances(points, metric="manhattan")
+    expected = metrics.silhouette_samples(distances, labels, metric="precomputed")
+    np.testing.assert_allclose(silhouette.silhouettes_among(distances, labels), expected)
+
+
 @pytest.mark.parametrize("columns", [2, 10, 200])
 def test_planted_outliers_are_flagged_and_few_others(blobs, columns):
     points, labels = blobs(1000, columns, 2)

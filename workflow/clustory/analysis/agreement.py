@@ -27,9 +27,10 @@ def rand_indices(a: ArrayLike, b: ArrayLike) -> tuple[float, float]:
     a, b = as_labels(a, "a"), as_labels(b, "b")
     check_same_rows(a=a, b=b)
     # scikit-learn gives the same, and takes 4 to 20 times as long.
-    a, b = (pd.factorize(labels)[0] for labels in (a, b))
-    in_a, in_b, in_both = map(_pairs_together, (a, b, a * len(b) + b))
-    pairs, disputed = math.comb(len(a), 2), in_a + in_b - 2 * in_both
+    codes_a, codes_b = pd.factorize(a)[0], pd.factorize(b)[0]
+    rows = len(codes_a)
+    in_a, in_b, in_both = map(_pairs_together, (codes_a, codes_b, codes_a * rows + codes_b))
+    pairs, disputed = math.comb(rows, 2), in_a + in_b - 2 * in_both
     by_chance = in_a * (pairs - in_b) + in_b * (pairs - in_a)
     return 1 - disputed / pairs, 1 - disputed * pairs / by_chance if disputed else 1.0
 
