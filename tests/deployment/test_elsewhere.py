@@ -39,7 +39,7 @@ def local(project, iris):
 def test_slurm_gives_the_same_bytes_in_few_jobs(project, tmp_path):
     import anndata
 
-    # Enough cells that each pass has pieces for both shards.
+    # Enough cells that both shards get pieces of each pass but the markers, which go by genes.
     rng = np.random.default_rng(0)
     counts = rng.poisson(rng.lognormal(-1, 1.5, (6, 200))[np.arange(51_000) % 6])
     anndata.AnnData(sparse.csr_array(counts, dtype="f4")).write_h5ad(tmp_path / "cells.h5ad")
@@ -56,7 +56,7 @@ def test_slurm_gives_the_same_bytes_in_few_jobs(project, tmp_path):
     )
     assert made.tables("cells") == local.tables("cells")
     assert made.file("cells", "report.html").exists()
-    for name in ("products", "searches", "markers"):
+    for name in ("products", "searches", "k_trials", "restarts", "resamples"):
         assert all(made.file("cells", f"work/{name}_{n}_of_2/0.npy").exists() for n in (0, 1))
     jobs = (tmp_path / "finished_jobs").read_text().splitlines()
     assert all("JobState=COMPLETED" in job for job in jobs)
