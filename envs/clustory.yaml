@@ -21,7 +21,7 @@ dependencies:
   - psutil >=6
   - pyarrow >=24
   - pydantic >=2.11
-  - pyreadstat >=1.3
+  - pyreadstat >=1.3.4
   - pyyaml >=6
   - scikit-learn >=1.7
   - scipy >=1.15
