@@ -146,3 +146,19 @@ print(max(counts))
         command = [sys.executable, "-c", script]
         done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
         assert int(done.stdout) == done.stderr.count("Compiling") == expected
+
+
+def test_the_run_that_compiles_rounds_as_later_runs_do(tmp_path):
+    script = """
+from clustory.analysis.verdict.valleys import fit_valley
+import numpy as np
+
+rng = np.random.default_rng(0)
+for _ in range(200):
+    positions = np.r_[rng.normal(size=50), rng.normal(6, size=90)]
+    print(fit_valley(positions, np.ones(140, bool), rng.random(140) / 9, 1.1).p)
+"""
+    command, environment = [sys.executable, "-c", script], {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, later = (subprocess.check_output(command, env=os.environ | environment) for _ in "12")
+    assert len(set(first.split())) == 200
+    assert first == later

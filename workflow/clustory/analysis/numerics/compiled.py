@@ -35,7 +35,8 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def subroutine(function: Callable[..., Any]) -> Any:
     """A function that only kernels call. With no way in from Python, it compiles sooner."""
-    return register_jitable(**OPTIONS)(function)
+    # Left as a call, it can round differently in the run that compiles it and in later ones.
+    return register_jitable(forceinline=True, **OPTIONS)(function)
 
 
 class _Compiling(event.Listener):
