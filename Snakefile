@@ -30,7 +30,9 @@ rule verdicts:
 include: "workflow/rules/data.smk"
 include: "workflow/rules/structure.smk"
 include: "workflow/rules/partitions.smk"
+include: "workflow/rules/associations.smk"
 include: "workflow/rules/assessment.smk"
+include: "workflow/rules/description.smk"
 include: "workflow/rules/report.smk"
 
 
