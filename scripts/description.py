@@ -1,9 +1,7 @@
-"""Find each cluster's markers and a short rule, and save what places new rows in them."""
+"""Find each cluster's markers, its typical members and a short rule."""
 
-from clustory.files import write_file
 from clustory.pipeline import tables
 from clustory.pipeline.csv_files import write_csv
-from clustory.pipeline.model_file import model_bytes
 from clustory.pipeline.stages import assessment
 from clustory.runner.job import job
 from clustory.runner.store import load, save
@@ -20,13 +18,7 @@ with job() as snakemake:
     rules = assessment.rules(table, prepared, named, description, params.reading, snakemake.threads)
     save(description, snakemake.output.description)
     save(rules, snakemake.output.rules)
-    write_csv(snakemake.output.profiles, tables.profiles(named, description))
     write_csv(snakemake.output.rules_csv, tables.rules(named, rules))
     write_csv(
         snakemake.output.cluster_summary, tables.cluster_summary(prepared, named, description)
     )
-
-    model = assessment.model(
-        table, prepared, pca, neighbours, named, params.reading, params.space, snakemake.threads
-    )
-    write_file(snakemake.output.model, model_bytes(model))

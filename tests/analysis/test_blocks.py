@@ -41,7 +41,24 @@ def test_any_rows_and_columns_are_taken(in_blocks, form):
         expected = values[np.ix_(rows, columns)]
         assert_array_equal(matrices.dense(matrices.take(held, rows, columns)), expected)
         assert_array_equal(matrices.part(held, rows, columns), expected)
-    assert_allclose(matrices.summary(held), [f(values, axis=0) for f in (np.min, np.max, np.var)])
+    expected = [f(values, axis=0) for f in (np.min, np.max, np.mean, np.var)]
+    assert_allclose(matrices.summary(held), expected)
+    assert_array_equal(matrices.summary(held, threads=3), matrices.summary(held))
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_lazy_matrix_is_its_steps_in_turn_and_leaves_its_source(in_blocks, form):
+    in_blocks()
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(900, 40)) * (rng.random((900, 40)) < 0.4)
+    source, columns, shifts = form(values.copy()), rng.integers(40, size=9), rng.random((900, 1))
+    doubled = matrices.lazy_copy(source).then(lambda x, _: matrices.stored(x).__imul__(2))
+    lazy = matrices.lazy_columns(doubled, columns).then(lambda x, rows: x.__isub__(shifts[rows]))
+    expected, rows = 2 * values[:, columns] - shifts, rng.integers(900, size=50)
+    assert_array_equal(matrices.computed(lazy, threads=2), expected)
+    assert_array_equal(matrices.take(lazy, rows), expected[rows])
+    assert_allclose(matrices.variances(lazy), expected.var(axis=0))
+    assert_array_equal(matrices.dense(source), values)
 
 
 def test_a_later_block_of_a_wider_type_loses_nothing(in_blocks, tmp_path):

@@ -58,21 +58,35 @@ def test_the_approximate_search_is_close_says_how_close_and_ignores_threads(blob
 
 
 @pytest.mark.parametrize("rows", [400, 3000])
-def test_probing_every_list_is_exact(blobs, rows):
+def test_lists_are_short_and_searching_every_point_is_exact(blobs, monkeypatch, rows):
+    monkeypatch.setattr(inverted_lists, "MIN_LISTS", inverted_lists.MAX_LISTS)
     points = blobs(rows, 3, 4)[0]
     points[: rows // 2] = points[0]  # more copies than one list may hold
-    lists = inverted_lists.divide(points)
-    assert np.bincount(lists.numbers).max() <= inverted_lists.MAX_ROWS_PER_LIST
-    (found,) = inverted_lists.search(points, lists, 10, len(lists.centres)).results(1)
-    exact = np.sort(cdist(points[found["rows"]], points), axis=1)[:, 1:11]
+    lists = inverted_lists.divide(points, rows)
+    assert np.bincount(lists.numbers).max() < 2.2 * rows**0.5
+    (found,) = inverted_lists.search(points, lists, points, 10, 0.5).results(1)
+    exact = np.sort(cdist(points[found["rows"]], points), axis=1)[:, :10]
     np.testing.assert_allclose(found["distances"], exact, rtol=1e-6)
 
 
-def test_rows_whose_lists_are_too_short_are_searched_exactly(blobs, monkeypatch):
-    monkeypatch.setattr(inverted_lists, "ROWS_PER_LIST", 1)
+def test_more_neighbours_than_the_lists_hold_are_found(blobs):
     points = blobs(300, 3, 4)[0]
     found = approximate_neighbours(points, 90)
     assert np.array_equal(found.indices, brute_force(points, 90)[0])
+
+
+@pytest.mark.parametrize("apart", [0, 8, 1e6])
+def test_a_large_table_finds_nearly_all_its_nearest_in_a_sample(blobs, monkeypatch, apart):
+    monkeypatch.setattr(inverted_lists, "EXACT_NEIGHBOUR_ROWS", 100)
+    points = blobs(12_000, 12, 5, apart=apart)[0]
+    points[::600] = points[::600] / 10 + 40  # a rare group, with four rows in the sample
+    found, exact = (
+        inverted_lists.nearly_nearest(points, points[:2000], 3, threads=2),
+        nearest(points, points[:2000], 3)[0],
+    )
+    assert (found[:, :, None] == exact[:, None]).any(axis=2).mean() > 0.98
+    assert np.array_equal(found[::600], exact[::600])
+    assert np.array_equal(found, inverted_lists.nearly_nearest(points, points[:2000], 3))
 
 
 def test_the_approximate_search_copes_with_long_tails():

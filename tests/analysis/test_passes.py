@@ -69,8 +69,9 @@ def test_the_markers_are_the_same_from_any_shards(monkeypatch, most_ranked):
 def thinned(blobs, monkeypatch):
     """Three groups and a rare, distant one, of which a sixth of the rows can be neighbours."""
     monkeypatch.setattr(graphs, "EXACT_NEIGHBOUR_ROWS", 100)
-    monkeypatch.setattr(inverted_lists, "REFERENCE_ROWS", 1000)
-    monkeypatch.setattr(inverted_lists, "QUERIES_PER_BLOCK", 1000)
+    monkeypatch.setattr(graphs, "REFERENCE_ROWS", 1000)
+    monkeypatch.setattr(inverted_lists, "QUERIES_PER_PIECE", 1000)
+    monkeypatch.setattr(inverted_lists, "MIN_LISTS", inverted_lists.MAX_LISTS)
     points, labels = blobs(6000, 5, 3, apart=8)
     points[:12], labels[:12] = points[:12] - points[:12].mean(axis=0), 4
     points[:12] = points[:12] / 10 + 60

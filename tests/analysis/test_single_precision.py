@@ -17,7 +17,7 @@ def test_passes_over_a_sparse_matrix_equal_those_over_the_array(seed):
     values = rng.normal(size=(40, 9)) + rng.choice([0, -5, 1e8], 9)
     values *= rng.random(values.shape) < np.linspace(0, 1.2, 9)
     held = sparse.csr_array(values)
-    assert_array_equal(matrices.extremes(held), [values.min(axis=0), values.max(axis=0)])
+    assert_array_equal(matrices.summary(held)[:2], [values.min(axis=0), values.max(axis=0)])
     assert_allclose(matrices.variances(held), values.var(axis=0), rtol=1e-7)
     rows, columns = rng.integers(40, size=12), rng.integers(9, size=7)
     assert_array_equal(matrices.dense_part(held, rows, columns), values[np.ix_(rows, columns)])

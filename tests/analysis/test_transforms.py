@@ -10,6 +10,8 @@ from sklearn.preprocessing import normalize
 
 from clustory import UserError
 from clustory.analysis.prepare import apply_preparation, prepare, transforms
+from clustory.analysis.prepare.filling import filled
+from clustory.records.prepared import Filling
 from clustory.settings.transform_table import TRANSFORMS, TransformSpec
 from in_memory import as_table
 
@@ -99,6 +101,6 @@ def test_vst_refuses_what_is_not_counts():
 @pytest.mark.parametrize("kind", [np.asarray, csr_array])
 def test_a_line_in_the_table_is_a_whole_transform(monkeypatch, function, kind, counts):
     monkeypatch.setitem(TRANSFORMS, "new", TransformSpec("something", function))
-    values, applies = transforms.working_copy(kind(counts), "new"), np.arange(600) % 2 == 0
-    transforms.apply_transform(values, transforms.fit_transform(values, "new", applies))
+    values, applies = filled(kind(counts), Filling(np.zeros(600)), "new"), np.arange(600) % 2 == 0
+    values = transforms.transformed(values, transforms.fit_transform(values, "new", applies))[:]
     assert np.allclose(csr_array(values).toarray(), np.where(applies, function(counts), counts))

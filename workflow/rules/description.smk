@@ -23,7 +23,7 @@ rule markers:
 
 
 rule description:
-    """Find each cluster's markers and a short rule, and save what places new rows in them."""
+    """Find each cluster's markers, its typical members and a short rule."""
     input:
         table=work("table"),
         quality=work("quality"),
@@ -35,13 +35,11 @@ rule description:
     output:
         description=record("description"),
         rules=record("rules"),
-        profiles=table("profiles"),
         rules_csv=table("rules"),
         cluster_summary=table("cluster_summary"),
-        model=out("model.clustory"),
     log:
         log("description"),
-    priority: 5
+    priority: 6
     group:
         "report"
     conda:
@@ -54,6 +52,52 @@ rule description:
         space=setting("space"),
     script:
         "../../scripts/description.py"
+
+
+rule profiles:
+    """Write each variable's profile in each cluster. No other job waits for that."""
+    input:
+        named=work("named"),
+        description=work("description"),
+    output:
+        profiles=table("profiles"),
+    log:
+        log("profiles"),
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("profiles")
+    resources:
+        **resources_for("profiles"),
+    script:
+        "../../scripts/profiles.py"
+
+
+rule model:
+    """Save what places new rows in the clusters."""
+    input:
+        table=work("table"),
+        prepared=work("prepared"),
+        pca=work("pca"),
+        neighbours=work("neighbours"),
+        named=work("named"),
+    output:
+        model=out("model.clustory"),
+    log:
+        log("model"),
+    group:
+        "report"
+    conda:
+        ENVIRONMENT
+    threads: threads_for("model")
+    resources:
+        **resources_for("model"),
+    params:
+        reading=setting("reading"),
+        space=setting("space"),
+    script:
+        "../../scripts/model.py"
 
 
 rule contrasts:

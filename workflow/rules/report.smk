@@ -55,7 +55,7 @@ for rule_name, files, log_name, constraints in figure_rules():
             log(log_name),
         wildcard_constraints:
             **constraints,
-        priority: 2
+        priority: 3
         group:
             "report"
         conda:
@@ -80,6 +80,7 @@ rule report:
         findings=out("findings.txt"),
     log:
         log("report"),
+    priority: 1
     group:
         "report"
     conda:
@@ -107,7 +108,7 @@ rule workbook:
         observations=table("observations"),
     log:
         log("workbook"),
-    priority: 1
+    priority: 2
     group:
         "report"
     conda:
@@ -136,7 +137,6 @@ rule labelled:
         labelled=table("labelled"),
     log:
         log("labelled"),
-    priority: 4
     group:
         "clusters"
     conda:

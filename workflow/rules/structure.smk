@@ -57,7 +57,6 @@ rule pca_scores:
         scores=table("pca_scores"),
     log:
         log("pca_scores"),
-    priority: 4
     group:
         AFTER_PRODUCTS
     conda:

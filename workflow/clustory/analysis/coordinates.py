@@ -93,8 +93,8 @@ def leading_axes(
 def _correlations(matrix: Floats, scores: Floats) -> Floats:
     """Variables by the columns of `scores`, which are centred. A constant variable gets 0."""
     units = scores / np.linalg.norm(scores, axis=0)
-    low, high, variances = matrices.summary(matrix)
-    centre, units = matrices.means(matrix).astype(matrix.dtype), units.astype(matrix.dtype)
+    low, high, mean, variances = matrices.summary(matrix)
+    centre, units = mean.astype(matrix.dtype), units.astype(matrix.dtype)
     sums = sum((matrix[some] - centre).T @ units[some] for some in matrices.row_blocks(matrix))
     return np.asarray(
         sums / np.where(low < high, np.sqrt(variances * len(matrix)), np.inf)[:, None], float

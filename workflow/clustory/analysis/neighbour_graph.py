@@ -6,19 +6,20 @@ import numpy as np
 
 from clustory.analysis.arguments import as_points, check
 from clustory.analysis.numerics import inverted_lists
+from clustory.analysis.numerics.labels import sizes_of
 from clustory.analysis.numerics.mapped import release
 from clustory.analysis.numerics.matrices import take
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.numerics.passes import NOTHING, Pass
-from clustory.limits import EXACT_NEIGHBOUR_ROWS, SHARED_NEIGHBOURS
+from clustory.limits import EXACT_NEIGHBOUR_ROWS, REFERENCE_ROWS, SHARED_NEIGHBOURS
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.structure import Neighbours, Piece
 from clustory.settings.base import Count
 
 TESTED_ROWS = 500
-WANTED_RECALL = 0.95
-MIN_PROBES, MAX_PROBES = 8, 64  # the most keeps the time in proportion to the rows
+WANTED_RECALL = 0.97
+REMOTE_SHARE = 0.05  # of the reference rows
 
 
 def neighbour_graph(
@@ -45,38 +46,42 @@ def search_pass(points: Floats, count: int, threads: int) -> Pass:
     return _plan(points, count, threads)[0] if len(points) > EXACT_NEIGHBOUR_ROWS else NOTHING
 
 
-def _plan(points: Floats, count: int, threads: int) -> tuple[Pass, Ints, Ints, Floats]:
-    """Inverted lists, probed just as widely as a test against exact neighbours needs.
+def _plan(points: Floats, count: int, threads: int) -> tuple[Pass, Ints]:
+    """Each row finds itself too. Also gives the rows that can be found."""
+    lists = inverted_lists.divide(points, min(len(points), REFERENCE_ROWS), threads)
+    among = _reference_rows(points, lists, threads)
+    how = count + 1, WANTED_RECALL, threads
+    return inverted_lists.search(points, lists, take(points, among), *how), among
 
-    Also gives the reference rows, the tested rows, and how far their true neighbours reach.
-    """
-    lists = inverted_lists.divide(points, threads)
-    among = np.flatnonzero(lists.is_reference)
-    tested = among[sample_rows(len(among), TESTED_ROWS)]
-    truth, reach = nearest(points[tested], take(points, among), count + 1, threads)
-    probed = nearest(points[tested], lists.centres, MAX_PROBES)[0]
-    holds = probed[:, :, None] == lists.numbers[among[truth[:, None, 1:]]]
-    too_few = np.cumsum(holds.mean(axis=(0, 2))) < WANTED_RECALL
-    probes = int(np.clip(too_few.sum() + 1, MIN_PROBES, MAX_PROBES))
-    return inverted_lists.search(points, lists, count, probes), among, tested, reach[:, -1:]
+
+def _reference_rows(points: Floats, lists: inverted_lists.Lists, threads: int) -> Ints:
+    """All, or a random sample and the rows furthest from any centre, which keeps rare groups."""
+    if len(points) <= REFERENCE_ROWS:
+        return np.arange(len(points))
+    remote = int(REMOTE_SHARE * REFERENCE_ROWS)
+    sizes = sizes_of(lists.numbers + 1)
+    usual = lists.centres[sizes > sizes.mean() / 4]  # a rare group may have a centre of its own
+    by_distance = np.argsort(-nearest(points, usual, 1, threads)[1][:, 0], kind="stable")
+    others = by_distance[remote:][sample_rows(len(points) - remote, REFERENCE_ROWS - remote)]
+    return np.sort(np.r_[by_distance[:remote], others])
 
 
 def approximate_neighbours(
     points: Floats, count: int, threads: int = 1, done: Sequence[Piece] = ()
 ) -> Neighbours:
     """As `neighbour_graph` gives them for a large table."""
-    search, among, tested, reach = _plan(points, count, threads)
+    search, among = _plan(points, count, threads)
     indices = np.empty((len(points), count), np.int32)
     distances = np.empty((len(points), count), np.float32)
     for piece in search.results(threads, done):
-        indices[piece["rows"]], distances[piece["rows"]] = piece["indices"], piece["distances"]
-    release(points)
+        rows, found = piece["rows"], among[piece["indices"]]
+        others = without_self(found, rows)
+        indices[rows] = found[others].reshape(-1, count)
+        distances[rows] = piece["distances"][others].reshape(-1, count)
 
-    short = np.flatnonzero(np.isinf(distances[:, -1]))
-    if len(short):
-        found, lengths = nearest(points[short], take(points, among), count + 1, threads)
-        others = without_self(found := among[found], short)
-        indices[short], distances[short] = (x[others].reshape(-1, count) for x in (found, lengths))
+    tested = among[sample_rows(len(among), TESTED_ROWS, seed=1)]  # not those that set the search
+    reach = nearest(points[tested], take(points, among), count + 1, threads)[1][:, -1:]
+    release(points)
     recall, is_sample = (distances[tested] <= reach * (1 + 1e-6)).mean(), len(among) < len(points)
     text = (
         f"Neighbours are approximate: for {len(tested)} random rows, the search found"

@@ -45,9 +45,10 @@ def principal_components(
     rows = len(matrix)
     if min(matrix.shape) <= COMPLETE_UP_TO:
         count = COMPLETE_UP_TO
-    mean, loadings, scores = _decompose(matrix, count, threads, done)
+    _, _, mean, column_variance = matrices.summary(matrix, threads)
+    loadings, scores = _decompose(matrix, mean, count, threads, done)
     variance = np.einsum("ij,ij->j", scores, scores) / (rows - 1)
-    column_variance = matrices.variances(matrix) * rows / (rows - 1)
+    column_variance = column_variance * rows / (rows - 1)
     noise = _noise_variance(matrix, column_variance)[: len(variance)]
     above_noise = count_above_noise(variance, noise)
     notes = []
@@ -75,7 +76,7 @@ def products_pass(matrix: Floats) -> Pass:
 
 def leading_scores(matrix: Floats, count: int) -> Floats:
     """Only the scores of the first `count` components, as observations by components."""
-    return _decompose(matrix, count, threads=1)[2]
+    return _decompose(matrix, matrices.means(matrix), count, threads=1)[1]
 
 
 def count_above_noise(variance: Floats, noise: Floats) -> int:
@@ -84,11 +85,10 @@ def count_above_noise(variance: Floats, noise: Floats) -> int:
 
 
 def _decompose(
-    matrix: Floats, count: int, threads: int, done: Sequence[Piece] = ()
-) -> tuple[Floats, Floats, Floats]:
-    """The columns' means, the loadings and the scores."""
+    matrix: Floats, mean: Floats, count: int, threads: int, done: Sequence[Piece] = ()
+) -> tuple[Floats, Floats]:
+    """The loadings and the scores."""
     count = max(1, min(count, len(matrix) - 1, matrix.shape[1]))
-    mean = matrices.means(matrix)
     centre = mean.astype(matrix.dtype)
     if min(matrix.shape) <= COMPLETE_UP_TO:
         # An SVD does not square, and so keeps small components beside columns in huge units.
@@ -108,7 +108,7 @@ def _decompose(
         if cubes.sum() < -1e-6:
             loadings[:, axis] *= -1
             scores[:, axis] *= -1
-    return mean, loadings, scores
+    return loadings, scores
 
 
 def _few_rows(matrix: Floats, centre: Floats) -> Floats:

@@ -99,8 +99,8 @@ def divide_clusters(
 
 
 def _widest_spread(points: Floats) -> float:
-    low, high = matrices.extremes(points)
-    return float((high - low).max())
+    found = matrices.summary(points)
+    return float((found.high - found.low).max())
 
 
 def _bisect(points: Floats, least_spread: float) -> Ints:

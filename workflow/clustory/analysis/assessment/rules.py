@@ -9,7 +9,9 @@ import numpy as np
 from clustory.analysis.assessment.formulas import Column, Condition, formula, is_readable
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.compiled import kernel
-from clustory.analysis.numerics.parallel import in_threads, sample_rows
+from clustory.analysis.numerics.labels import sizes_of
+from clustory.analysis.numerics.parallel import in_threads
+from clustory.analysis.partitions.sample import stratified_rows
 from clustory.errors import listed
 from clustory.records.assessment import Rule, Rules
 from clustory.records.base import Flags, Floats, Ints, Note
@@ -17,11 +19,13 @@ from clustory.records.data import Spelling, Table
 
 MAX_CONDITIONS = 3
 MAX_CANDIDATES = 24  # of each cluster's markers
-MAX_MEMBERS, MAX_OTHERS = 2000, 8000  # searched; a rule is then measured on all
+# Rules are searched for in a sample with some of each cluster, and then measured on all rows.
+SEARCHED_ROWS, MIN_SEARCHED_MEMBERS, MAX_ADDED_ROWS = 8000, 500, 20_000
 MAX_LEVELS = 5  # in one condition
 MIN_GAIN = 0.02  # in F1, for a further condition
 MAX_ROUNDING_LOSS = 0.003  # in F1, for a rounder bound
 STARTS = 3
+NO_RULE = Rule("", np.nan, np.nan)
 
 
 def find_rules(
@@ -46,29 +50,50 @@ def find_rules(
     measured = len(table.variables)
     categorical = range(measured, measured + len(table.categorical))
     wanted = [[*each[each < measured][:MAX_CANDIDATES].tolist(), *categorical] for each in markers]
-    source = _Source(table, rows, np.unique([n for each in wanted for n in each]).astype(int))
-    columns = {n: source.column(n, codes) for n in source.numbers.tolist()}
+    numbers = np.unique([n for each in wanted for n in each]).astype(int)
+    columns = {n: _column(table, rows, n, codes) for n in numbers.tolist()}
     unreadable = [n for n, each in columns.items() if not is_readable([Condition(each, low=-0.5)])]
     # With no column to write a formula on, a rule that only people can read is better than none.
     strict = len(unreadable) < len(columns)
+    clusters = [np.flatnonzero(labels == each + 1) for each in range(len(markers))]
+    least = min(MIN_SEARCHED_MEMBERS, MAX_ADDED_ROWS // len(clusters))
+    drawn = np.sort(np.concatenate(stratified_rows(clusters, SEARCHED_ROWS, least)))
+    weights = (sizes_of(labels) / sizes_of(labels[drawn]))[labels[drawn] - 1]
+    sample = _part(table, rows[drawn], numbers[numbers < measured])
 
-    def find(cluster: int) -> Rule:
-        member = labels == cluster + 1
+    def find(cluster: int) -> list[Condition]:
+        member = labels[drawn] == cluster + 1
         usable = [n for n in wanted[cluster] if not (strict and n in unreadable)]
         if member.all() or not usable:
-            return Rule("", np.nan, np.nan)
-        search = _Search.of(source, [(n, columns[n]) for n in usable], member, strict)
-        conditions = search.best_rule()
-        number_of = {columns[n].name: n for n in usable}
-        picked = np.ones(len(rows), bool)
-        for each in conditions:
-            picked &= each.holds(source.values(number_of[each.column.name]))
-        if not (conditions and (hits := int((picked & member).sum()))):
-            return Rule("", np.nan, np.nan)
-        return Rule(formula(conditions), hits / int(picked.sum()), hits / int(member.sum()))
+            return []
+        values = _values(sample, np.arange(len(drawn)), numbers.searchsorted(usable))
+        own = [columns[n] for n in usable]
+        return _Search.of(own, values, member * weights, ~member * weights, strict).best_rule()
 
     found = in_threads(find, range(len(markers)), threads, "rules")
-    return Rules(found, _notes([columns[n].name for n in unreadable], strict))
+    number_of = {column.name: n for n, column in columns.items()}
+    rules = _measure(found, number_of, table, rows, labels)
+    return Rules(rules, _notes([columns[n].name for n in unreadable], strict))
+
+
+def _measure(
+    rules: list[list[Condition]], number_of: dict[str, int], table: Table, rows: Ints, labels: Ints
+) -> list[Rule]:
+    """Each cluster's rule with its precision and recall, from one pass over the table."""
+    names = sorted({each.column.name for rule in rules for each in rule}, key=number_of.__getitem__)
+    numbers = np.array([number_of[name] for name in names], int)
+    picked, hits = np.zeros((2, len(rules)))
+    for some in matrices.blocks(len(rows), len(numbers)):
+        values = dict(zip(names, _values(table, rows[some], numbers), strict=True))
+        for cluster, rule in enumerate(rules):
+            if rule:
+                holds = np.all([each.holds(values[each.column.name]) for each in rule], axis=0)
+                picked[cluster] += holds.sum()
+                hits[cluster] += (labels[some][holds] == cluster + 1).sum()
+    return [
+        Rule(formula(rule), float(hit / count), float(hit / size)) if hit else NO_RULE
+        for rule, hit, count, size in zip(rules, hits, picked, sizes_of(labels), strict=True)
+    ]
 
 
 def _notes(unreadable: list[str], strict: bool) -> list[Note]:
@@ -81,43 +106,40 @@ def _notes(unreadable: list[str], strict: bool) -> list[Note]:
     return [Note("adjusted", text, unreadable)] if unreadable else []
 
 
-class _Source:
-    """Columns by number: the table's variables, then its categorical columns."""
+def _part(table: Table, rows: Ints, variables: Ints) -> Table:
+    """All that `_values` needs for these rows, with only these variables. Sparse stays sparse."""
+    return replace(
+        table,
+        variables=[table.variables[each] for each in variables],
+        values=matrices.take(table.values, rows, variables),
+        categorical=[each.at(rows) for each in table.categorical],
+    )
 
-    def __init__(self, table: Table, rows: Ints, numbers: Ints) -> None:
-        self.table, self.rows, self.numbers = table, rows, numbers
-        values: matrices.Matrix = table.values
-        measured = numbers[numbers < len(table.variables)]
-        self._by_column = None
-        if matrices.is_sparse(values):
-            self._by_column = matrices.take(values, columns=measured).tocsc()
 
-    def values(self, number: int, some: Ints | slice = slice(None)) -> Floats:
-        rows, measured = self.rows[some], len(self.table.variables)
-        if number >= measured:
-            codes = self.table.categorical[number - measured].values[rows]
-            return np.where(codes >= 0, codes, np.nan)
-        if (stored := self._by_column) is None:
-            return np.asarray(self.table.values[rows, number], float)
-        place, whole = np.searchsorted(self.numbers, number), np.zeros(len(self.table.ids))
-        entries = slice(*stored.indptr[place : place + 2])
-        whole[stored.indices[entries]] = stored.data[entries]
-        return whole[rows]
+def _values(table: Table, rows: Ints, numbers: Ints) -> Floats:
+    """Columns by rows. The numbers count the table's variables, then its categorical columns."""
+    measured, block = len(table.variables), np.empty((len(numbers), len(rows)))
+    block[numbers < measured] = matrices.part(table.values, rows, numbers[numbers < measured]).T
+    for place in np.flatnonzero(numbers >= measured):
+        codes = table.categorical[numbers[place] - measured].values[rows]
+        block[place] = np.where(codes >= 0, codes, np.nan)
+    return block
 
-    def column(self, number: int, codes: Callable[[str], list[float]]) -> Column:
-        table = self.table
-        if number < len(table.variables):
-            name = table.variables[number]
-            own, spelling = codes(name), table.spellings.get(name, Spelling(name))
-            has_missing = bool((own or spelling.cells) and np.isnan(self.values(number)).any())
-            return Column(name, spelling, codes=own if has_missing else [], has_missing=has_missing)
-        each = table.categorical[number - len(table.variables)]
-        levels = each.levels or []
-        written = table.spellings.get(each.name, Spelling(each.name, list(levels), list(levels)))
-        code_of: dict[str | float, int] = {level: code for code, level in enumerate(levels)}
-        coded = replace(written, values=[code_of.get(level, -1) for level in written.values])
-        has_missing = bool((each.values[self.rows] < 0).any())
-        return Column(each.name, coded, is_categorical=True, has_missing=has_missing)
+
+def _column(table: Table, rows: Ints, number: int, codes: Callable[[str], list[float]]) -> Column:
+    if number < len(table.variables):
+        name = table.variables[number]
+        own, spelling = codes(name), table.spellings.get(name, Spelling(name))
+        may_lack = own or spelling.cells
+        has_missing = bool(may_lack and np.isnan(_values(table, rows, np.array([number]))).any())
+        return Column(name, spelling, codes=own if has_missing else [], has_missing=has_missing)
+    each = table.categorical[number - len(table.variables)]
+    levels = each.levels or []
+    written = table.spellings.get(each.name, Spelling(each.name, list(levels), list(levels)))
+    code_of: dict[str | float, int] = {level: code for code, level in enumerate(levels)}
+    coded = replace(written, values=[code_of.get(level, -1) for level in written.values])
+    has_missing = bool((each.values[rows] < 0).any())
+    return Column(each.name, coded, is_categorical=True, has_missing=has_missing)
 
 
 @dataclass(frozen=True)
@@ -135,17 +157,11 @@ class _Search:
 
     @classmethod
     def of(
-        cls, source: _Source, columns: list[tuple[int, Column]], member: Flags, strict: bool
+        cls, columns: list[Column], values: Floats, inside: Floats, outside: Floats, strict: bool
     ) -> "_Search":
-        members, others = np.flatnonzero(member), np.flatnonzero(~member)
-        some = members[sample_rows(len(members), MAX_MEMBERS)]
-        rows = np.concatenate([some, others[sample_rows(len(others), MAX_OTHERS)]])
-        inside = member[rows] * (len(members) / len(some))
-        outside = ~member[rows] * (len(others) / (len(rows) - len(some)))
-        values = np.array([source.values(number, rows) for number, _ in columns])
         sortable = values.copy()
         levels: dict[int, Ints] = {}
-        for place in (p for p, (_, column) in enumerate(columns) if column.is_categorical):
+        for place in (p for p, column in enumerate(columns) if column.is_categorical):
             known = ~np.isnan(values[place])
             codes = values[place, known].astype(int)
             hits, total = (np.bincount(codes, w[known]) for w in (inside, inside + outside))
@@ -156,8 +172,7 @@ class _Search:
             sortable[place, known] = ranks[codes]
         order = np.argsort(sortable, axis=1)  # no cut parts tied rows, so their order is free
         ordered = np.take_along_axis(sortable, order, 1)
-        only = [column for _, column in columns]
-        return cls(only, values, levels, order, ordered, inside, outside, strict)
+        return cls(columns, values, levels, order, ordered, inside, outside, strict)
 
     def best_rule(self) -> list[Condition]:
         """Grow a rule from each of the best single conditions, and keep the best for its length."""

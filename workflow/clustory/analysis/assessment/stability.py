@@ -12,6 +12,7 @@ import numpy as np
 from scipy.spatial.distance import squareform
 
 from clustory.analysis.hierarchy import tree_from_distances
+from clustory.analysis.numerics.inverted_lists import nearly_nearest
 from clustory.analysis.numerics.matrices import take
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.pairwise import pairwise
@@ -255,7 +256,7 @@ def _for_all_rows(confidence: Floats, pool: Pool, labels: Ints, threads: int) ->
     """A row outside the pool takes after its nearest fellow member there, if one is near."""
     found = np.zeros(len(labels))
     if len(pool.rows) < len(labels):
-        near = nearest(pool.points, pool.points[pool.rows], STAND_INS, threads)[0]
+        near = nearly_nearest(pool.points, pool.points[pool.rows], STAND_INS, threads)
         for stand_in in near.T[::-1]:
             found = np.where(labels[pool.rows][stand_in] == labels, confidence[stand_in], found)
     found[pool.rows] = confidence

@@ -106,7 +106,8 @@ def _scores(matrix: Floats, labels: Ints) -> Floats:
     """The mean of each module's z-scores."""
     if not len(labels):
         return matrix
-    spread = np.sqrt(matrices.variances(matrix) * len(matrix) / (len(matrix) - 1))
+    _, _, mean, variance = matrices.summary(matrix)
+    spread = np.sqrt(variance * len(matrix) / (len(matrix) - 1))
     members = labels[:, None] == np.arange(1, labels.max() + 1)
     weights = members / members.sum(axis=0) / np.where(spread > 0, spread, np.inf)[:, None]
-    return matrices.project(matrix, matrices.means(matrix), weights)
+    return matrices.project(matrix, mean, weights)

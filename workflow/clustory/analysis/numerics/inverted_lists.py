@@ -1,41 +1,45 @@
-"""Approximate nearest neighbours: each row searches only the k-means cells that are nearest to it.
+"""Approximate nearest neighbours: each k-means cell of the queries searches the points near it.
 
-All the rows that search one cell share a matrix product, which faiss's search does not.
+All the queries of a cell share one matrix product, which faiss's search does not.
 """
 
 from dataclasses import dataclass
+from math import isqrt
 
 import numpy as np
 
-from clustory.analysis.numerics.labels import centres_of, squared_distances_to_own
-from clustory.analysis.numerics.neighbours import merge_nearest, nearest, read_only
+from clustory.analysis.numerics.labels import centres_of, nearest_centres
+from clustory.analysis.numerics.mapped import release
+from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import blocks, sample_rows
 from clustory.analysis.numerics.passes import Arrays, Pass
-from clustory.analysis.numerics.screening import screen
-from clustory.limits import REFERENCE_ROWS
-from clustory.records.base import Flags, Floats, Ints
+from clustory.limits import EXACT_NEIGHBOUR_ROWS
+from clustory.records.base import Floats, Ints
 
-ROWS_PER_LIST, MAX_ROWS_PER_LIST = 500, 1000
 TRAINING_ROWS_PER_LIST, TRAINING_STEPS = 40, 4
-QUERIES_PER_BLOCK = 8192
-REMOTE_SHARE = 0.05  # of the reference rows
+QUERIES_PER_PIECE = 8192
+TESTED_ROWS, RANKED_POINTS = 500, 2000
+# The points that a list searches, in usual lists. The most keeps the time linear in the rows.
+MIN_LISTS, MAX_LISTS = 4, 80
+FEW_POINTS = 1500  # all of them are searched in the time that making lists would take
+NEARLY_ALL = 0.995
 
 
 @dataclass(frozen=True)
 class Lists:
     """A table's rows, divided into compact lists of bounded length."""
 
-    rows: Ints  # list after list
+    members: list[Ints]
     numbers: Ints  # each row's list
     centres: Floats
-    is_reference: Flags  # which rows can be found: all, unless there are very many
 
 
 def fine_cells(points: Floats, count: int, training_rows: int, steps: int, threads: int) -> Ints:
     """Each row's cell, from 0, after a few steps of k-means on a sample. Some cells may vanish."""
 
     def cells_of(rows: Floats, centres: Floats) -> Ints:
-        return np.unique(nearest(rows, centres, 1, threads)[0][:, 0], return_inverse=True)[1]
+        found = nearly_nearest(rows, centres, 1, threads)[:, 0]
+        return np.asarray((np.cumsum(np.bincount(found) > 0) - 1)[found])
 
     training = points[sample_rows(len(points), training_rows)]
     centres = training[sample_rows(len(training), count, seed=1)]
@@ -44,31 +48,17 @@ def fine_cells(points: Floats, count: int, training_rows: int, steps: int, threa
     return cells_of(points, centres)
 
 
-def divide(points: Floats, threads: int = 1) -> Lists:
-    """Lists that are near each other mostly follow each other, so a block of rows searches few."""
-    thinning = max(1, len(points) / REFERENCE_ROWS)
-    count, most = max(1, int(len(points) / thinning) // ROWS_PER_LIST), thinning * MAX_ROWS_PER_LIST
-    cell = fine_cells(points, count, TRAINING_ROWS_PER_LIST * count, TRAINING_STEPS, threads)
-    members = np.split(np.argsort(cell, kind="stable"), np.cumsum(np.bincount(cell))[:-1])
-    lists = [part for rows in members for part in _halves(points, rows, int(most))]
-    centres = np.array([points[rows].mean(axis=0) for rows in lists])
-    order = np.concatenate(_halves(centres, np.arange(len(lists)), 2))
-    rows, numbers = np.concatenate([lists[each] for each in order]), np.empty(len(points), np.int32)
-    numbers[rows] = np.repeat(np.arange(len(lists)), [len(lists[each]) for each in order])
-    return Lists(rows, numbers, centres[order], _reference(points, centres[order], numbers))
-
-
-def _reference(points: Floats, centres: Floats, numbers: Ints) -> Flags:
-    """A random sample, and the rows furthest from their centres, so that rare groups are kept."""
-    chosen = np.full(len(points), len(points) <= REFERENCE_ROWS)
-    if not chosen.all():
-        remote = int(REMOTE_SHARE * REFERENCE_ROWS)
-        by_distance = np.argsort(
-            -squared_distances_to_own(points, centres, numbers + 1), kind="stable"
-        )
-        others = by_distance[remote:][sample_rows(len(points) - remote, REFERENCE_ROWS - remote)]
-        chosen[by_distance[:remote]] = chosen[others] = True
-    return chosen
+def divide(queries: Floats, points: int, threads: int = 1) -> Lists:
+    """Into about as many lists as suits a search among so many points."""
+    count = isqrt(points)
+    cell = fine_cells(queries, count, TRAINING_ROWS_PER_LIST * count, TRAINING_STEPS, threads)
+    cells = np.split(np.argsort(cell, kind="stable"), np.cumsum(np.bincount(cell))[:-1])
+    most = 2 * len(queries) // count + 1
+    members = [part for rows in cells for part in _halves(queries, rows, most)]
+    numbers = np.empty(len(queries), np.int32)
+    for number, rows in enumerate(members):
+        numbers[rows] = number
+    return Lists(members, numbers, centres_of(queries, numbers + 1))
 
 
 def _halves(points: Floats, rows: Ints, most: int) -> list[Ints]:
@@ -78,33 +68,65 @@ def _halves(points: Floats, rows: Ints, most: int) -> list[Ints]:
     some = points[rows[sample_rows(len(rows), 100)]]
     direction = np.linalg.svd(some - some.mean(axis=0), full_matrices=False)[2][0]
     parts = np.array_split(rows[np.argsort(points[rows] @ direction, kind="stable")], 2)
-    return [each for part in parts for each in _halves(points, part, most)]
+    return [each for part in parts for each in _halves(points, np.sort(part), most)]
 
 
-def search(points: Floats, lists: Lists, count: int, probes: int) -> Pass:
-    """Each row's `count` nearest others in its `probes` nearest lists, and their distances.
+def search(
+    queries: Floats, lists: Lists, points: Floats, count: int, recall: float, threads: int = 1
+) -> Pass:
+    """Each query's `count` nearest points, among as many as it takes to reach this `recall`.
 
-    Where those lists hold too few rows, the distance is infinite.
+    A list takes the points that are least further from its centre than from their nearest.
     """
-    targets = lists.rows[lists.is_reference[lists.rows]]
-    starts = np.searchsorted(lists.numbers[targets], np.arange(len(lists.centres) + 1))
-    ordered = read_only(points[targets])
-    screened, pieces = screen(ordered), blocks(len(points), QUERIES_PER_BLOCK)
+    origin = np.median(lists.centres, axis=0)
+    offsets, centres = points - origin, lists.centres - origin
+    home = centres[nearest_centres(offsets, centres, threads)]
+    least = np.einsum("ij,ij->i", home, home / 2 - offsets)
 
-    def search_block(piece: int) -> Arrays:
-        values = read_only(points[rows := lists.rows[pieces[piece]]])
-        probed, left = nearest(values, lists.centres, probes)[0], screened.factors(values)[0]
-        found, squared = np.zeros((len(left), count), np.int32), np.full((len(left), count), np.inf)
-        asked = values, rows, found, squared
-        # The nearest lists come first, so that few rows of the later ones have to be measured.
-        for some in (probed[:, :1], probed[:, 1:]):
-            by_list = np.argsort(some.ravel(), kind="stable")
-            numbers, firsts = np.unique(some.ravel()[by_list], return_index=True)
-            asking = np.split(by_list // max(1, some.shape[1]), firsts)[1:]
-            for number, queries in zip(numbers, asking, strict=True):
-                own = slice(*starts[number : number + 2])
-                bounds = left[queries] @ screened.targets[own].T
-                merge_nearest(asked, queries, ordered[own], targets[own], bounds, screened.scale)
-        return {"rows": rows, "indices": found, "distances": np.sqrt(squared).astype(np.float32)}
+    def excess(numbers: Ints | slice, some: Ints | slice) -> Floats:
+        """Lists by points."""
+        halves = (centres[numbers] ** 2).sum(axis=1, keepdims=True) / 2
+        return np.asarray(halves - centres[numbers] @ offsets[some].T - least[some])
 
-    return Pass("neighbours", len(pieces), search_block)
+    tested = sample_rows(len(queries), TESTED_ROWS)
+    truth = nearest(queries[tested], points, count, threads)[0]
+    others = np.sort(excess(lists.numbers[tested], sample_rows(len(points), RANKED_POINTS)))
+    places = [
+        ranked.searchsorted(excess(number, found)[0])
+        for ranked, number, found in zip(others, lists.numbers[tested, None], truth, strict=True)
+    ]
+    wanted, usual = np.quantile(places, recall) / others.shape[1], len(points) ** -0.5
+    share = np.clip(wanted, MIN_LISTS * usual, MAX_LISTS * usual)
+    taken = min(max(int(share * len(points)), 4 * count), len(points))
+    pieces = blocks(len(centres), -(-QUERIES_PER_PIECE * len(centres) // len(queries)))
+
+    def search_piece(piece: int) -> Arrays:
+        members, found, distances = lists.members[pieces[piece]], [], []
+        for rows, each in zip(members, excess(pieces[piece], slice(None)), strict=True):
+            among = _lowest(each, taken)
+            indices, lengths = nearest(queries[rows], points[among], count)
+            found.append(among[indices].astype(np.int32))
+            distances.append(lengths.astype(np.float32))
+        rows = np.concatenate(members)
+        return {"rows": rows, "indices": np.vstack(found), "distances": np.vstack(distances)}
+
+    return Pass("neighbours", len(pieces), search_piece)
+
+
+def _lowest(values: Floats, count: int) -> Ints:
+    """Their positions, in order. Among equal values, the first."""
+    limit = np.partition(values, count - 1)[count - 1]
+    chosen = values < limit
+    chosen[np.flatnonzero(values == limit)[: count - np.count_nonzero(chosen)]] = True
+    return np.flatnonzero(chosen)
+
+
+def nearly_nearest(queries: Floats, points: Floats, count: int, threads: int = 1) -> Ints:
+    """The positions that `nearest` gives. For a large table, about one in a hundred is further."""
+    if len(queries) < EXACT_NEIGHBOUR_ROWS or len(points) <= FEW_POINTS:
+        return nearest(queries, points, count, threads)[0]
+    lists, found = divide(queries, len(points), threads), np.empty((len(queries), count), np.int32)
+    for piece in search(queries, lists, points, count, NEARLY_ALL, threads).results(threads):
+        found[piece["rows"]] = piece["indices"]
+    release(queries)
+    return found

@@ -3,19 +3,22 @@
 Each is a pass over blocks of rows, so a matrix that is mapped from a file is never held whole.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
-from clustory.analysis.numerics import mapped, sparse
-from clustory.analysis.numerics.parallel import in_threads
+from clustory.analysis.numerics import mapped, moments, sparse
+from clustory.analysis.numerics.lazy_matrix import LazyMatrix, Rows
+from clustory.analysis.numerics.parallel import in_threads, streamed
 from clustory.records.base import Flags, Floats, Ints
 
-Matrix = Any  # a NumPy array or a csr_array
+Matrix = Any  # a NumPy array or a csr_array; a pass over whole rows also takes a LazyMatrix
+Result = TypeVar("Result")
 
 BLOCK_CELLS = 2**21
 # A sparse table of more rows is prepared in single precision, if that is how it was stored.
@@ -24,7 +27,7 @@ MAX_DOUBLE_ROWS = 20_000
 
 def is_sparse(values: Matrix) -> bool:
     """Whether it is a sparse matrix rather than an array."""
-    return not isinstance(values, np.ndarray)
+    return bool(issparse(values))
 
 
 def stored(values: Matrix) -> Floats:
@@ -49,15 +52,40 @@ def held(values: Matrix, rows: slice) -> tuple[Any, ...]:
 
 def release(values: Matrix, rows: slice) -> None:
     """Stop holding these rows in memory, if they are mapped."""
+    while isinstance(values, LazyMatrix):
+        values = values.source
     for view in held(values, rows):
         mapped.release(view)
 
 
 def row_blocks(values: Matrix) -> Iterator[slice]:
     """Slices of the rows for one pass. Each is released when the next is asked for."""
-    for rows in blocks(values.shape[0], values.size // max(1, values.shape[0])):
+    for rows in _slices(values):
         yield rows
         release(values, rows)
+
+
+def _slices(values: Matrix) -> list[slice]:
+    return list(blocks(values.shape[0], values.size // max(1, values.shape[0])))
+
+
+def each_block(
+    values: Matrix, work: Callable[[slice], Result], threads: int = 1
+) -> Iterator[Result]:
+    """What `work` gives for each of `row_blocks`, in their order."""
+
+    def run(rows: slice) -> Result:
+        result = work(rows)
+        release(values, rows)
+        return result
+
+    return streamed(run, _slices(values), threads)
+
+
+def computed(values: LazyMatrix, threads: int = 1) -> Matrix:
+    """All of it, stored."""
+    parts = each_block(values, values.__getitem__, threads)
+    return stack(parts, min(values.size, math.prod(values.shape)) * values.dtype.itemsize)
 
 
 def stack(parts: Iterable[Matrix], expected_bytes: float) -> Matrix:
@@ -119,25 +147,29 @@ def take(values: Matrix, rows: Ints | None = None, columns: Ints | None = None) 
     height, width = values.shape
     rows = None if rows is None or np.array_equal(rows, np.arange(height)) else rows
     columns = None if columns is None or np.array_equal(columns, np.arange(width)) else columns
+    # Copying whole rows first is quicker, unless they are scattered or few of their values wanted.
+    is_narrow = columns is not None and 4 * len(columns) < width
+    is_picked_singly = isinstance(values, np.ndarray) and (is_narrow or np.isfortran(values))
 
     def pick(some: Ints | None) -> Matrix:
+        if is_picked_singly and some is not None and columns is not None:
+            return values[np.ix_(some, columns)]
         block = values if some is None else values[some]
         return block if columns is None else block[:, columns]
 
-    if not mapped.is_mapped(stored(values)) or (rows is None and columns is None):
+    is_all = rows is None and columns is None
+    if not isinstance(values, LazyMatrix) and (is_all or not mapped.is_mapped(stored(values))):
         return pick(rows)
     rows = np.arange(height) if rows is None else rows
     share = len(rows) / height * (1 if columns is None else len(columns) / width)
-    return _gather(values, rows, pick, share * stored(values).nbytes)
+    return _gather(values, rows, pick, share * values.size * values.dtype.itemsize)
 
 
-def _gather(
-    values: Matrix, rows: Ints, make: Callable[[Ints], Matrix], size: float, threads: int = 1
-) -> Matrix:
+def _gather(values: Matrix, rows: Ints, make: Callable[[Ints], Matrix], size: float) -> Matrix:
     """What `make` gives for these rows, `size` bytes in all, a block of the source at a time."""
     if (np.diff(rows) < 0).any():
         order = np.argsort(rows, kind="stable")
-        return _gather(values, rows[order], make, size, threads)[np.argsort(order)]
+        return _gather(values, rows[order], make, size)[np.argsort(order)]
     cells = int(max(values.size / values.shape[0], size / 8 / max(len(rows), 1)))
     cuts = np.searchsorted(rows, [each.stop for each in blocks(values.shape[0], cells)])
     pieces = [rows[a:b] for a, b in pairwise([0, *cuts]) if a < b] or [rows]
@@ -147,24 +179,32 @@ def _gather(
         release(values, slice(some[0], some[-1] + 1) if len(some) else slice(0, 0))
         return block
 
-    rounds = (pieces[at : at + 2 * threads] for at in range(0, len(pieces), 2 * threads))
-    return stack((block for some in rounds for block in in_threads(run, some, threads)), size)
+    return stack(map(run, pieces), size)
 
 
-def writable(values: Matrix, is_copy: bool = False) -> Matrix:
-    """A copy to work on, in row order, and in float64 unless it is a large sparse matrix.
-
-    A sparse one that `is_copy` already need not be copied again.
-    """
+def lazy_copy(values: Matrix) -> LazyMatrix:
+    """To work on: in row order, and in float64 unless it is a large sparse matrix."""
     is_large = is_sparse(values) and values.shape[0] > MAX_DOUBLE_ROWS
     precision = values.dtype if is_large else np.dtype(float)
-    if is_sparse(values) and is_copy and values.dtype == precision:
-        return values
-    parts = (held(values, rows)[0].astype(precision, order="C") for rows in row_blocks(values))
-    data = stack(parts, values.size * precision.itemsize)
-    if not is_sparse(values):
-        return data
-    return csr_array((data, values.indices, values.indptr), shape=values.shape)
+
+    def copy(block: Matrix, _: Rows) -> Matrix:
+        if not is_sparse(block):
+            return np.array(block, precision, order="C")
+        parts = block.data.astype(precision), block.indices, block.indptr
+        return csr_array(parts, shape=block.shape)
+
+    return LazyMatrix(values, copy, values.shape, values.size, precision)
+
+
+def lazy_columns(values: Matrix, columns: Ints, dtype: DTypeLike = float) -> LazyMatrix:
+    """These columns, in blocks that are arrays in row order."""
+
+    def pick(block: Matrix, _: Rows) -> Floats:
+        return dense_part(block, np.arange(block.shape[0]), columns, dtype)
+
+    shape = values.shape[0], len(columns)
+    # A pass is divided by the larger of what it reads and what it makes.
+    return LazyMatrix(values, pick, shape, max(shape[0] * shape[1], values.size), np.dtype(dtype))
 
 
 def dense(values: Matrix) -> Floats:
@@ -173,9 +213,7 @@ def dense(values: Matrix) -> Floats:
     return block
 
 
-def dense_part(
-    values: Matrix, rows: Ints, columns: Ints, dtype: DTypeLike = float, threads: int = 1
-) -> Floats:
+def dense_part(values: Matrix, rows: Ints, columns: Ints, dtype: DTypeLike = float) -> Floats:
     """These rows and columns as an array in row order. All of an array is not copied."""
     if not is_sparse(values):
         return np.ascontiguousarray(take(values, rows, columns), dtype)
@@ -193,15 +231,13 @@ def dense_part(
         return block if is_plain else block.take(inverse, axis=1)
 
     size = len(rows) * len(columns) * np.dtype(dtype).itemsize
-    return np.asarray(_gather(values, rows, fill, size, threads))
+    return np.asarray(_gather(values, rows, fill, size))
 
 
 def part(values: Matrix, rows: Ints, columns: Ints) -> Floats:
     """As `dense_part`, in whichever order is quickest to read."""
     if is_sparse(values):
         return dense_part(values, rows, columns)
-    if len(rows) * 4 < len(values) and np.isfortran(values) and not mapped.is_mapped(values):
-        return np.asarray(values[np.ix_(rows, columns)])
     return np.asarray(take(values, rows, columns))
 
 
@@ -239,45 +275,50 @@ def medians(values: Matrix) -> Floats:
     return result
 
 
-def extremes(values: Matrix) -> tuple[Floats, Floats]:
-    """Each column's least and greatest value."""
-    if is_sparse(values):
-        return summary(values)[:2]
-    each = [(values[rows].min(axis=0), values[rows].max(axis=0)) for rows in row_blocks(values)]
-    return np.min(each, axis=(0, 1)), np.max(each, axis=(0, 1))
+class Summary(NamedTuple):
+    """A number of each kind for each column."""
+
+    low: Floats
+    high: Floats
+    mean: Floats
+    variance: Floats  # of the population
+
+    def at(self, columns: Ints) -> "Summary":
+        """Of these columns."""
+        return Summary(*(each[columns] for each in self))
+
+
+def summary(values: Matrix, threads: int = 1) -> Summary:
+    """From one pass, in double precision."""
+    parts = each_block(values, lambda rows: _summary_of(values[rows]), threads)
+    count, found = next(parts)
+    for added, part in parts:  # Chan's update
+        count += added
+        share, step = added / count, part.mean - found.mean
+        variance = (1 - share) * (found.variance + share * step**2) + share * part.variance
+        extremes = np.minimum(found.low, part.low), np.maximum(found.high, part.high)
+        found = Summary(*extremes, found.mean + share * step, variance)
+    return found
+
+
+def _summary_of(block: Matrix) -> tuple[int, Summary]:
+    if is_sparse(block):
+        found = moments.of_sparse(block.data, block.indices, *block.shape)
+    else:
+        view = np.ascontiguousarray(block, np.result_type(block, np.float32)).view()
+        view.flags.writeable = False  # so that stored and fresh arrays share a kernel
+        found = moments.of_dense(view)
+    return block.shape[0], Summary(*found)
 
 
 def variances(values: Matrix) -> Floats:
-    """Each column's population variance, about its mean so that an offset costs no accuracy."""
-    if is_sparse(values):
-        return summary(values)[2]
-    centre, squares = means(values).astype(values.dtype), np.zeros(values.shape[1])
-    for block in row_blocks(values):
-        deviations = values[block] - centre
-        squares += np.einsum("ij,ij->j", deviations, deviations)
-    return squares / len(values)
+    """Each column's population variance."""
+    return summary(values).variance
 
 
-def summary(values: Matrix) -> tuple[Floats, Floats, Floats]:
-    """Both `extremes`, and the `variances`, which a sparse matrix gives in the same pass."""
-    if is_sparse(values):
-        tallies = np.zeros((values.shape[1], 6))
-        for rows in row_blocks(values):
-            sparse.tally_columns(*held(values, rows), tallies)
-        low, high, spread = sparse.column_summary(tallies, values.shape[0]).T
-        return low, high, spread
-    return *extremes(values), variances(values)
-
-
-def means(values: Floats) -> Floats:
-    """Each column's mean, in double precision."""
-    total = np.zeros(values.shape[1])
-    for rows in row_blocks(values):
-        # Converting every single value takes four times as long as short sums of them.
-        step = 64 if values.dtype == np.float32 else len(values)
-        for start in range(rows.start, rows.stop, step):
-            total += values[start : min(start + step, rows.stop)].sum(axis=0)
-    return total / len(values)
+def means(values: Matrix) -> Floats:
+    """Each column's mean."""
+    return summary(values).mean
 
 
 def weighted_sums(weights: Any, values: Floats) -> Floats:
@@ -318,10 +359,9 @@ def squared_lengths(values: Floats, centre: Floats) -> Floats:
 
 
 def multiply_rows(values: Matrix, factors: Floats) -> None:
-    """Multiply each row by its factor, in place."""
-    for rows in row_blocks(values):
-        entries, own = held(values, rows)[0], factors[rows].astype(values.dtype)
-        if is_sparse(values):
-            entries *= np.repeat(own, np.diff(values.indptr[rows.start : rows.stop + 1]))
-        else:
-            entries *= own[:, None]
+    """Multiply each row of a block by its factor, in place."""
+    factors = factors.astype(values.dtype)
+    if is_sparse(values):
+        sparse.multiply_rows(values.data, values.indptr, factors)
+    else:
+        values *= factors[:, None]

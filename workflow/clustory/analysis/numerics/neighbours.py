@@ -8,7 +8,7 @@ import numpy as np
 from clustory.analysis.numerics.compiled import kernel, subroutine
 from clustory.analysis.numerics.mapped import release
 from clustory.analysis.numerics.parallel import blocks, in_threads
-from clustory.analysis.numerics.screening import screen
+from clustory.analysis.numerics.screening import read_only, screen
 from clustory.records.base import Floats, Ints
 
 
@@ -35,13 +35,6 @@ def nearest(
         in_threads(search, blocks(len(queries), screened.block_rows), threads, "neighbours")
         release(queries)
     return indices, np.sqrt(squared, out=squared)
-
-
-def read_only(values: Floats) -> Floats:
-    """One array type, so that the kernel is compiled once for stored and fresh arrays alike."""
-    view = np.ascontiguousarray(values, dtype=float).view()
-    view.flags.writeable = False
-    return view
 
 
 @subroutine
@@ -104,46 +97,6 @@ def _select(
                     exact += (queries[q, j] - points[other, j]) ** 2
                 _insert(found, best, held, other, exact)
                 held = min(held + 1, count)
-
-
-@kernel
-def merge_nearest(
-    queries: tuple[Floats, Ints, Ints, Floats],
-    asking: Ints,
-    points: Floats,
-    rows: Ints,
-    bounds: Floats,
-    scale: float,
-) -> None:
-    """Put each point into the sorted neighbours of the queries that it is near to.
-
-    Args:
-        queries: Their values, the row that each must skip, their neighbours so far, and the squared
-            distances to those.
-        asking: Which of them to update.
-        points: The further points.
-        rows: What those are listed as. A tie goes to the lower one.
-        bounds: A `Screen`'s, as `asking` by `points`.
-        scale: That screen's.
-    """
-    values, own, indices, squared = queries
-    last, factor = indices.shape[1] - 1, scale * scale * (1 + 1e-6)
-    for at in range(len(asking)):
-        query = asking[at]
-        found, best = indices[query], squared[query]
-        limit = np.float32(best[last] * factor + 1e-30)
-        for start in range(0, len(points), 64):
-            part, hopeful = bounds[at, start : start + 64], False
-            for i in range(len(part)):
-                hopeful |= not part[i] > limit  # also if a distant query made it NaN
-            for i in range(len(part) if hopeful else 0):
-                if part[i] > limit or rows[start + i] == own[query]:
-                    continue
-                row, exact = rows[start + i], 0.0
-                for j in range(points.shape[1]):
-                    exact += (values[query, j] - points[start + i, j]) ** 2
-                _insert(found, best, last + 1, row, exact)
-                limit = np.float32(best[last] * factor + 1e-30)
 
 
 @subroutine

@@ -5,8 +5,8 @@ from scipy.spatial.distance import pdist
 
 from clustory.analysis.numerics.compiled import kernel
 from clustory.analysis.numerics.matrices import row_blocks
-from clustory.analysis.numerics.neighbours import read_only
 from clustory.analysis.numerics.parallel import blocks, in_threads
+from clustory.analysis.numerics.screening import read_only
 from clustory.errors import UserError, listed
 from clustory.records.base import Floats
 from clustory.settings.distance_table import ANGULAR

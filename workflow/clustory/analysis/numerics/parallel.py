@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -39,6 +40,22 @@ def in_threads(
         return list(with_progress(map(work, items), len(items), task))
     with ThreadPoolExecutor(threads) as pool:
         return list(with_progress(pool.map(work, items), len(items), task))
+
+
+def streamed(
+    work: Callable[[Item], Result], items: Sequence[Item], threads: int
+) -> Iterator[Result]:
+    """As `in_threads`, for results too large to hold: the threads keep only a little ahead."""
+    if threads == 1 or len(items) < 2:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        ahead = deque(pool.submit(work, item) for item in items[: threads + 1])
+        for item in items[threads + 1 :]:
+            yield ahead.popleft().result()
+            ahead.append(pool.submit(work, item))
+        while ahead:
+            yield ahead.popleft().result()
 
 
 def sample_rows(count: int, most: int, seed: int = 0) -> Ints:

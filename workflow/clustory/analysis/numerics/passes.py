@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustory.analysis.numerics.parallel import blocks, in_threads, with_progress
+from clustory.analysis.numerics.parallel import blocks, in_threads, streamed, with_progress
 from clustory.records.structure import Piece
 
 Arrays = dict[str, np.ndarray]
@@ -27,10 +27,9 @@ class Pass:
 
     def results(self, threads: int, done: Sequence[Piece] = ()) -> Iterator[Arrays]:
         """All pieces in their order, a few at a time. Those that are `done` are not made again."""
-        known, rounds = {each.number: each.arrays for each in done}, blocks(self.count, 4 * threads)
-        for some in with_progress(rounds, len(rounds), self.task):
-            numbers = range(self.count)[some]
-            yield from in_threads(lambda n: known.get(n) or self.work(n), numbers, threads)
+        known = {each.number: each.arrays for each in done}
+        made = streamed(lambda n: known.get(n) or self.work(n), range(self.count), threads)
+        return with_progress(made, self.count, self.task)
 
     def total(self, threads: int, done: Sequence[Piece] = ()) -> np.ndarray:
         """Of a pass made by `summing`, in double precision."""

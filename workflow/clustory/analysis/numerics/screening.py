@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clustory.analysis.numerics.compiled import kernel
 from clustory.records.base import Floats
 
 PRODUCTS_PER_BLOCK = 2**20  # stays in the processor's cache
@@ -30,32 +31,47 @@ class Screen:
 
     def bounds(self, queries: Floats) -> tuple[Floats, Floats]:
         """Queries by targets, and the queries' squared lengths, both in scaled units."""
-        left, lengths = self.factors(queries)
-        return left @ self.targets.T, lengths
-
-    def factors(self, queries: Floats) -> tuple[Floats, Floats]:
-        """What `targets` are multiplied by to give `bounds`, and the same lengths."""
-        left = _augment(queries, self.origin, self.scale, self.slack)
-        lengths = left[:, -2].copy()
-        left[:, :-2] *= -2
-        left[:, -2], left[:, -1] = 1, lengths
-        return left, lengths
+        left = _augment(read_only(queries), self.origin, self.scale, self.slack, True)
+        return left @ self.targets.T, left[:, -1].copy()
 
 
-def _augment(points: Floats, origin: Floats, scale: float, slack: float) -> Floats:
-    """Each point, its squared length a little too short, and 1."""
-    result = np.ones((len(points), points.shape[1] + 2), np.float32)
-    for start in range(0, len(points), 1024):
-        part = (points[start : start + 1024] - origin) * scale
-        result[start : start + 1024, :-2] = part
-        result[start : start + 1024, -2] = np.einsum("ij,ij->i", part, part) * (1 - slack)
+def read_only(values: Floats) -> Floats:
+    """One array type, so that a kernel is compiled once for stored and fresh arrays alike."""
+    view = np.ascontiguousarray(values, dtype=float).view()
+    view.flags.writeable = False
+    return view
+
+
+@kernel
+def _augment(points: Floats, origin: Floats, scale: float, slack: float, as_query: bool) -> Floats:
+    """A point, its squared length a little too short, and 1; a query is -2 times it, 1 and that."""
+    width = points.shape[1]
+    result, sign = np.empty((len(points), width + 2), np.float32), -2.0 if as_query else 1.0
+    for row in range(len(points)):
+        squared = 0.0
+        for j in range(width):
+            offset = (points[row, j] - origin[j]) * scale
+            result[row, j] = sign * offset
+            squared += offset * offset
+        result[row, width + as_query], result[row, width + 1 - as_query] = squared * (1 - slack), 1
     return result
+
+
+@kernel
+def _reach(points: Floats, origin: Floats) -> Floats:
+    farthest = np.zeros(len(origin))
+    for row in range(len(points)):
+        for j in range(len(origin)):
+            offset = abs(points[row, j] - origin[j])
+            farthest[j] = offset if offset > farthest[j] else farthest[j]
+    return farthest
 
 
 def screen(points: Floats) -> Screen:
     """Prepare the points for lower bounds on the distances to them."""
-    origin = np.median(points[:: max(1, len(points) // 200)], axis=0)
-    reach = max(np.max(points.max(axis=0) - origin), np.max(origin - points.min(axis=0)))
+    points = read_only(points)
+    origin = np.median(points[:: max(1, len(points) // 50)], axis=0)
+    reach = _reach(points, origin).max()
     scale = float(2.0 ** (20 - np.frexp(reach)[1]))  # keeps the squares within float32
     slack = (points.shape[1] + 8) * float(np.finfo(np.float32).eps)
-    return Screen(origin, scale, slack, _augment(points, origin, scale, slack))
+    return Screen(origin, scale, slack, _augment(points, origin, scale, slack, False))

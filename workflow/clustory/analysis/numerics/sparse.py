@@ -26,31 +26,12 @@ def row_sums(data: Floats, pointers: Ints) -> tuple[Floats, Ints, Ints]:
 
 
 @kernel
-def tally_columns(data: Floats, indices: Ints, tallies: Floats) -> None:
-    """Add these values to `tallies`: columns by the six numbers that `column_summary` takes."""
-    # Deviations are from the column's first stored value, so that an offset costs no accuracy.
-    for i in range(len(data)):
-        value, tally = np.float64(data[i]), tallies[np.uintp(indices[i])]
-        if tally[0] == 0:
-            tally[1] = tally[2] = tally[3] = value
-        tally[0] += 1
-        tally[2], tally[3] = min(tally[2], value), max(tally[3], value)
-        tally[4] += value - tally[1]
-        tally[5] += (value - tally[1]) ** 2
-
-
-@kernel
-def column_summary(tallies: Floats, height: int) -> Floats:
-    """Columns by their least value, greatest value and population variance."""
-    summary = np.empty((len(tallies), 3))
-    for column in range(len(tallies)):
-        count, first, low, high, total, squares = tallies[column]
-        zeros, stored = height - count, max(count, 1.0)
-        between = (first + total / stored) ** 2 * count * zeros / height
-        summary[column, 0] = min(low, 0.0) if zeros else low
-        summary[column, 1] = max(high, 0.0) if zeros else high
-        summary[column, 2] = (max(squares - total**2 / stored, 0.0) + between) / height
-    return summary
+def multiply_rows(data: Floats, pointers: Ints, factors: Floats) -> None:
+    """In place."""
+    for row in range(len(factors)):
+        values = data[pointers[row] : pointers[row + 1]]
+        for i in range(len(values)):
+            values[i] *= factors[row]
 
 
 @kernel

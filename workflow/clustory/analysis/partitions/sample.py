@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clustory.analysis.numerics.inverted_lists import nearly_nearest
 from clustory.analysis.numerics.labels import by_size
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import sample_rows
@@ -86,7 +87,7 @@ def extend(sample: Sample, points: Floats, labelings: list[Ints], threads: int =
     if len(outside) and labelings:
         reference = _reference_rows(labelings, MAX_COMPARISONS // len(outside))
         count = VOTING_NEIGHBOURS if len(points) > SAMPLED_ROWS else 1  # or a small cluster loses
-        near = nearest(points, points[sample.rows[reference]], count, threads)[0][outside]
+        near = nearly_nearest(points, points[sample.rows[reference]], count, threads)[outside]
         for labels, whole in zip(labelings, extended, strict=True):
             votes = labels[reference][near]
             support = (votes[:, :, None] == votes[:, None, :]).sum(axis=2, dtype=np.int8)

@@ -43,10 +43,8 @@ def apply_preparation(table: Table, preparation: Preparation) -> Floats:
     if preparation.min_total:
         unfit |= transforms.totals_of(original) < preparation.min_total
 
-    values = matrices.writable(original)
-    filling.fill(values, fills, fitted.name)
-    transforms.apply_transform(values, fitted)
-    matrix = matrices.dense_part(values, rows, preparation.kept)
+    values = transforms.transformed(filling.filled(original, fills, fitted.name), fitted)
+    matrix = matrices.computed(matrices.lazy_columns(values, preparation.kept))
     removed = batch_effects.removed_from_new_rows(table, preparation.effects)
     design = batch_effects.design_of([*removed.values()], preparation.effects) if removed else None
     if design is not None and preparation.slopes is not None:

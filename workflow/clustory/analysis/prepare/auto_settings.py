@@ -173,20 +173,21 @@ def choose_top_variables(varying: int) -> Choice:
     return Choice("top_variables", AUTO_TOP_VARIABLES, reason)
 
 
-def choose_scale(matrix: Floats, transformed: Flags, has_categories: bool) -> Choice:
+def choose_scale(
+    matrix: Matrix, spreads: Floats, transformed: Flags, has_categories: bool
+) -> Choice:
     """`matrix` holds the kept variables, of which `transformed` flags those that were."""
     if not matrix.shape[1]:
         return Choice("scale", "center", "every variable is categorical")
-    if not has_categories and _share_a_unit(matrix, transformed):
+    if not has_categories and _share_a_unit(matrix, spreads, transformed):
         reason = "the variables share a unit, and z-scores would inflate the noisy ones"
         return Choice("scale", "center", reason)
     return Choice("scale", "zscore", "the variables may have different units")
 
 
-def _share_a_unit(matrix: Floats, transformed: Flags) -> bool:
+def _share_a_unit(matrix: Matrix, spreads: Floats, transformed: Flags) -> bool:
     if len(transformed) < MIN_VARIABLES_OF_ONE_UNIT or transformed.any() != transformed.all():
         return False
-    spreads = np.sqrt(matrices.variances(matrix))
     if len(spreads) < WIDE_VARIABLES:
         return bool(spreads.max() < ONE_UNIT_SPREAD * spreads.min())
     typical, high = np.percentile(spreads, [50, 90])
@@ -195,7 +196,7 @@ def _share_a_unit(matrix: Floats, transformed: Flags) -> bool:
     return bool(are_alike and not _are_drowned(matrix, spreads))
 
 
-def _are_drowned(matrix: Floats, spreads: Floats) -> bool:
+def _are_drowned(matrix: Matrix, spreads: Floats) -> bool:
     """Whether a few variables hold most of the variance, and little of what the variables share.
 
     In one unit, a variable varies much because it holds much of what they all measure. It then

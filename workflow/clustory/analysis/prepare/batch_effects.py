@@ -125,9 +125,9 @@ def _check_enough_left(design: Floats, effects: list[Effect]) -> list[Note]:
     return [Note("warning", text)] if used > COSTLY_SHARE * free else []
 
 
-def variances_left(values: Matrix, design: Floats) -> tuple[Floats, Flags]:
+def variances_left(values: Matrix, before: Floats, design: Floats) -> tuple[Floats, Flags]:
     """Each variable's variance after the removal, and whether it has any. Sparse stays sparse."""
-    basis, before = designs.basis_of(design), matrices.variances(values)
+    basis = designs.basis_of(design)
     weights = np.column_stack([basis, np.full(len(design), 1 / len(design))])
     sums = np.zeros((values.shape[1], weights.shape[1]))
     for rows in matrices.row_blocks(values):

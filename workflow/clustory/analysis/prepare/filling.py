@@ -8,9 +8,11 @@ from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.prepare.knn_impute import NEIGHBOURS, choose_donors, fill_from_donors
 from clustory.errors import UserError, listed
+from clustory.limits import MAX_DENSIFIED_CELLS
 from clustory.records.base import Flags, Floats, Ints, Note
 from clustory.records.data import Annotation, Table
 from clustory.records.prepared import Filling
+from clustory.settings.transform_table import TRANSFORMS
 from clustory.wording import counted
 
 MEDIAN_SAMPLE = 2_000
@@ -123,15 +125,26 @@ def _medians(values: Matrix, incomplete: Flags) -> Floats:
     return medians
 
 
-def fill(values: Matrix, filling: Filling, transform: str) -> None:
-    """Fill the missing values in place. `transform` is the one that will follow."""
-    if not matrices.has_missing(values):
-        return
-    entries = matrices.stored(values)
-    if filling.donors is not None:
-        fill_from_donors(values, filling.donors, long_tailed=transform != "none")
-    is_missing = np.isnan(entries)
-    entries[is_missing] = filling.constants[matrices.locate(values, is_missing)[1]]
+def filled(values: Matrix, filling: Filling, transform: str) -> Matrix:
+    """Ready for this transform: complete, and sparse only if it can stay so. It may be no copy."""
+    keeps_zeros, has_missing = TRANSFORMS[transform].keeps_zeros, matrices.has_missing(values)
+    if keeps_zeros and not has_missing:
+        return values
+    copy = matrices.lazy_copy(values)
+    if matrices.is_sparse(values) and not keeps_zeros:
+        if np.prod(values.shape) > MAX_DENSIFIED_CELLS:
+            raise UserError(
+                f"`transform: {transform}` leaves no zeros, so it takes a sparse table of at most"
+                f" {MAX_DENSIFIED_CELLS:,} cells. Set `transform: lognorm`."
+            )
+        copy = matrices.lazy_columns(copy, np.arange(values.shape[1]))
+    values = matrices.computed(copy)
+    if has_missing:
+        if filling.donors is not None:
+            fill_from_donors(values, filling.donors, long_tailed=transform != "none")
+        is_missing = np.isnan(entries := matrices.stored(values))
+        entries[is_missing] = filling.constants[matrices.locate(values, is_missing)[1]]
+    return values
 
 
 def fill_notes(names: list[str], counts: Ints, with_what: str) -> list[Note]:

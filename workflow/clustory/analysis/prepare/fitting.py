@@ -7,7 +7,7 @@ import numpy as np
 
 from clustory.analysis.arguments import as_settings, check, check_kind
 from clustory.analysis.numerics import matrices
-from clustory.analysis.numerics.matrices import Matrix
+from clustory.analysis.numerics.matrices import Matrix, Summary
 from clustory.analysis.prepare import (
     audit,
     auto_settings,
@@ -37,7 +37,7 @@ BY_SPREAD = ("zscore", "robust")  # a constant variable has none to be divided b
 
 @dataclass
 class Draft:
-    """The matrix on its way. Each step replaces `values`, which frees the ones before."""
+    """The matrix on its way. From the transform on `values` is lazy, until it has been scaled."""
 
     table: Table
     settings: Preparing  # in which each `auto` gives way to its choice
@@ -135,18 +135,23 @@ def _run_steps(draft: Draft, removed: list[Annotation], threads: int) -> Prepare
     totals, set_aside = _drop_low_totals(draft)
     fills, filled = _fit_filling(draft, applies)
     skipped = pcoa.skipped_values(draft.values, draft.settings.missing)
-    is_copy = draft.values is not table.values
-    fitted = _fill_and_transform(draft, fills, applies, is_copy)
+    fitted = _fill_and_transform(draft, fills, applies)
+    summary = matrices.summary(draft.values, threads)
+    categorical = [each.name for each in draft.categorical]
+    metric_defaults.refuse_unsuitable(distance, summary.low, names, categorical)
 
     removed = [column.at(draft.rows) for column in removed]
     effects, design, doubts = batch_effects.fit_design(removed, draft.ids)
     draft.notes += doubts
     # Where a distance needs the values as they were measured, the removal follows it.
     before, after = (None, design) if takes_values_as_measured(distance) else (design, None)
-    kept, is_cut, any_varies = _keep_variables(draft, before, threads)
-    kept_names = [names[column] for column in kept]
-    slopes = None if before is None else batch_effects.take_out(draft.values, before)
-    centre, spread, encodings = _scale(draft, kept_names, applies[kept], any_varies)
+    kept, is_cut = _keep_variables(draft, summary, before)
+    kept_names, summary = [names[column] for column in kept], summary.at(kept)
+    any_varies = bool(scaling.varies(summary.low, summary.high).any())
+    slopes = None if before is None else _take_out(draft, before)
+    summary = summary if slopes is None else matrices.summary(draft.values, threads)
+    centre, spread = _scale(draft, summary, kept_names, applies[kept], threads)
+    encodings = _encode(draft, any_varies)
 
     ran = draft.settings
     needs_all = len(totals) or draft.min_total or fills.donors is not None
@@ -253,73 +258,77 @@ def _fit_filling(draft: Draft, applies: Flags) -> tuple[Filling, int]:
     return filling.fit_filling(draft.values, missing, unknown, logged), int(unknown.sum())
 
 
-def _fill_and_transform(draft: Draft, fills: Filling, applies: Flags, is_copy: bool) -> Transform:
-    name, categorical = draft.settings.transform, [each.name for each in draft.categorical]
-    draft.values = transforms.working_copy(draft.values, name, is_copy)
-    filling.fill(draft.values, fills, name)
-    fitted = transforms.fit_transform(draft.values, name, applies)
-    transforms.apply_transform(draft.values, fitted)
-    metric_defaults.refuse_unsuitable(
-        draft.settings.distance, draft.values, draft.names, categorical
-    )
+def _fill_and_transform(draft: Draft, fills: Filling, applies: Flags) -> Transform:
+    complete = filling.filled(draft.values, fills, draft.settings.transform)
+    fitted = transforms.fit_transform(complete, draft.settings.transform, applies)
+    draft.values = transforms.transformed(complete, fitted)
     return fitted
 
 
-def _keep_variables(draft: Draft, design: Floats | None, threads: int) -> tuple[Ints, bool, bool]:
-    """Leave the variables to analyse, as an array.
-
-    Returns their positions, whether `top_variables` cut any, and whether any of them varies.
-    """
-    distance = draft.settings.distance
-    low, high, variances = matrices.summary(draft.values)
-    varies = scaling.varies(low, high)
+def _keep_variables(draft: Draft, summary: Summary, design: Floats | None) -> tuple[Ints, bool]:
+    """Leave the variables to analyse. Returns their positions, and if `top_variables` cut any."""
+    distance, varies = draft.settings.distance, scaling.varies(summary.low, summary.high)
     if draft.settings.top_variables == "auto":
         draft.adopt(
             metric_defaults.choose_top_variables(distance)
             or auto_settings.choose_top_variables(int(varies.sum()))
         )
-    constants = metric_defaults.constants_that_count(distance, low) & (
+    constants = metric_defaults.constants_that_count(distance, summary.low) & (
         draft.settings.scale not in BY_SPREAD
     )
     most = most_variables(len(varies), draft.settings.top_variables)
     kept, is_cut, notes = choose_variables(
-        draft.values, variances, draft.names, varies | constants, most, design
+        draft.values, summary, draft.names, varies | constants, most, design
     )
     draft.notes += notes
     # A narrow matrix is clustered as it is, and one with categories is joined to them.
     dtype = draft.values.dtype if len(kept) > SEARCH_COLUMNS and not draft.categorical else float
-    draft.values = matrices.dense_part(
-        draft.values, np.arange(len(draft.rows)), kept, dtype, threads
+    draft.values = matrices.lazy_columns(draft.values, kept, dtype)
+    return kept, is_cut
+
+
+def _take_out(draft: Draft, design: Floats) -> Floats:
+    """Returns the slopes of the effects."""
+    slopes = batch_effects.fit_slopes(draft.values, design)
+    draft.values = draft.values.then(
+        lambda block, rows: batch_effects.subtract(block, design[rows], slopes)
     )
-    return kept, is_cut, bool(varies[kept].any())
+    return slopes
 
 
 def _scale(
-    draft: Draft, names: list[str], applies: Flags, any_varies: bool
-) -> tuple[Floats, Floats, list[OneHot]]:
-    """Scale the kept variables. Returns their centres and spreads, and the one-hot encodings."""
-    matrix, given = draft.values, draft.settings
+    draft: Draft, summary: Summary, names: list[str], applies: Flags, threads: int
+) -> tuple[Floats, Floats]:
+    """Scale the kept variables, and store them. Returns their centres and spreads."""
+    values, given = draft.values, draft.settings
     if given.scale == "auto":
-        transformed = applies & (given.transform != "none")
-        usual = auto_settings.choose_scale(matrix, transformed, bool(draft.categorical))
-        draft.adopt(metric_defaults.choose_scale(given.distance, matrix, usual))
+        transformed, spreads = applies & (given.transform != "none"), np.sqrt(summary.variance)
+        usual = auto_settings.choose_scale(values, spreads, transformed, bool(draft.categorical))
+        draft.adopt(metric_defaults.choose_scale(given.distance, values, summary.low, usual))
         if given.category_weight is None and draft.categorical and draft.settings.scale == "zscore":
             draft.adopt(auto_settings.choose_category_weight())
-    scale, weight = draft.settings.scale, draft.settings.category_weight
-    centre, spread, scaled = scaling.fit_scale(matrix, scale, names)
-    scaling.apply_scale(matrix, scale, centre, spread)
-    encodings, encoded = scaling.fit_categories(
-        draft.categorical, draft.rows, scale, weight, given.distance
+    scale = draft.settings.scale
+    centre, spread, notes = scaling.fit_scale(values, summary, scale, names)
+    scaled = values.then(lambda block, _: scaling.apply_scale(block, scale, centre, spread))
+    draft.values, draft.notes = matrices.computed(scaled, threads), draft.notes + notes
+    return centre, spread
+
+
+def _encode(draft: Draft, any_varies: bool) -> list[OneHot]:
+    """The one-hot encodings, once it is clear that something tells the observations apart."""
+    given = draft.settings
+    encodings, notes = scaling.fit_categories(
+        draft.categorical, draft.rows, given.scale, given.category_weight, given.distance
     )
     if not any_varies and not encodings:
         raise UserError(
             f"no variable varies: every observation has the same values in {listed(draft.names)}."
             " Choose other `columns`."
         )
-    if scale == "rows" and names:
-        scaled += scaling.check_row_scaling(matrix, draft.ids)
-    draft.notes += scaled + encoded
-    return centre, spread, encodings
+    if given.scale == "rows" and draft.values.size:
+        draft.notes += scaling.check_row_scaling(draft.values, draft.ids)
+    draft.notes += notes
+    return encodings
 
 
 def _set_aside_notes(ids: list[str], least: float | None, totals: Floats) -> list[Note]:

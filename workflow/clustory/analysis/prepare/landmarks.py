@@ -35,7 +35,8 @@ def choose_landmarks(
         return np.vstack(in_threads(of_block, parts, threads, "landmarks"))
 
     # Three sums tell the rows apart as well as all columns do, and a table may have thousands.
-    weights = np.c_[matrices.means(matrix), matrices.variances(matrix) ** 0.5]
+    columns = matrices.summary(matrix)
+    weights = np.c_[columns.mean, columns.variance**0.5]
     lengths = matrices.squared_lengths(matrix, weights[:, 0])
     order = shuffled_rows(np.c_[matrix @ weights.astype(matrix.dtype), lengths])
     chosen, rest = np.split(order, [RANDOM_LANDMARKS])

@@ -54,17 +54,17 @@ def choose_top_variables(distance: str) -> Choice | None:
     return Choice("top_variables", None, reason)
 
 
-def choose_scale(distance: str, matrix: Floats, for_euclidean: Choice) -> Choice:
-    """`matrix` holds the kept variables, and `for_euclidean` is what they would otherwise get."""
+def choose_scale(distance: str, matrix: Matrix, low: Floats, for_euclidean: Choice) -> Choice:
+    """`matrix` holds the kept variables, from `low` up. Otherwise they get `for_euclidean`."""
     name = distance_name(distance)
     if DISTANCES[distance].amounts:
         return Choice("scale", "none", f"the {name} distance needs amounts, with 0 for absent")
-    if DISTANCES[distance].mixed and matrix.size:
+    if DISTANCES[distance].mixed and len(low):
         reason = f"{name}'s distance divides each variable by its range, whatever its scale"
         return Choice("scale", "zscore", reason)
-    if DISTANCES[distance].angular and matrix.size:
-        are_abundances = matrix.min() == 0 and (matrix == 0).mean() > ZEROS_OF_ABUNDANCES
-        if for_euclidean.value == "center" or are_abundances:
+    if DISTANCES[distance].angular and len(low):
+        zeros = 1 - matrices.row_sums(matrix)[1].mean() / len(low) if low.min() == 0 else 0
+        if for_euclidean.value == "center" or zeros > ZEROS_OF_ABUNDANCES:
             reason = f"the variables share a unit, and centring would change the {name} distance"
             return Choice("scale", "none", reason)
     return for_euclidean
@@ -76,16 +76,14 @@ def constants_that_count(distance: str, low: Floats) -> Flags:
     return np.asarray(low != 0) if which == "nonzero" else np.full(len(low), which == "all")
 
 
-def refuse_unsuitable(
-    distance: str, values: Matrix, names: list[str], categorical: list[str]
-) -> None:
-    """Stop if the distance is not defined on these transformed values, or on categories."""
+def refuse_unsuitable(distance: str, low: Floats, names: list[str], categorical: list[str]) -> None:
+    """Stop if the distance is not defined on categories, or on each variable's least value."""
     if categorical and not DISTANCES[distance].categories:
         raise UserError(
             f"the {distance_name(distance)} distance is not defined on categories, such as"
             f" {listed(categorical)}. Set `distance: gower`, or list them under `annotations`."
         )
-    if DISTANCES[distance].amounts and (negative := matrices.extremes(values)[0] < 0).any():
+    if DISTANCES[distance].amounts and (negative := low < 0).any():
         raise UserError(
             f"the {distance_name(distance)} distance needs amounts of 0 or more, and"
             f" {listed([names[column] for column in np.flatnonzero(negative)])} would give it"

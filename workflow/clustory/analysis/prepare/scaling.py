@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics.lazy_matrix import LazyMatrix
+from clustory.analysis.numerics.matrices import Summary
 from clustory.analysis.prepare import filling
 from clustory.errors import UserError, listed
 from clustory.records.base import Flags, Floats, Ints, Note
@@ -21,19 +23,19 @@ def varies(low: Floats, high: Floats) -> Flags:
     return high - low > ROUNDING * np.maximum(np.abs(low), np.abs(high))
 
 
-def fit_scale(matrix: Floats, scale: str, names: list[str]) -> tuple[Floats, Floats, list[Note]]:
+def fit_scale(
+    values: LazyMatrix, summary: Summary, scale: str, names: list[str]
+) -> tuple[Floats, Floats, list[Note]]:
     """Each variable's centre and spread."""
-    width = matrix.shape[1]
+    width, deviations = values.shape[1], np.sqrt(summary.variance)
     if scale in ("none", "rows") or not width:
         return np.zeros(width), np.ones(width), []
     if scale == "center":
-        return matrices.means(matrix), np.ones(width), []
-    if scale == "zscore":
-        spread = np.sqrt(matrices.variances(matrix))
-        if not (varying := varies(*matrices.extremes(matrix))).all():  # some distances keep these
-            spread[~varying] = 1
-        return matrices.means(matrix), spread, []
+        return summary.mean, np.ones(width), []
+    if scale == "zscore":  # some distances keep constant variables
+        return summary.mean, np.where(varies(summary.low, summary.high), deviations, 1), []
 
+    matrix = matrices.computed(values)  # quartiles need a variable's values all at once
     low, median, high = np.hstack(
         [
             np.percentile(np.ascontiguousarray(matrix[:, block].T), [25, 50, 75], axis=1)
@@ -44,7 +46,7 @@ def fit_scale(matrix: Floats, scale: str, names: list[str]) -> tuple[Floats, Flo
     tied = np.flatnonzero(~varies(low, high))
     if not len(tied):
         return median, spread, []
-    spread[tied] = np.sqrt(matrices.variances(matrix)[tied])
+    spread[tied] = deviations[tied]
     items = [names[column] for column in tied]
     text = (
         f"Scaled {counted(len(items), 'variable')} by the standard deviation,"

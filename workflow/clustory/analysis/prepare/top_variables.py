@@ -3,7 +3,7 @@
 import numpy as np
 
 from clustory.analysis.numerics import matrices
-from clustory.analysis.numerics.matrices import Matrix
+from clustory.analysis.numerics.matrices import Matrix, Summary
 from clustory.analysis.prepare import batch_effects, filling
 from clustory.limits import most_variables
 from clustory.records.base import Flags, Floats, Ints, Note
@@ -13,7 +13,7 @@ from clustory.wording import counted
 
 def choose_variables(
     values: Matrix,
-    variances: Floats,
+    summary: Summary,
     names: list[str],
     usable: Flags,
     top: int,
@@ -25,9 +25,10 @@ def choose_variables(
     """
     constant = [names[column] for column in np.flatnonzero(~usable)]
     notes = filling.drop_notes(constant, "constant variable", "")
+    variances = summary.variance
     if design is not None:
-        variances, has_any = batch_effects.variances_left(values, design)
-        explained = usable & ~has_any & (np.subtract(*matrices.extremes(values)) != 0)
+        variances, has_any = batch_effects.variances_left(values, variances, design)
+        explained = usable & ~has_any & (summary.low != summary.high)
         gone = [names[column] for column in np.flatnonzero(explained)]
         notes += filling.drop_notes(gone, "variable", "of which `remove` leaves nothing")
         usable = usable & ~explained

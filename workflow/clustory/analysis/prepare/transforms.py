@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics.lazy_matrix import LazyMatrix
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.prepare.vst import fit_stabiliser, stabilise
 from clustory.errors import UserError, listed, nearest
-from clustory.limits import MAX_DENSIFIED_CELLS
 from clustory.records.base import Flags, Floats
 from clustory.records.prepared import Transform
 from clustory.settings.transform_table import TRANSFORMS
@@ -45,18 +45,6 @@ def fit_transform(values: Matrix, name: str, applies: Flags) -> Transform:
     return fit_rest(values, fitted) if fit_rest else fitted
 
 
-def working_copy(values: Matrix, name: str, is_copy: bool = False) -> Matrix:
-    """A copy that this transform can be applied to. It is sparse if it can stay so."""
-    if TRANSFORMS[name].keeps_zeros or not matrices.is_sparse(values):
-        return matrices.writable(values, is_copy)
-    if np.prod(values.shape) > MAX_DENSIFIED_CELLS:
-        raise UserError(
-            f"`transform: {name}` leaves no zeros, so it takes a sparse table of at most"
-            f" {MAX_DENSIFIED_CELLS:,} cells. Set `transform: lognorm`."
-        )
-    return np.asarray(matrices.dense(matrices.writable(values)), float)
-
-
 def cofactors(values: Matrix) -> Floats:
     """Where each variable's arcsinh turns from linear to logarithmic: its typical size.
 
@@ -73,22 +61,26 @@ def cofactors(values: Matrix) -> Floats:
     return found
 
 
-def apply_transform(values: Matrix, transform: Transform) -> None:
-    """Transform `values` in place."""
+def transformed(values: Matrix, transform: Transform) -> LazyMatrix:
+    """`values`, which have none missing, are left as they are."""
+    return matrices.lazy_copy(values).then(lambda block, _: _change(block, transform))
+
+
+def _change(block: Matrix, transform: Transform) -> None:
     spec = TRANSFORMS[transform.name]
     if spec.whole_rows:
-        globals()[transform.name](values, transform)
+        globals()[transform.name](block, transform)
     if spec.total is not None:
-        totals = totals_of(values)
-        matrices.multiply_rows(values, transform.total / np.where(totals > 0, totals, 1))
+        totals = totals_of(block)
+        matrices.multiply_rows(block, transform.total / np.where(totals > 0, totals, 1))
     if spec.function is None:
         return
-    for rows in matrices.row_blocks(values):
-        block, columns, *_ = *matrices.held(values, rows), slice(None)
-        chosen = slice(None) if transform.applies.all() else transform.applies[columns]
-        if spec.cofactors:
-            block[..., chosen] /= transform.cofactors[columns][chosen]
-        block[..., chosen] = spec.function(block[..., chosen])
+    entries = matrices.stored(block)
+    columns = block.indices if matrices.is_sparse(block) else slice(None)
+    chosen = slice(None) if transform.applies.all() else transform.applies[columns]
+    if spec.cofactors:
+        entries[..., chosen] /= transform.cofactors[columns][chosen]
+    entries[..., chosen] = spec.function(entries[..., chosen])
 
 
 # A transform of whole rows is a function of its name, which changes an array in place. If it has

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from clustory.analysis.numerics.inverted_lists import nearly_nearest
 from clustory.analysis.numerics.labels import by_size, centres_of
 from clustory.analysis.numerics.matrices import rescaled
 from clustory.analysis.numerics.neighbours import nearest
@@ -161,7 +162,7 @@ def _extend(tested: Tested, labels: Ints, threads: int) -> Ints:
     pieces = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
     kept = np.concatenate(stratified_rows(pieces, wanted, MIN_KEPT_OF_GROUP))
     marked = tested.points[tested.rows[kept]]
-    return labels[kept][nearest(tested.points, marked, 1, threads)[0][:, 0]]
+    return labels[kept][nearly_nearest(tested.points, marked, 1, threads)[:, 0]]
 
 
 def divide(tested: Tested, rated: bool = False, threads: int = 1) -> Division:
