@@ -18,6 +18,7 @@ with job() as snakemake:
     rules = assessment.rules(table, prepared, named, description, params.reading, snakemake.threads)
     save(description, snakemake.output.description)
     save(rules, snakemake.output.rules)
+    write_csv(snakemake.output.profiles, tables.profiles(named, description))
     write_csv(snakemake.output.rules_csv, tables.rules(named, rules))
     write_csv(
         snakemake.output.cluster_summary, tables.cluster_summary(prepared, named, description)

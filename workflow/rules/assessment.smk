@@ -14,7 +14,7 @@ rule borders:
         borders_csv=table("borders"),
     log:
         log("borders"),
-    priority: 3
+    priority: 4
     group:
         "report"
     conda:

@@ -35,6 +35,7 @@ rule description:
     output:
         description=record("description"),
         rules=record("rules"),
+        profiles=table("profiles"),
         rules_csv=table("rules"),
         cluster_summary=table("cluster_summary"),
     log:
@@ -54,26 +55,6 @@ rule description:
         "../../scripts/description.py"
 
 
-rule profiles:
-    """Write each variable's profile in each cluster. No other job waits for that."""
-    input:
-        named=work("named"),
-        description=work("description"),
-    output:
-        profiles=table("profiles"),
-    log:
-        log("profiles"),
-    group:
-        "report"
-    conda:
-        ENVIRONMENT
-    threads: threads_for("profiles")
-    resources:
-        **resources_for("profiles"),
-    script:
-        "../../scripts/profiles.py"
-
-
 rule model:
     """Save what places new rows in the clusters."""
     input:
@@ -86,6 +67,7 @@ rule model:
         model=out("model.clustory"),
     log:
         log("model"),
+    priority: 3
     group:
         "report"
     conda:

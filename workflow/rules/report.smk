@@ -55,7 +55,7 @@ for rule_name, files, log_name, constraints in figure_rules():
             log(log_name),
         wildcard_constraints:
             **constraints,
-        priority: 3
+        priority: 2
         group:
             "report"
         conda:
@@ -80,7 +80,6 @@ rule report:
         findings=out("findings.txt"),
     log:
         log("report"),
-    priority: 1
     group:
         "report"
     conda:
@@ -108,7 +107,7 @@ rule workbook:
         observations=table("observations"),
     log:
         log("workbook"),
-    priority: 2
+    priority: 1
     group:
         "report"
     conda:
@@ -137,6 +136,7 @@ rule labelled:
         labelled=table("labelled"),
     log:
         log("labelled"),
+    priority: 4
     group:
         "clusters"
     conda:

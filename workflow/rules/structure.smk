@@ -57,6 +57,7 @@ rule pca_scores:
         scores=table("pca_scores"),
     log:
         log("pca_scores"),
+    priority: 4
     group:
         AFTER_PRODUCTS
     conda:
@@ -80,7 +81,7 @@ rule modules:
         module_scores=table("module_scores"),
     log:
         log("modules"),
-    priority: 3
+    priority: 4
     group:
         AFTER_PRODUCTS
     conda:

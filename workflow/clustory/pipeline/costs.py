@@ -28,7 +28,6 @@ SERIAL = {
     "workbook",
     "matrix",
     "pca_scores",
-    "profiles",
     "associations",
     "labelled",
     "labelled_cells",
@@ -107,7 +106,8 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     graph, map_graph = per_column * limits.searched_neighbours(rows), 8e-6 * edges
     ids = 20 * per_column
     compared = min(rows, limits.EXACT_NEIGHBOUR_ROWS)
-    searching = min(rows, 50_000) * sum(ks) * dataset.kmeans.restarts * min(width + 10, 60) * 4e-9
+    searched = rows if rows <= 50_000 else 30_000
+    searching = searched * sum(ks) * dataset.kmeans.restarts * min(width + 10, 60) * 4e-9
     indexing = 200 if rows > limits.EXACT_NEIGHBOUR_ROWS else 0
     # For tables/labelled.csv, a large table is read again unless it is very wide.
     own_rows = plan.source if shape.columns <= limits.MAX_LABELLED_COLUMNS else None
@@ -156,7 +156,6 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
             2 * table + matrix + copies(2, scores) + 200,
             whole_table / 200 + space / 60,
         ),
-        "profiles": (3e-4 * shape.columns * max(ks), 1),
         "model": (table + matrix + copies(2, scores) + 100, 1 + whole / 2000),
         "contributions": (matrix + 4e-2 * columns, 2),
         "contrasts": (2 * table + 200, len(dataset.contrasts) * table / 100),

@@ -106,6 +106,7 @@ def _load_steps() -> Iterator[object]:
     """A job can start between any two steps."""
     importlib.import_module("snakemake.iocontainers")  # for the lines that it puts before a script
     yield importlib.import_module("clustory.runner.job")
+    yield importlib.import_module("clustory.pipeline.stages.data")
     yield (preload := importlib.import_module("clustory.library.preload"))
     yield from preload.rehearse()
     yield from preload.load_presentation()

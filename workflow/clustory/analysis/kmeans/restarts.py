@@ -24,6 +24,8 @@ from clustory.records.structure import KMeansFit, Restart
 from clustory.settings.base import Count
 
 SEARCHED_ROWS = 50_000
+# Of a larger table. On 100,000 cells, a sample of 50,000 lowered the WCSS by under 0.1%.
+SAMPLED_ROWS, SAMPLED_PER_CLUSTER = 20_000, 200
 SWAP_WORK = 2e8  # in row-centre-column products; about half a second
 MAX_SWAPS = 1000
 POLISHING_STEPS = 50
@@ -34,10 +36,11 @@ def _centre(points: Floats, rows: Ints | None = None) -> Floats:
     return matrices.rescaled(matrices.take(points, rows), matrices.means(points))
 
 
-def _searched_rows(points: Floats, seed: int) -> Ints:
+def _searched_rows(points: Floats, k: int, seed: int) -> Ints:
     """A sample of a large table, or else all rows in an order that their values decide."""
     if len(points) > SEARCHED_ROWS:
-        return sample_rows(len(points), SEARCHED_ROWS, seed)
+        wanted = min(max(SAMPLED_ROWS, SAMPLED_PER_CLUSTER * k), SEARCHED_ROWS)
+        return sample_rows(len(points), wanted, seed)
     return shuffled_rows(points)
 
 
@@ -70,7 +73,7 @@ def run_restarts(
     points: Floats, k: int, numbers: Sequence[int], seed: int, threads: int = 1
 ) -> list[Restart]:
     """Each restart has its own random stream, so it is the same in whichever job it runs."""
-    searched = _centre(points, _searched_rows(points, seed))
+    searched = _centre(points, _searched_rows(points, k, seed))
 
     def run(number: int) -> Restart:
         found = _restart(searched, k, seed, number)
@@ -111,7 +114,7 @@ def fit_kmeans(
     starts |= {start.number: start for start in run_restarts(narrow, k, missing, seed, threads)}
     restart_wcss = np.array([starts[number].wcss for number in range(restarts)])
 
-    rows = _searched_rows(narrow, seed)
+    rows = _searched_rows(narrow, k, seed)
     searched, rng = _centre(narrow, rows), np.random.default_rng([seed, k])
     first = int(restart_wcss.argmin())
     if refine:

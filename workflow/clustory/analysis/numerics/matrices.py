@@ -249,11 +249,11 @@ def row_sums(values: Matrix) -> tuple[Floats, Ints, Ints]:
             pointers = values.indptr[rows.start : rows.stop + 1]
             sums[rows], nonzero[rows], missing[rows] = sparse.row_sums(values.data, pointers)
             continue
-        block = np.array(values[rows], float, order="C")
-        absent = np.isnan(block)
-        block[absent] = 0
-        sums[rows], missing[rows] = block.sum(axis=1), absent.sum(axis=1)
-        nonzero[rows] = np.count_nonzero(block, axis=1)
+        block = np.ascontiguousarray(values[rows], float)
+        sums[rows] = block.sum(axis=1)
+        if np.isnan(sums[rows]).any():
+            missing[rows], sums[rows] = np.isnan(block).sum(axis=1), np.nansum(block, axis=1)
+        nonzero[rows] = np.count_nonzero(block, axis=1) - missing[rows]
     return sums, nonzero, missing
 
 

@@ -1,8 +1,7 @@
 """The variance-stabilising transform of negative binomial counts (Anders and Huber 2010)."""
 
 import numpy as np
-from scipy.optimize import nnls
-from scipy.special import gammaln
+import scipy  # loads each part when it is used, and reading need not wait for these
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.parallel import sample_rows
@@ -67,7 +66,8 @@ def _dispersions(counts: Floats, expected: Floats) -> Floats:
 
     def likelihood(dispersion: float) -> Floats:
         size, growth = 1 / dispersion, np.log1p(dispersion * expected)
-        terms = gammaln(counts + size) - gammaln(size) + counts * np.log(dispersion)
+        gammas = scipy.special.gammaln(counts + size) - scipy.special.gammaln(size)
+        terms = gammas + counts * np.log(dispersion)
         information = (expected / (1 + dispersion * expected)).sum(axis=0)
         return np.asarray((terms - (counts + size) * growth).sum(axis=0) - np.log(information) / 2)
 
@@ -81,6 +81,7 @@ def _trend(means: Floats, dispersions: Floats) -> tuple[float, float]:
     for _ in range(TREND_STEPS):
         fitted = columns @ coefficients
         near = dispersions < FARTHEST_RATIO * fitted
-        coefficients = nnls((columns / fitted[:, None])[near], (dispersions / fitted)[near])[0]
+        weighted = (columns / fitted[:, None])[near], (dispersions / fitted)[near]
+        coefficients = scipy.optimize.nnls(*weighted)[0]
         coefficients[0] = max(coefficients[0], DISPERSIONS[0])
     return float(coefficients[0]), float(coefficients[1])
