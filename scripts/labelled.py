@@ -9,4 +9,4 @@ with job() as snakemake:
     params = snakemake.params
     records = Records(load_by_name(snakemake.input))
     rows = labelled_table(records, params.reading, params.source, params.sample_sheet)
-    rows.write_csv(snakemake.output.labelled)
+    rows.write_csv(snakemake.output.labelled, snakemake.threads)

@@ -7,4 +7,4 @@ from clustory.runner.store import load
 
 with job() as snakemake:
     prepared, pca = load(snakemake.input.prepared), load(snakemake.input.pca)
-    write_csv(snakemake.output.scores, tables.pca_scores(prepared, pca))
+    write_csv(snakemake.output.scores, tables.pca_scores(prepared, pca), snakemake.threads)

@@ -1,7 +1,11 @@
 """A table that is kept in a file and read by blocks gives what one in memory does."""
 
+import errno
+import re
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -9,6 +13,11 @@ from scipy import sparse
 import clustory
 from clustory.analysis.assessment import markers
 from clustory.analysis.numerics import mapped, matrices
+from clustory.errors import UserError
+from clustory.pipeline import csv_files
+from clustory.reading import read_table
+from clustory.reading.formats import typed
+from clustory.settings import Reading
 
 
 @pytest.fixture
@@ -86,9 +95,72 @@ def test_a_whole_analysis_is_the_same(in_blocks, cells, tmp_path, form):
         pd.testing.assert_frame_equal(found.table(name), table, rtol=1e-6, atol=1e-9)
 
 
-def test_ranks_of_a_sample_leave_the_means_exact(monkeypatch, cells):
+def mixed_frame(width):
+    rng, labels = np.random.default_rng(0), np.arange(301) % 3
+    frame = pd.DataFrame(rng.normal(size=(301, width)) + 3 * labels[:, None]).add_prefix("a.")
+    frame["single"], frame["small"] = rng.random(301, "f4"), rng.integers(99, size=301, dtype="i1")
+    frame["gappy"] = pd.array(np.where(labels, rng.integers(900, size=301), None), "Int16")
+    frame.loc[7, "a.1"] = np.nan
+    frame["site"] = np.array(list("xyz"))[np.sort(labels)]
+    return frame.set_axis(pd.Index(2**60 + np.arange(301), name="id"))
+
+
+@pytest.mark.parametrize("width", [4, 120])
+@pytest.mark.parametrize("layout", [{"row_group_size": 70}, {"partition_cols": ["site"]}])
+def test_parquet_in_a_file_is_read_as_in_memory(in_blocks, monkeypatch, tmp_path, width, layout):
+    frame = mixed_frame(width)
+    frame.to_parquet(path := tmp_path / "rows.parquet", **layout)
+    whole = clustory.analyse(path, k=3, resamples=2, embeddings=[]).table("labelled")
+    in_blocks()
+    monkeypatch.setattr(typed, "VALUES_AT_ONCE", 700)
+    table = read_table(Reading(path=str(path), columns=list(frame.columns[:-1])))
+    assert mapped.is_mapped(table.values) and table.ids == list(map(str, frame.index))
+    assert_array_equal(table.values, frame.drop(columns="site").astype(float))
+    found = clustory.analyse(path, k=3, resamples=2, embeddings=[])
+    pd.testing.assert_frame_equal(found.table("labelled"), whole)
+
+
+@pytest.mark.parametrize("name", ["rows.parquet", "cells.h5ad"])
+def test_a_full_disk_is_not_called_a_damaged_file(in_blocks, monkeypatch, cells, tmp_path, name):
+    def refuse():
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    mixed_frame(4).to_parquet(tmp_path / "rows.parquet")
+    cells.write_h5ad(tmp_path / "cells.h5ad")
+    in_blocks()
+    monkeypatch.setattr(mapped, "_new_file", refuse)
+    with pytest.raises(UserError, match="the disk is full"):
+        read_table(Reading(path=str(tmp_path / name)))
+
+
+def test_a_table_is_written_alike_in_any_blocks_and_threads(monkeypatch, tmp_path):
+    columns = {
+        "id": [f"={n}" for n in range(50)],
+        "x": np.r_[np.nan, -np.inf, np.arange(48) / -7e9],
+    }
+    cells = [pa.chunked_array([each]) for each in columns.values()]
+    for threads in (1, 3):
+        csv_files.write_csv(tmp_path / f"own{threads}", columns, threads)
+        csv_files.write_cells(tmp_path / f"users{threads}", list(columns), cells, threads)
+        monkeypatch.setattr(csv_files, "MIN_ROWS_AT_ONCE", 7)
+        monkeypatch.setattr(csv_files, "CELLS_AT_ONCE", 1)
+    for name in ("own", "users"):
+        assert (tmp_path / f"{name}1").read_bytes() == (tmp_path / f"{name}3").read_bytes()
+        assert_allclose(pd.read_csv(tmp_path / f"{name}3").x[2:].astype(float), columns["x"][2:])
+    assert "'-inf" in (tmp_path / "users3").read_text()
+
+
+@pytest.mark.parametrize(
+    ("is_dense", "settings"),
+    [(False, {}), (True, {}), (True, {"scale": "rows"}), (True, {"missing": "low"})],
+)
+def test_ranks_of_a_sample_leave_the_means_exact(monkeypatch, cells, is_dense, settings):
+    if is_dense:
+        cells = cells.X.toarray().astype(float)
+        cells[np.random.default_rng(0).random(cells.shape) < 0.02] = np.nan
+
     def profiles():
-        found = clustory.analyse(cells, k=3, resamples=2, embeddings=[])
+        found = clustory.analyse(cells, k=3, resamples=2, embeddings=[], **settings)
         return found.table("profiles").sort_values(["cluster", "variable"]), found
 
     exact, _ = profiles()
@@ -96,7 +168,7 @@ def test_ranks_of_a_sample_leave_the_means_exact(monkeypatch, cells):
     monkeypatch.setattr(markers, "RANKED_ROWS", 180)
     monkeypatch.setattr(markers, "MIN_RANKED_MEMBERS", 5)
     sampled, found = profiles()
-    columns = ["mean", "mean_elsewhere", "mean_as_read", "detected"]
-    assert_allclose(sampled[columns], exact[columns], rtol=1e-9)
+    columns = exact.columns.intersection(["mean", "mean_elsewhere", "mean_as_read", "detected"])
+    assert_allclose(sampled[columns], exact[columns], rtol=1e-9, atol=1e-12)
     assert 0 < np.abs(sampled.auc.to_numpy() - exact.auc.to_numpy()).mean() < 0.04
-    assert any("AUCs" in note and "179 observations" in note for note in found.notes)
+    assert re.search(r"AUCs.* from 1[78]\d observations", " ".join(found.notes))

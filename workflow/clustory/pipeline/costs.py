@@ -27,9 +27,7 @@ SERIAL = {
     "report",
     "workbook",
     "matrix",
-    "pca_scores",
     "associations",
-    "labelled",
     "labelled_cells",
 }
 
@@ -161,7 +159,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
         "contrasts": (2 * table + 200, len(dataset.contrasts) * table / 100),
         "assigned": (3 * matrix + graph, matrix / 50),
         "figures": (2 * table + matrix + scores + ids, 6),
-        "labelled": (ids, 1),
+        "labelled": (ids + 100, 1 + bool(own_rows) * whole_table / 60),
         "associations": (ids + copies(3, scores) + matrix + design, 2 + whole / 200),
         "labelled_cells": (3 * whole_table + 2 * scores, whole_table / 100),
         "report": (2 * ids + table + matrix, 1),

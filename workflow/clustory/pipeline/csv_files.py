@@ -1,7 +1,8 @@
 """Write a table as CSV, so that a spreadsheet runs none of it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from clustory.analysis.numerics.mapped import MAPPED_AHEAD, have_read
+from clustory.analysis.numerics.parallel import blocks, streamed
 from clustory.files import atomic_write
 
 # Spreadsheets start a formula at these characters, but read a signed number as a number.
@@ -21,7 +24,7 @@ NEEDS_APOSTROPHE = re.compile(
 # All text that needs quotes or an apostrophe, and little else, in a form that Arrow can search for.
 # Some spreadsheets split a line at a tab or a semicolon too.
 MAY_NEED_CARE = r"""[",;\t\r\n]|^[\pC\pZ'=@]|^[+-][0-9.]*[^0-9.]"""
-CELLS_AT_ONCE, MIN_ROWS_AT_ONCE = 1_000_000, 1024
+CELLS_AT_ONCE, MIN_ROWS_AT_ONCE = 1_000_000, 2048
 
 
 def escape_formula(text: str) -> str:
@@ -46,25 +49,36 @@ def _changed(texts: pa.Array, change: Callable[[str], str]) -> pa.Array:
     return pc.replace_with_mask(texts, needs_a_look, changed.take(odd.indices))
 
 
-def write_csv(path: str | Path, columns: dict[str, Any]) -> None:
+def write_csv(path: str | Path, columns: dict[str, Any], threads: int = 1) -> None:
     """Write columns, each an array or a list, with NaN and None as empty cells."""
     titles, whole = list(map(escape_formula, columns)), list(map(_as_column, columns.values()))
-    step = max(MIN_ROWS_AT_ONCE, CELLS_AT_ONCE // len(columns))
-    with atomic_write(path) as partial, partial.open("wb") as file:
-        for start in range(0, len(whole[0]) or 1, step):
-            some = [pa.array(each[start : start + step], from_pandas=True) for each in whole]
-            options = pyarrow.csv.WriteOptions(include_header=not start)
-            pyarrow.csv.write_csv(pa.Table.from_arrays(some, titles), file, options)
+
+    def text_of(rows: slice) -> pa.Buffer:
+        some, text = [pa.array(x[rows], from_pandas=True) for x in whole], pa.BufferOutputStream()
+        options = pyarrow.csv.WriteOptions(include_header=not rows.start)
+        pyarrow.csv.write_csv(pa.Table.from_arrays(some, titles), text, options)
+        return text.getvalue()
+
+    _write(path, streamed(text_of, _blocks(len(whole[0]) or 1, len(whole)), threads))
 
 
-def write_cells(path: str | Path, titles: list[str], columns: list[pa.ChunkedArray]) -> None:
+def write_cells(
+    path: str | Path, titles: list[str], columns: list[pa.ChunkedArray], threads: int = 1
+) -> None:
     """Write the user's own columns. Arrow's writer would quote each cell that was read as text."""
     header = [pa.chunked_array([[title]], pa.string()) for title in titles]
-    step = max(1, CELLS_AT_ONCE // len(columns))
+    parts = _blocks(len(columns[0]), len(columns))
+    rows = streamed(lambda some: _lines([column[some] for column in columns]), parts, threads)
+    _write(path, chain([_lines(header)], rows))
+
+
+def _blocks(height: int, width: int) -> list[slice]:
+    return blocks(height, max(MIN_ROWS_AT_ONCE, CELLS_AT_ONCE // width))
+
+
+def _write(path: str | Path, parts: Iterable[pa.Buffer]) -> None:
     with atomic_write(path) as partial, partial.open("wb") as file:
-        file.write(_lines(header))
-        for start in range(0, len(columns[0]), step):
-            file.write(_lines([column.slice(start, step) for column in columns]))
+        file.writelines(parts)
 
 
 def _lines(columns: list[pa.ChunkedArray]) -> pa.Buffer:
@@ -75,4 +89,7 @@ def _lines(columns: list[pa.ChunkedArray]) -> pa.Buffer:
 
 def _fields(cells: pa.ChunkedArray) -> pa.Array:
     texts = cells.cast(pa.string()).fill_null("").combine_chunks()
+    have_read(MAPPED_AHEAD)  # however few its rows, a column maps the pages round them
+    if pa.types.is_floating(cells.type):  # the pattern takes long, and could find only this
+        return pc.replace_substring(texts, "-inf", escape_formula("-inf"))
     return _changed(texts, lambda text: '"' + escape_formula(text).replace('"', '""') + '"')

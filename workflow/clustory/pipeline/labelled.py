@@ -60,12 +60,13 @@ class Labelled:
     forms: dict[int, Form] = field(default_factory=dict)  # by the column's position
     confidence: Floats | None = None  # for new rows
 
-    def write_csv(self, path: str | Path) -> None:
+    def write_csv(self, path: str | Path, threads: int = 1) -> None:
         """Every cell is written as it came."""
         write_cells(
             path,
             [*self._make_room(self.titles), *self._added],
             [*self.cells, *self._added.values()],
+            threads,
         )
 
     def as_frame(self) -> pd.DataFrame:

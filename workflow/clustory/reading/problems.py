@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from clustory.errors import UserError, naming
+from clustory.errors import FULL_DISK, UserError, naming, why_not_written
 
 naming_the_file = naming
 
@@ -36,6 +36,8 @@ def damaged_as(kind: str, *errors: type[Exception]) -> Iterator[None]:
     try:
         yield
     except errors as error:
+        if why_not_written(error) == FULL_DISK:  # a large table is copied while it is read
+            raise UserError(FULL_DISK) from error
         raise UserError(
             f"cannot be read as {kind} ({str(error)[:150]}). It may be damaged or incomplete:"
             " save or download it again."

@@ -77,17 +77,16 @@ def _parquet_bytes(file: Path) -> float:
     import pyarrow.parquet
 
     about = pyarrow.parquet.read_metadata(file)
-    # Doubles serve as they are. Other numbers are converted, and text takes more.
     kinds = [about.schema.column(n).physical_type for n in range(about.num_columns)]
-    per_row = sum(
-        {"DOUBLE": 9, "FLOAT": 12, "INT32": 12, "INT64": 16}.get(kind, 24) for kind in kinds
-    )
+    numeric = sum(kind in ("DOUBLE", "FLOAT", "INT32", "INT64") for kind in kinds)
     groups = map(about.row_group, range(about.num_row_groups))
     texts = [place for place, kind in enumerate(kinds) if kind == "BYTE_ARRAY"]
     text = sum(group.column(n).total_uncompressed_size for group in groups for n in texts)
-    matrix = min(16 * about.num_rows * len(kinds), MAX_HELD_BYTES / 2)
-    cells = about.num_rows * (per_row + ROW_BYTES) + 2 * text
-    return float(cells + matrix + 2 * COLUMN_BYTES * len(kinds))
+    # Numbers are held as stored, as doubles and as a matrix, until they are so many that files take
+    # them. A few columns are then read at once.
+    numbers = min(32 * about.num_rows * numeric, MAX_HELD_BYTES + 8 * 16 * about.num_rows)
+    others = about.num_rows * (24 * (len(kinds) - numeric) + numeric / 8 + ROW_BYTES)
+    return float(numbers + others + 2 * text + 2 * COLUMN_BYTES * len(kinds))
 
 
 def _hdf5_bytes(file: Path) -> float:

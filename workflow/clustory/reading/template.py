@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from clustory.analysis.numerics.matrices import known_extremes
 from clustory.reading.columns.names import folded
-from clustory.records.base import Floats
 from clustory.records.data import Table
 from clustory.records.model import Template
 from clustory.settings import Reading
@@ -24,7 +24,7 @@ def template_of(table: Table, settings: Reading, removed: Sequence[str] = ()) ->
     left_out = [r.name for r in table.roles if r.role == "left out" and r.setting != "columns"]
     low = high = None
     if isinstance(table.values, np.ndarray):
-        low, high = beyond_limits(table.values)
+        low, high = known_extremes(table.values)
         low = np.array(list(map(table.low_fills.get, table.variables, low)))
     return Template(
         settings=remembered,
@@ -50,9 +50,3 @@ def settings_like(template: Template, given: Reading) -> Reading:
 def digest(name: str) -> str:
     """What recognises a column's name, in any letter case, without spelling it."""
     return hashlib.sha256(folded(name).encode()).hexdigest()[:16]
-
-
-def beyond_limits(values: Floats) -> tuple[Floats, Floats]:
-    """For each variable, what stands in for a value below, and above, an unstated limit."""
-    lowest = np.fmin.reduce(values, axis=0, initial=np.nan)
-    return lowest, np.fmax.reduce(values, axis=0, initial=np.nan)

@@ -6,11 +6,12 @@ it. Then the markers do so too, or depth would make a mean contradict its rank.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise, starmap
 from typing import Literal
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.parallel import blocks
@@ -65,8 +66,11 @@ class MarkerValues:
         return MarkerValues(take_rows(self.table, prepared.rows[rows]), some, self)
 
     def summing(self, labels: Ints) -> Pass:
-        """Of a sparse table, what `add_by_cluster` gives. A row labelled 0 is left out."""
+        """The sums of `add_by_cluster`, as clusters by variables by 4. Label 0 leaves a row out."""
         held: matrices.Matrix = self.table.values
+        if not matrices.is_sparse(held):
+            runs = list(matrices.blocks(len(labels), len(self.names)))
+            return summing("profiles", runs, partial(self._dense_sums, labels))
         rows = self.prepared.rows
         clusters, factors = np.full(held.shape[0], -1), np.ones(held.shape[0])
         clusters[rows] = labels - 1
@@ -77,10 +81,23 @@ class MarkerValues:
             pointers = held.indptr[run.start : run.stop + 1]
             add_by_cluster(held.data, held.indices, pointers, clusters[run], factors[run], sums)
             matrices.release(held, run)
+            sums[:, :, 3] *= self.prepared.preparation.missing != "low"  # they count as zeros
             return sums
 
         size = SUMMED_VALUES * held.shape[0] // held.nnz + 1
         return summing("profiles", blocks(held.shape[0], size), add)
+
+    def _dense_sums(self, labels: Ints, run: slice) -> Floats:
+        rows, variables = np.arange(run.start, run.stop), np.arange(self.measured)
+        as_read = self._filled(
+            matrices.part(self.table.values, self.prepared.rows[rows], variables), variables
+        )
+        values = self._scale(as_read.T, variables, rows).T
+        members = csr_array(labels[run] == np.arange(1, labels.max() + 1)[:, None], dtype=float)
+        is_missing = np.isnan(values)
+        if is_missing.any():
+            values, as_read = (np.where(is_missing, 0, each) for each in (values, as_read))
+        return np.stack([members @ x for x in (values, as_read, values != 0, is_missing)], axis=2)
 
     @cached_property
     def names(self) -> list[str]:
@@ -233,14 +250,21 @@ class MarkerValues:
         block = np.empty((len(rows), len(variables)), order="F")
         measured = variables < self.measured
         columns, table_rows = variables[measured], prepared.rows[rows]
-        block[:, measured] = matrices.part(values, table_rows, columns)
-        if prepared.preparation.missing == "low":  # Absence then tells the clusters apart.
-            lowest = np.fmin.reduce(block, axis=0)
-            np.copyto(block, lowest, where=np.isnan(block))
+        block[:, measured] = self._filled(matrices.part(values, table_rows, columns), columns)
         if not measured.all():
             levels = variables[~measured] - self.measured + len(prepared.columns)
             block[:, ~measured] = original_values(self.table, prepared, levels, rows)
         return block
+
+    def _filled(self, block: Floats, variables: Ints) -> Floats:
+        """With `missing: low` absence tells the clusters apart, and counts as the lowest value."""
+        if self.prepared.preparation.missing != "low":
+            return block
+        return np.where(np.isnan(block), (self.whole or self)._lowest[variables], block)
+
+    @cached_property
+    def _lowest(self) -> Floats:
+        return matrices.known_extremes(self.table.values)[0]
 
     @cached_property
     def _sparse(self) -> matrices.Matrix:

@@ -13,6 +13,7 @@ from clustory.analysis.assessment.rank_sums import RankSums, rank_sums
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.passes import NOTHING, Arrays, Pass
 from clustory.analysis.partitions.sample import stratified_rows
+from clustory.analysis.space import SEARCH_COLUMNS
 from clustory.records.assessment import Profiles
 from clustory.records.base import Floats, Ints
 from clustory.records.structure import Piece
@@ -86,7 +87,7 @@ def profile_clusters(
         found["auc"] = _auc(found["known"], found["rank_sum"])
         if is_sample:
             *sums, missing = values.summing(labels).total(threads, done).T
-            sums.append(sizes - missing * (values.prepared.preparation.missing != "low"))
+            sums.append(sizes - missing)
             for name, exact in zip(("total", "as_read", "nonzero", "known"), sums, strict=True):
                 found[name][: values.measured] = exact
             known = found["known"]
@@ -154,12 +155,13 @@ def _profile_tables(values: MarkerValues, labels: Ints, threads: int) -> Profile
 
 
 def ranked_rows(values: MarkerValues, labels: Ints) -> Ints:
-    """The compared rows or, of a large sparse table, a sample with some of each cluster.
+    """The compared rows or, of a large, sparse or wide table, a sample with some of each cluster.
 
     Ranks need a variable's values all at once, which no block of rows has.
     """
     table, rows = values.table.values, np.flatnonzero(labels)
-    if not matrices.is_sparse(table) or table.size * len(rows) / len(labels) <= MAX_RANKED_VALUES:
+    by_columns = not matrices.is_sparse(table) and table.shape[1] <= SEARCH_COLUMNS
+    if by_columns or table.size * len(rows) / len(labels) <= MAX_RANKED_VALUES:
         return rows
     clusters = [np.flatnonzero(labels == each + 1) for each in range(labels.max())]
     return np.sort(np.concatenate(stratified_rows(clusters, RANKED_ROWS, MIN_RANKED_MEMBERS)))

@@ -7,12 +7,14 @@ of each block that it has read, and so its memory does not follow the file.
 import mmap
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
 from uuid import uuid4
+from weakref import WeakSet
 
 import numpy as np
 from numpy.lib import format as npy
@@ -23,6 +25,8 @@ from clustory.limits import MIN_MAPPED_BYTES
 
 MAPPED_AHEAD = 2**22  # a system maps the pages round each one that is read
 _scratch: list[Path] = []
+_kept: WeakSet[mmap.mmap] = WeakSet()
+_read_bytes = 0
 
 
 @contextmanager
@@ -96,6 +100,34 @@ class Spool:
         npy.write_array_header_1_0(file, header | {"shape": shape, "fortran_order": self._turned})
         file.flush()
         return shape
+
+
+def kept_together(arrays: Iterable[np.ndarray], expected_bytes: float) -> list[np.ndarray]:
+    """The same one-dimensional arrays: as parts of one file, if they are too many to hold.
+
+    Arrow hides which file a buffer is in, so whoever reads these reports that to `have_read`.
+    """
+    if expected_bytes < MIN_MAPPED_BYTES:
+        return list(arrays)
+    spool, kinds, ends = Spool(expected_bytes), [], [0]
+    for array in arrays:
+        spool.append(np.ascontiguousarray(array).view(np.uint8))
+        spool.append(np.zeros(-array.nbytes % 8, np.uint8))  # so that the next one is aligned
+        kinds.append((array.dtype, len(array)))
+        ends.append(ends[-1] + array.nbytes + -array.nbytes % 8)
+    _kept.add(_mapping_of(whole := spool.finish()).base)
+    parts = zip(pairwise(ends), kinds, strict=True)
+    return [whole[start:end].view(dtype)[:length] for (start, end), (dtype, length) in parts]
+
+
+def have_read(count: int) -> None:
+    """Let go of all that `kept_together` has mapped, each time that enough bytes have been read."""
+    global _read_bytes
+    _read_bytes += count
+    if _read_bytes > MIN_MAPPED_BYTES / 2:
+        _read_bytes = 0
+        for mapping in list(_kept):
+            mapping.madvise(mmap.MADV_DONTNEED)
 
 
 def _new_file() -> IO[bytes]:

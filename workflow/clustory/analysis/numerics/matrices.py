@@ -116,6 +116,16 @@ def bounds(values: Matrix) -> tuple[float, float]:
     return low, high
 
 
+def known_extremes(values: Matrix) -> tuple[Floats, Floats]:
+    """Each column's least and greatest value that is not missing. NaN if it has none."""
+    low, high = np.full((2, values.shape[1]), np.nan)
+    for rows in blocks(*values.shape):
+        block = dense(values[rows])
+        low, high = np.fmin(low, np.fmin.reduce(block)), np.fmax(high, np.fmax.reduce(block))
+        release(values, rows)
+    return low, high
+
+
 def has_missing(values: Matrix) -> bool:
     """Whether any value is NaN."""
     return any(np.isnan(held(values, rows)[0].min(initial=0)) for rows in row_blocks(values))

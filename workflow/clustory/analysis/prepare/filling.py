@@ -97,20 +97,12 @@ def usable_part(table: Table, missing: str) -> Usable:
 def fit_filling(values: Matrix, missing: str, counts: Ints, logged: Flags) -> Filling:
     """`counts` is each variable's number of missing values, and `logged` flags those to log."""
     if missing == "low":
-        lowest = np.nan_to_num(_lowest(values))
+        lowest = np.nan_to_num(matrices.known_extremes(values)[0])
         return Filling(np.where(logged, lowest / 2, lowest))
     medians = np.nan_to_num(_medians(values, counts > 0))
     if missing == "neighbours":
         return Filling(medians, choose_donors(values, int(counts.sum())))
     return Filling(medians)
-
-
-def _lowest(values: Matrix) -> Floats:
-    height, width = values.shape
-    lowest = np.empty(width)
-    for columns in matrices.blocks(width, height):
-        lowest[columns] = np.fmin.reduce(matrices.dense(values[:, columns]), axis=0)
-    return lowest
 
 
 def _medians(values: Matrix, incomplete: Flags) -> Floats:

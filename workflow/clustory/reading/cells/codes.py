@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustory.analysis.numerics.matrices import row_blocks, take
+from clustory.analysis.numerics.matrices import known_extremes, take
 from clustory.errors import UserError, listed
 from clustory.reading.columns.names import Names
 from clustory.records.base import Choice, Floats
@@ -48,8 +48,7 @@ def without_codes(table: Table, settings: Reading, export: Export | None = None)
 
 def _detect(table: Table, export: Export | None) -> Choice | None:
     values = np.asarray(table.values)
-    ends = [[f.reduce(values[x]) for f in (np.fmin, np.fmax)] for x in row_blocks(values)]
-    low, high = np.fmin.reduce(ends, axis=(0, 1)), np.fmax.reduce(ends, axis=(0, 1))
+    low, high = (each.astype(values.dtype) for each in known_extremes(values))
     by_code: dict[float, list[int]] = {}
     for find in (_far_codes, _negative_answers, _shared_extremes):
         for code, places in find(values, low, high).items():

@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustory.analysis.numerics.mapped import Spool
-from clustory.analysis.numerics.matrices import blocks
+from clustory.analysis.numerics import mapped
+from clustory.analysis.numerics.matrices import blocks, known_extremes
+from clustory.analysis.space import SEARCH_COLUMNS
 from clustory.reading.columns.names import Names
 from clustory.reading.columns.strays import refuse_strays
 from clustory.reading.layout import spelling
 from clustory.reading.layout.frame import Column, Frame
 from clustory.reading.notes import noted
-from clustory.reading.template import beyond_limits
 from clustory.reading.vocabulary import is_a
 from clustory.records.base import Flags, Floats, Note
 from clustory.records.model import Template
@@ -64,12 +64,7 @@ def measure(
     for column in columns:
         if column.doubt:
             raise column.doubt
-    spool = Spool(8 * len(frame.lines) * len(columns), turned=True)
-    for some in [*blocks(len(columns), len(frame.lines))] or [slice(0)]:
-        spool.append(
-            np.reshape([column.numbers for column in columns[some]], (-1, len(frame.lines)))
-        )
-    cells = spool.finish()
+    cells = _as_matrix(columns, len(frame.lines), by_rows=row_names is None)
     values = cells if row_names is None else cells.T
     worded = {p: _meanings(column) for p, column in enumerate(columns) if len(column.words)}
     if not worded:
@@ -109,6 +104,20 @@ def measure(
     undetected[rows, places] = np.isin(sides, [Side.BELOW_LIMIT, Side.UNDETERMINED])
     undetected = undetected if row_names is None else undetected.T
     return Measured(values, _notes(sides, variables, names), used, undetected)
+
+
+def _as_matrix(columns: list[Column], height: int, by_rows: bool) -> Floats:
+    """Rows by columns. A pass over some rows of a wide file of columns would map all of it."""
+    size = 8 * height * len(columns)
+    by_rows &= size >= mapped.MIN_MAPPED_BYTES and len(columns) > SEARCH_COLUMNS
+    spool = mapped.Spool(size, turned=not by_rows)
+    if by_rows:
+        for rows in blocks(height, len(columns)):
+            spool.append(np.array([column.numbers[rows].copy() for column in columns]).T)
+    else:
+        for some in [*blocks(len(columns), height)] or [slice(0)]:
+            spool.append(np.reshape([column.numbers for column in columns[some]], (-1, height)))
+    return spool.finish()
 
 
 def with_undetermined(frame: Frame, settings: Reading) -> Frame:
@@ -157,7 +166,7 @@ def _fills(
     value as half as many measured ones reach above it: close if they continue those, else apart.
     """
     if like is None or like.low is None or like.high is None:
-        low, high = beyond_limits(values)
+        low, high = known_extremes(values)
         for v, count in zip(*np.unique(censored, return_counts=True), strict=True):
             mirrored = 2 * low[v] - np.fmax.reduce(np.sort(values[:, v])[: count // 2 + 1])
             low[v] = max(mirrored, low[v] / 2) if low[v] >= 0 else mirrored

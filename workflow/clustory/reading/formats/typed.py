@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,26 +12,34 @@ import pyarrow as pa
 import pyarrow.dataset
 import pyarrow.parquet
 
+from clustory.analysis.numerics.mapped import kept_together
+from clustory.analysis.numerics.parallel import blocks
 from clustory.errors import UserError
 from clustory.reading.columns.names import tidy
 from clustory.reading.exports import find_export
 from clustory.reading.formats.cell_forms import FORMS
-from clustory.reading.layout.frame import Column, Frame, column_names, text_columns, typed_column
+from clustory.reading.layout.frame import (
+    Column,
+    Frame,
+    column_names,
+    is_numeric,
+    text_columns,
+    typed_column,
+)
+from clustory.reading.layout.numbers import NO_WORDS
 from clustory.reading.layout.spelling import Missing
 from clustory.reading.problems import damaged_as
 from clustory.reading.sources import parquet_parts
 from clustory.records.origin import Form
 from clustory.settings import Reading
 
+VALUES_AT_ONCE = 2**23
+
 
 def read_parquet(path: Path, settings: Reading) -> Frame:
     """A Parquet file or folder. What pandas saved as the index is the index again."""
     with damaged_as("Parquet", pa.ArrowException, OSError):
         table = _joined_parts(path) if path.is_dir() else _one_part(path)
-        # A column in one chunk is not copied to become an array.
-        for place, field in enumerate(table.schema):
-            if table.column(place).num_chunks > 1 and pa.types.is_floating(field.type):
-                table = table.set_column(place, field, table.column(place).combine_chunks())
         data = table.to_pandas(types_mapper=pd.ArrowDtype)
     return replace(from_dataframe(data, settings), how_read={"Format": "Parquet"})
 
@@ -67,6 +76,15 @@ def columns_of(names: list[str], series: list[pd.Series], settings: Reading) -> 
     texts = {name: column for name, column in cells.items() if column.type == pa.string()}
     parsed, _ = text_columns([*texts.values()], [*texts], [*texts], settings)
     read = {column.name: column for column in parsed}
+    # A whole array of doubles serves as it is. Other numbers are converted, which may take a file.
+    copied = [
+        name
+        for name, each in cells.items()
+        if is_numeric(each.type) and (each.type != pa.float64() or each.null_count)
+    ]
+    converted = (typed_column(name, cells[name], missing).numbers for name in copied)
+    numbers = kept_together(converted, sum(8 * len(cells[name]) for name in copied))
+    read |= {n: Column(n, n, cells[n], x, NO_WORDS) for n, x in zip(copied, numbers, strict=True)}
     return [read.get(name) or typed_column(name, cells[name], missing) for name in names]
 
 
@@ -115,7 +133,34 @@ def _index_columns(index: pd.Index) -> list[pd.Series]:
 
 
 def _one_part(file: Path) -> pa.Table:
-    return pyarrow.parquet.ParquetFile(file, pre_buffer=False).read()  # or it is held twice
+    source = pyarrow.parquet.ParquetFile(file, pre_buffer=False)  # or it is held twice
+    return _by_blocks(source.schema_arrow, source.metadata.num_rows, source.read)
+
+
+def _by_blocks(schema: pa.Schema, height: int, read: Callable[..., pa.Table]) -> pa.Table:
+    """The whole table. Its numbers come a few columns at a time, and many go to a file."""
+    if not height or len(set(schema.names)) < len(schema):
+        return read()
+    numeric, validity = [field.name for field in schema if is_numeric(field.type)], {}
+
+    def values() -> Iterator[np.ndarray]:
+        for some in blocks(len(numeric), VALUES_AT_ONCE // height + 1):
+            block = read(columns=numeric[some])
+            for name in numeric[some]:
+                validity[name], data = pa.concat_arrays(block[name].chunks).buffers()
+                yield np.frombuffer(data, np.uint8)
+
+    others = read(columns=[field.name for field in schema if not is_numeric(field.type)])
+    kept = dict(zip(numeric, kept_together(values(), 8 * height * len(numeric)), strict=True))
+    columns = [
+        pa.Array.from_buffers(
+            each.type, height, [validity[each.name], pa.py_buffer(kept[each.name])]
+        )
+        if each.name in kept
+        else others[each.name]
+        for each in schema
+    ]
+    return pa.Table.from_arrays(columns, schema=schema)
 
 
 def _joined_parts(folder: Path) -> pa.Table:
@@ -124,7 +169,7 @@ def _joined_parts(folder: Path) -> pa.Table:
     parts = pyarrow.dataset.dataset(files, partitioning="hive", partition_base_dir=str(folder))
     stored = [part.physical_schema for part in parts.get_fragments()]
     schema = pa.unify_schemas([parts.schema, *stored], promote_options="permissive")
-    table = parts.replace_schema(schema).to_table()
+    table = _by_blocks(schema, parts.count_rows(), parts.replace_schema(schema).to_table)
     for key in set(schema.names).difference(*(each.names for each in stored)):
         labels = table[key].cast(pa.string()).dictionary_encode()
         table = table.set_column(schema.get_field_index(key), key, labels)

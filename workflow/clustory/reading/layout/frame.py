@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustory.analysis.numerics.mapped import have_read
 from clustory.errors import UserError
 from clustory.reading.columns.names import distinct_names, tidy
 from clustory.reading.exports import find_export
@@ -42,6 +44,12 @@ class Column:
     is_label: bool = False  # the file says that it measures nothing, even if it holds numbers
     lines: Ints | None = None  # each cell's row in the file, where pivoting has moved the cells
     heading: str | None = None  # the title with its own spaces and line breaks
+
+    def __getattribute__(self, name: str) -> Any:
+        value = object.__getattribute__(self, name)
+        if name == "numbers":  # those of a large table are in a file
+            have_read(value.nbytes)
+        return value
 
     @cached_property
     def count(self) -> int:
@@ -278,9 +286,14 @@ def _label_of(row: list[str]) -> str:
     return tidy(first).removeprefix("!Sample_") if row[0] or is_a(first, "group_row") else ""
 
 
+def is_numeric(kind: pa.DataType) -> bool:
+    """Whether it is a type of integer or float."""
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
+
+
 def typed_column(name: str, cells: pa.ChunkedArray, missing: Missing) -> Column:
     """A column whose file says what it holds: numbers, or else labels."""
-    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+    if is_numeric(cells.type):
         numbers = cells.cast(pa.float64(), safe=False).to_numpy()
         return Column(name, name, cells, missing.without_codes(numbers), NO_WORDS)
     cells = cells.cast(pa.string())
