@@ -32,5 +32,6 @@ dependencies:
   - xopen >=2
   - pip
   - pip: # conda-forge lacks these, or has only older ones
+      - pypdfium2 >=5
       - python-calamine >=0.12
       - textalloc >=1.2

@@ -14,7 +14,7 @@ rule borders:
         borders_csv=table("borders"),
     log:
         log("borders"),
-    priority: 4
+    priority: 3
     group:
         "report"
     conda:

@@ -67,7 +67,7 @@ rule model:
         model=out("model.clustory"),
     log:
         log("model"),
-    priority: 3
+    priority: 4
     group:
         "report"
     conda:

@@ -2,19 +2,18 @@
 
 import io
 import logging
+import threading
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
 from contextvars import copy_context
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
+import pypdfium2
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 from clustory.figures.catalogue import FIGURES
 from clustory.figures.fonts import FALLBACKS, fallbacks_for, font_families, lacking_in_families
@@ -29,11 +28,7 @@ from clustory.forks import in_forks
 log = logging.getLogger("clustory")
 
 PNG_DPI = 160  # for the screen; the PDF and SVG are for print
-# Without dates, so that the same figure gives the same bytes.
-SAVE_OPTIONS: dict[str, dict[str, Any]] = {
-    "pdf": {"metadata": {"CreationDate": None}},
-    "svg": {"metadata": {"Date": None}},
-}
+_PDFIUM_LOCK = threading.Lock()  # it serves one thread at a time
 
 
 class _MeasuringCanvas(FigureCanvasAgg):
@@ -55,8 +50,7 @@ def preload() -> None:
         figure = StyledFigure(figsize=(1, 1))
         for weight in ("normal", "bold"):
             figure.text(0, 0, "a", weight=weight)
-    with small_fonts(figure):
-        figure.savefig(io.BytesIO(), format="pdf")
+    _as_pdf(figure)
 
 
 def draw_figures(
@@ -131,19 +125,30 @@ def save(figure: Figure, paths: list[Path]) -> None:
         for axis in (ax.xaxis, ax.yaxis):
             if not axis.get_label_text():  # each format would measure the ticks to place it
                 axis.set_label_coords(0, 0)
+    pdf = cache(partial(_as_pdf, figure))
     for path in paths:
-        kind = path.suffix.removeprefix(".")
-        with atomic_write(path) as file, small_fonts(figure) if kind == "pdf" else nullcontext():
-            if kind == "png":
-                _save_png(figure, file)
+        with atomic_write(path) as file:
+            if path.suffix == ".svg":
+                figure.savefig(file, format="svg", metadata={"Date": None})
+            elif path.suffix == ".pdf":
+                file.write_bytes(pdf())
             else:
-                figure.savefig(file, format=kind, **SAVE_OPTIONS[kind])
+                _save_png(pdf(), file)
 
 
-def _save_png(figure: Figure, file: Path) -> None:
-    """With no alpha channel, and run-length coded, which for flat colour is quicker and smaller."""
-    canvas = FigureCanvasAgg(figure)
-    figure.savefig(io.BytesIO(), format="rgba", dpi=PNG_DPI)
-    pixels = canvas.buffer_rgba()
-    image = Image.frombytes("RGB", (pixels.shape[1], pixels.shape[0]), pixels, "raw", "RGBX")
+def _as_pdf(figure: Figure) -> bytes:
+    """Without a date, so that the same figure gives the same bytes."""
+    with small_fonts(figure):
+        figure.savefig(content := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
+    return content.getvalue()
+
+
+def _save_png(pdf: bytes, file: Path) -> None:
+    """A picture of the PDF takes an eighth of the time that drawing the figure again would."""
+    with _PDFIUM_LOCK, pypdfium2.PdfDocument(pdf) as document:
+        # Smoothing would blur a heatmap's cells, and mix the colours of clusters.
+        bitmap = document[0].render(PNG_DPI / 72, no_smoothimage=True)
+        image = bitmap.to_pil().convert("RGB")
+        bitmap.close()
+    # For flat colour, run lengths are quicker and smaller than the usual compression.
     image.save(file, "png", compress_level=1, compress_type=zlib.Z_RLE, dpi=(PNG_DPI, PNG_DPI))

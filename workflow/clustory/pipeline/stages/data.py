@@ -44,6 +44,7 @@ PACKAGES = [
     "numpy",
     "pandas",
     "pyarrow",
+    "pypdfium2",
     "pyreadstat",
     "python-calamine",
     "scikit-learn",
