@@ -75,6 +75,7 @@ rule report:
         **RECORDS,
         provenance=work("provenance"),
         pictures=pictures,
+        model=out("model.clustory"),  # so a finished report always has its model
     output:
         page=in_snakemakes_report("report.html", "captions/report.rst", "Findings", "The report"),
         findings=out("findings.txt"),
