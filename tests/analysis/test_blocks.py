@@ -2,6 +2,7 @@
 
 import errno
 import re
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from clustory.analysis.assessment import markers
 from clustory.analysis.numerics import mapped, matrices
 from clustory.errors import UserError
 from clustory.pipeline import csv_files
-from clustory.reading import read_table
+from clustory.reading import read_table, stacking
 from clustory.reading.formats import typed
 from clustory.settings import Reading
 
@@ -45,8 +46,10 @@ def test_any_rows_and_columns_are_taken(in_blocks, form):
     values = rng.normal(size=(900, 40)) * (rng.random((900, 40)) < 0.4)
     held = matrices.stack(map(form, np.array_split(values, 7)), values.nbytes)
     assert mapped.is_mapped(matrices.stored(held))
-    for rows in (rng.integers(900, size=300), np.arange(0), np.arange(900)):
-        columns = rng.integers(40, size=9)
+    for rows, columns in product(
+        (rng.integers(900, size=300), np.arange(0), np.arange(900)),
+        (rng.integers(40, size=9), np.arange(5, 12)),
+    ):
         expected = values[np.ix_(rows, columns)]
         assert_array_equal(matrices.dense(matrices.take(held, rows, columns)), expected)
         assert_array_equal(matrices.part(held, rows, columns), expected)
@@ -93,6 +96,36 @@ def test_a_whole_analysis_is_the_same(in_blocks, cells, tmp_path, form):
     assert mapped.is_mapped(found._analysis.prepared.matrix)
     for name, table in zip(names, expected, strict=True):
         pd.testing.assert_frame_equal(found.table(name), table, rtol=1e-6, atol=1e-9)
+
+
+@pytest.mark.parametrize("codes, storage", [("auto", "sparse"), ({"3": [9]}, "dense")])
+def test_a_large_array_of_mostly_zeros_is_kept_sparse(in_blocks, codes, storage):
+    in_blocks()
+    counts = np.random.default_rng(0).poisson(0.1, (300, 80))
+    data = pytest.importorskip("anndata").AnnData(counts)
+    table = read_table(Reading(path="cells", missing_codes=codes), data)
+    assert table.how_read["Storage"].startswith(storage)
+    assert_array_equal(matrices.dense(table.values), counts)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_stacked_files_share_what_may_be_held(monkeypatch, cells, tmp_path, form):
+    files = [tmp_path / f"{name}.h5ad" for name in "abc"]
+    for number, file in enumerate(files):
+        part = cells[120 * number : 120 * (number + 1), number:].copy()
+        part.X = form(part.X.toarray())
+        part.write_h5ad(file)
+    monkeypatch.setattr(mapped, "MIN_MAPPED_BYTES", 100_000)  # more than any one file's values
+    held, stack = [], stacking._stack_values
+
+    def noting(values, columns):
+        held.extend(mapped.is_mapped(matrices.stored(each)) for each in values)
+        return stack(values, columns)
+
+    monkeypatch.setattr(stacking, "_stack_values", noting)
+    table = clustory.analyse(files, k=3)._analysis.table
+    assert held == [True] * 3
+    assert_array_equal(matrices.dense(table.values), cells.X.toarray()[:, 2:])
 
 
 def mixed_frame(width):

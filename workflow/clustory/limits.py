@@ -12,6 +12,7 @@ MAX_CLUSTERS = 1000
 # A larger array is kept in a file and read by blocks. A job then holds at most a few of this size.
 MIN_MAPPED_BYTES = 2**28
 MAX_HELD_BYTES = 3 * MIN_MAPPED_BYTES
+MAX_SHARES = 32  # of that, among stacked files. Each mapped array keeps a file open
 AUTO_TOP_VARIABLES = 2000
 MAX_LABELLED_COLUMNS = 1000  # of a wider table, only the ids and annotations are handed back
 MAX_DISTANCE_ROWS = 5000  # no step holds another `distance` between all pairs of more rows
@@ -21,7 +22,6 @@ MAX_NESTED_LEVELS = 6
 # The k-means fit that is set beside the described clusters, at their k.
 MAX_MATCHED_K, MATCHING_RESTARTS = 200, 5
 MAX_REMOVED_LEVELS, MAX_REMOVED_CELLS = 1000, 50_000_000  # cells are rows times levels
-MAX_DENSIFIED_CELLS = 200_000_000  # of a sparse table, for a transform that leaves no zeros
 
 NO_NEW_ROWS = (
     "new rows cannot be placed with distance: precomputed, since the clusters have no variables to"

@@ -71,9 +71,14 @@ def prepared_columns(shape: Shape, dataset: Dataset) -> int:
 
 def reading_needs(given: object) -> Needs:
     """What reading a source takes, or all those of some inputs."""
-    paths = (each.path for each in sources_among([given]) if each.data is None)
-    files = [file for path in paths for file in files_in(path)]
-    megabytes = sum(map(reading_megabytes, files))
+    tables = [sources_among([each]) for each in (given if isinstance(given, list) else [given])]
+    megabytes = sum(
+        reading_megabytes(file, len(stacked))
+        for stacked in tables
+        for source in stacked
+        if source.data is None
+        for file in files_in(source.path)
+    )
     return Needs("read", megabytes, megabytes / 250)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from clustory.analysis.numerics.mapped import shared_among
 from clustory.errors import UserError, listed
 from clustory.reading.joining import join_tables
 from clustory.reading.merging import Piece
@@ -67,7 +68,8 @@ def read_new_inputs(inputs: list[Input], like: Template) -> Table:
 def _read_table(given: Input, read: Callable[[Reading, Source], Table]) -> Piece:
     source, *others = given.sources
     if others:
-        return Piece(given.name, stack_files(given.sources, given.reading, read), given.reading)
+        with shared_among(len(given.sources)):
+            return Piece(given.name, stack_files(given.sources, given.reading, read), given.reading)
     return Piece(given.name, read(given.reading, source), given.reading, source.data)
 
 

@@ -1,20 +1,21 @@
 """The memory that reading a file will take, judged without reading it.
 
-The Snakefile imports this module, so Arrow and h5py are imported only for a file that needs them.
+The Snakefile imports this module, so a format's library is imported only for a file that needs it.
 """
 
 import io
 import re
 import zipfile
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from pathlib import Path
 from typing import Any
 
 from xopen import xopen
 
-from clustory.limits import MAX_HELD_BYTES
+from clustory.limits import MAX_HELD_BYTES, MAX_SHARES
 from clustory.reading.formats import FORMATS, format_of
 
 SAMPLE_BYTES = 2**18
@@ -26,9 +27,18 @@ SHEET_CELL_BYTES = 64  # even for an empty cell between the first and the last t
 
 
 @cache
-def reading_megabytes(file: Path) -> float:
-    """A damaged file is judged by its size alone; the job that reads it will say what is wrong."""
-    estimates = {"parquet": _parquet_bytes, "hdf5": _hdf5_bytes, "workbook": _workbook_bytes}
+def reading_megabytes(file: Path, stacked: int = 1) -> float:
+    """That of one among so many `stacked` files, which share what may be held.
+
+    A damaged file is judged by its size alone; the job that reads it will say what is wrong.
+    """
+    most = MAX_HELD_BYTES / min(stacked, MAX_SHARES)
+    estimates: dict[str, Callable[[Path], float]] = {
+        "parquet": partial(_parquet_bytes, most),
+        "hdf5": partial(_hdf5_bytes, most),
+        "mtx": partial(_mtx_bytes, most),
+        "workbook": _workbook_bytes,
+    }
     with suppress(Exception):  # each format's library has its own errors
         kind = format_of(file)
         if growth := FORMATS[kind].growth:
@@ -73,7 +83,7 @@ def _text_bytes(file: Path) -> float:
     return file.stat().st_size * expansion * per_byte + columns * COLUMN_BYTES
 
 
-def _parquet_bytes(file: Path) -> float:
+def _parquet_bytes(most: float, file: Path) -> float:
     import pyarrow.parquet
 
     about = pyarrow.parquet.read_metadata(file)
@@ -84,26 +94,34 @@ def _parquet_bytes(file: Path) -> float:
     text = sum(group.column(n).total_uncompressed_size for group in groups for n in texts)
     # Numbers are held as stored, as doubles and as a matrix, until they are so many that files take
     # them. A few columns are then read at once.
-    numbers = min(32 * about.num_rows * numeric, MAX_HELD_BYTES + 8 * 16 * about.num_rows)
+    numbers = min(32 * about.num_rows * numeric, most + 8 * 16 * about.num_rows)
     others = about.num_rows * (24 * (len(kinds) - numeric) + numeric / 8 + ROW_BYTES)
     return float(numbers + others + 2 * text + 2 * COLUMN_BYTES * len(kinds))
 
 
-def _hdf5_bytes(file: Path) -> float:
-    """The largest array stands for the matrix. Only one stored by columns is read whole."""
+def _hdf5_bytes(most: float, file: Path) -> float:
+    """The largest array stands for the matrix. Only one in an old layout is read whole."""
     import h5py
 
     def note(name: str, item: Any) -> None:
         size = 24.0 * (getattr(item, "size", 0) or 0)
-        by_columns = item.parent.attrs.get("encoding-type") == "csc_matrix" or is_old
         rows = ROW_BYTES * len(item) if name.endswith(("indptr", "barcodes")) else 0
-        sizes.append((size if by_columns else min(size, MAX_HELD_BYTES)) + 3 * rows)
+        sizes.append((size if is_old else min(size, most)) + 3 * rows)
 
     sizes = [0.0]
     with h5py.File(file) as content:
         is_old = "obs" in content and "encoding-type" not in content.attrs
         content.visititems(note)
     return max(sizes)
+
+
+def _mtx_bytes(most: float, file: Path) -> float:
+    """Unless it lists every value, it is read in pieces."""
+    from clustory.reading.formats.stored_matrices import MatrixMarket
+
+    matrix = MatrixMarket(file)
+    held = 32 * matrix.size if matrix.is_dense else min(64 * matrix.size, most)
+    return float(held + 3 * ROW_BYTES * max(matrix.shape))
 
 
 def _workbook_bytes(file: Path) -> float:

@@ -134,17 +134,9 @@ def _stack(pieces: list[Piece], lead: Table) -> Table:
     sizes = [len(table.ids) for table in tables]
     rows: list[Ints] = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
     variables, columns, others = _shared_variables(pieces)
-    blocks = [matrices.take(t.values, columns=c) for t, c in zip(tables, columns, strict=True)]
-    if any(map(matrices.is_sparse, blocks)):
-        parts = (sparse.csr_array(x[rows]) for x in blocks for rows in matrices.row_blocks(x))
-        widest = np.result_type(*(each.dtype for each in blocks))
-        size = sum(matrices.stored(each).nbytes for each in blocks)
-        values = matrices.stack((each.sorted_indices().astype(widest) for each in parts), size)
-    else:
-        values = np.vstack(blocks)
     undetected = [
-        np.zeros(block.shape, bool) if table.undetected is None else table.undetected[:, own]
-        for table, own, block in zip(tables, columns, blocks, strict=True)
+        np.zeros((len(x.ids), len(own)), bool) if x.undetected is None else x.undetected[:, own]
+        for x, own in zip(tables, columns, strict=True)
         if any(each.undetected is not None for each in tables)
     ]
 
@@ -167,7 +159,7 @@ def _stack(pieces: list[Piece], lead: Table) -> Table:
     return Table(
         ids=ids,
         variables=variables,
-        values=values,
+        values=_stack_values([table.values for table in tables], columns),
         categorical=categorical,
         annotations=[
             Annotation(SOURCE, np.repeat(np.arange(len(sizes), dtype=np.int32), sizes), names),
@@ -183,6 +175,21 @@ def _stack(pieces: list[Piece], lead: Table) -> Table:
         undetected=np.vstack(undetected) if undetected else None,
         origin=_origin(pieces, rows) if have_own_rows(pieces) else None,
     )
+
+
+def _stack_values(held: list[matrices.Matrix], columns: list[Ints]) -> matrices.Matrix:
+    """These columns of each, in the widest type, and sparse if any is."""
+    widest, any_sparse = (
+        np.result_type(*(x.dtype for x in held)),
+        any(map(matrices.is_sparse, held)),
+    )
+    parts = (
+        matrices.take(values[rows], columns=own).astype(widest)
+        for values, own in zip(held, columns, strict=True)
+        for rows in matrices.row_blocks(values)
+    )
+    blocks = (sparse.csr_array(x).sorted_indices() if any_sparse else x for x in parts)
+    return matrices.stack(blocks, widest.itemsize * sum(each.size for each in held))
 
 
 def _analysed(table: Table) -> list[str]:

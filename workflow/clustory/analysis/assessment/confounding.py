@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import fdtrc
 
-from clustory.analysis.numerics import designs
+from clustory.analysis.numerics import designs, matrices
 from clustory.analysis.numerics.designs import is_testable
-from clustory.analysis.numerics.matrices import variances
 from clustory.analysis.prepare.local_correction import MIXING_NEIGHBOURS, mixing
 from clustory.errors import listed
 from clustory.records.associations import LEVEL
@@ -98,5 +97,6 @@ def mixing_left(neighbours: Ints, removed: Sequence[Annotation]) -> dict[str, tu
 def removed_share(before: Floats, removed: Sequence[Annotation]) -> float:
     """The share of these points' variance that the removed annotations account for."""
     basis = designs.basis_of(designs.standardised(removed, len(before)))
-    fitted = basis.T @ before - np.outer(basis.sum(axis=0), before.mean(axis=0))
-    return float((fitted**2).sum() / len(before) / variances(before).sum())
+    _, _, mean, variance = matrices.summary(before)
+    fitted = sum(basis[rows].T @ (before[rows] - mean) for rows in matrices.row_blocks(before))
+    return float(np.square(fitted).sum() / len(before) / variance.sum())

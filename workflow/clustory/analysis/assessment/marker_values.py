@@ -17,7 +17,7 @@ from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.parallel import blocks
 from clustory.analysis.numerics.passes import Pass, summing
 from clustory.analysis.numerics.sorting import sorted_within
-from clustory.analysis.numerics.sparse import add_by_cluster, by_column, cut_rows
+from clustory.analysis.numerics.sparse import add_rows, by_column, cut_rows
 from clustory.analysis.prepare import original_values
 from clustory.analysis.row_filter import take_rows
 from clustory.records.base import Flags, Floats, Ints
@@ -66,7 +66,7 @@ class MarkerValues:
         return MarkerValues(take_rows(self.table, prepared.rows[rows]), some, self)
 
     def summing(self, labels: Ints) -> Pass:
-        """The sums of `add_by_cluster`, as clusters by variables by 4. Label 0 leaves a row out."""
+        """The sums of `add_rows`, as clusters by variables by 4. Label 0 leaves a row out."""
         held: matrices.Matrix = self.table.values
         if not matrices.is_sparse(held):
             runs = list(matrices.blocks(len(labels), len(self.names)))
@@ -78,8 +78,9 @@ class MarkerValues:
 
         def add(run: slice) -> Floats:
             sums = np.zeros((labels.max(), self.measured, 4))
-            pointers = held.indptr[run.start : run.stop + 1]
-            add_by_cluster(held.data, held.indices, pointers, clusters[run], factors[run], sums)
+            for cluster, own in enumerate(sums):  # one cluster's sums stay in the cache
+                members = run.start + np.flatnonzero(clusters[run] == cluster)
+                add_rows(held.data, held.indices, held.indptr, members, factors, own)
             matrices.release(held, run)
             sums[:, :, 3] *= self.prepared.preparation.missing != "low"  # they count as zeros
             return sums

@@ -73,7 +73,14 @@ def find_rules(
     found = in_threads(find, range(len(markers)), threads, "rules")
     number_of = {column.name: n for n, column in columns.items()}
     rules = _measure(found, number_of, table, rows, labels)
-    return Rules(rules, _notes([columns[n].name for n in unreadable], strict))
+    notes = _notes([columns[n].name for n in unreadable], strict)
+    if len(drawn) < len(labels):
+        text = (
+            f"Rules were sought in {len(drawn):,} observations, with some of each cluster. Their"
+            " precision and recall are from all."
+        )
+        notes.append(Note("approximated", text))
+    return Rules(rules, notes)
 
 
 def _measure(

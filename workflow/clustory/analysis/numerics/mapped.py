@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
@@ -21,10 +22,11 @@ from numpy.lib import format as npy
 from numpy.lib.array_utils import byte_bounds
 
 from clustory.files import remove
-from clustory.limits import MIN_MAPPED_BYTES
+from clustory.limits import MAX_SHARES, MIN_MAPPED_BYTES
 
 MAPPED_AHEAD = 2**22  # a system maps the pages round each one that is read
 _scratch: list[Path] = []
+_shares = ContextVar("shares", default=1)
 _kept: WeakSet[mmap.mmap] = WeakSet()
 _read_bytes = 0
 
@@ -40,6 +42,21 @@ def scratch_in(folder: Path) -> Iterator[None]:
         shutil.rmtree(_scratch.pop(), ignore_errors=True)  # NFS keeps a file while it is mapped
 
 
+@contextmanager
+def shared_among(count: int) -> Iterator[None]:
+    """For a while, so many arrays are held at once, and each is large at its share of the limit."""
+    before = _shares.set(min(count, MAX_SHARES))
+    try:
+        yield
+    finally:
+        _shares.reset(before)
+
+
+def is_large(size: float) -> bool:
+    """Whether an array of so many bytes is too large to hold."""
+    return size * _shares.get() >= MIN_MAPPED_BYTES
+
+
 class Spool:
     """Joins blocks of rows: in memory, or in a file if about `expected_bytes` are too many.
 
@@ -49,8 +66,7 @@ class Spool:
     def __init__(self, expected_bytes: float, turned: bool = False) -> None:
         self._blocks: list[np.ndarray] = []
         # What a job makes is mostly saved, and is then best written only once.
-        least = MIN_MAPPED_BYTES / (8 if _scratch else 1)
-        self._file = _new_file() if expected_bytes >= least else None
+        self._file = _new_file() if is_large(expected_bytes * (8 if _scratch else 1)) else None
         self._rows, self._turned = 0, turned
         self._writer = ThreadPoolExecutor(1)  # it writes one block while the next is made
         self._writing: Future[int] | None = None
@@ -107,7 +123,7 @@ def kept_together(arrays: Iterable[np.ndarray], expected_bytes: float) -> list[n
 
     Arrow hides which file a buffer is in, so whoever reads these reports that to `have_read`.
     """
-    if expected_bytes < MIN_MAPPED_BYTES:
+    if not is_large(expected_bytes):
         return list(arrays)
     spool, kinds, ends = Spool(expected_bytes), [], [0]
     for array in arrays:
@@ -148,7 +164,7 @@ def _mapping_of(array: np.ndarray) -> Any:
 def is_mapped(array: np.ndarray) -> bool:
     """Whether it is part of a file that is too large to hold."""
     whole = _mapping_of(array)
-    return whole is not None and whole.nbytes >= MIN_MAPPED_BYTES
+    return whole is not None and is_large(whole.nbytes)
 
 
 def release(view: np.ndarray) -> None:

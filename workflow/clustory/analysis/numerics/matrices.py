@@ -161,9 +161,13 @@ def take(values: Matrix, rows: Ints | None = None, columns: Ints | None = None) 
     is_narrow = columns is not None and 4 * len(columns) < width
     is_picked_singly = isinstance(values, np.ndarray) and (is_narrow or np.isfortran(values))
 
+    is_run = columns is not None and len(columns) > 0 and (np.diff(columns) == 1).all()
+
     def pick(some: Ints | None) -> Matrix:
         if is_picked_singly and some is not None and columns is not None:
-            return values[np.ix_(some, columns)]
+            return values[
+                (some, slice(columns[0], columns[-1] + 1)) if is_run else np.ix_(some, columns)
+            ]
         block = values if some is None else values[some]
         return block if columns is None else block[:, columns]
 

@@ -35,24 +35,20 @@ def multiply_rows(data: Floats, pointers: Ints, factors: Floats) -> None:
 
 
 @kernel
-def add_by_cluster(
-    data: Floats, indices: Ints, pointers: Ints, clusters: Ints, factors: Floats, sums: Floats
+def add_rows(
+    data: Floats, indices: Ints, pointers: Ints, rows: Ints, factors: Floats, sums: Floats
 ) -> None:
-    """Add each row to its cluster's part of `sums`, unless its cluster is -1.
-
-    That is columns by four sums: times the row's factor, as stored, not zero, and missing.
-    """
-    for row in range(len(clusters)):
-        if clusters[row] >= 0:
-            own = sums[clusters[row]]
-            for i in range(np.uintp(pointers[row]), np.uintp(pointers[row + 1])):
-                value, column = data[i], np.uintp(indices[i])
-                if value == value:
-                    own[column, 0] += value * factors[row]
-                    own[column, 1] += value
-                    own[column, 2] += value != 0
-                else:
-                    own[column, 3] += 1
+    """Add up these rows, as columns by four: times their factors, as stored, not zero, missing."""
+    for row in rows:
+        factor = factors[row]
+        for i in range(np.uintp(pointers[row]), np.uintp(pointers[row + 1])):
+            value, column = data[i], np.uintp(indices[i])
+            if value == value:
+                sums[column, 0] += value * factor
+                sums[column, 1] += value
+                sums[column, 2] += value != 0
+            else:
+                sums[column, 3] += 1
 
 
 @kernel

@@ -8,7 +8,6 @@ from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.prepare.knn_impute import NEIGHBOURS, choose_donors, fill_from_donors
 from clustory.errors import UserError, listed
-from clustory.limits import MAX_DENSIFIED_CELLS
 from clustory.records.base import Flags, Floats, Ints, Note
 from clustory.records.data import Annotation, Table
 from clustory.records.prepared import Filling
@@ -124,11 +123,6 @@ def filled(values: Matrix, filling: Filling, transform: str) -> Matrix:
         return values
     copy = matrices.lazy_copy(values)
     if matrices.is_sparse(values) and not keeps_zeros:
-        if np.prod(values.shape) > MAX_DENSIFIED_CELLS:
-            raise UserError(
-                f"`transform: {transform}` leaves no zeros, so it takes a sparse table of at most"
-                f" {MAX_DENSIFIED_CELLS:,} cells. Set `transform: lognorm`."
-            )
         copy = matrices.lazy_columns(copy, np.arange(values.shape[1]))
     values = matrices.computed(copy)
     if has_missing:

@@ -29,6 +29,7 @@ from clustory.analysis.assessment.stability import (
     run_resamples,
 )
 from clustory.analysis.coordinates import leading_axes
+from clustory.analysis.numerics.matrices import take
 from clustory.analysis.prepare.blocks import prepare_tables
 from clustory.analysis.space import analysed_points, search_points
 from clustory.analysis.verdict.borders import find_borders
@@ -175,17 +176,16 @@ def removal(
 ) -> Removal:
     """The components without `remove`, what is confounded with it, and what is left of it."""
     plain = {name: each.model_copy(update={"remove": []}) for name, each in preparing.items()}
-    before = prepare_tables(table, plain)
+    before = prepare_tables(table, plain, threads=threads)
     pca = leading_axes(before, 2, threads)
     # `missing: drop` also leaves out the observations that lack what is removed.
     _, here, there = np.intersect1d(before.rows, prepared.rows, return_indices=True)
     removed = [column.at(there) for column in prepared.removed]
     scores = np.full((len(prepared.ids), min(2, len(pca.variance))), np.nan)
     scores[there] = pca.scores[here, :2]
-    points = before.points if len(here) == len(before.ids) else before.points[here]
     notes = confounding(annotations.columns, prepared.removed)
     left = mixing_left(neighbours.indices, prepared.removed)
-    share = removed_share(points, removed) * before.placed_share
+    share = removed_share(take(before.points, here), removed) * before.placed_share
     return Removal(scores, pca.proportion[:2], share, left, notes)
 
 

@@ -109,7 +109,7 @@ def measure(
 def _as_matrix(columns: list[Column], height: int, by_rows: bool) -> Floats:
     """Rows by columns. A pass over some rows of a wide file of columns would map all of it."""
     size = 8 * height * len(columns)
-    by_rows &= size >= mapped.MIN_MAPPED_BYTES and len(columns) > SEARCH_COLUMNS
+    by_rows &= mapped.is_large(size) and len(columns) > SEARCH_COLUMNS
     spool = mapped.Spool(size, turned=not by_rows)
     if by_rows:
         for rows in blocks(height, len(columns)):

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain, permutations
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,9 @@ import h5py
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
-from scipy.io import mmread
 
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import mapped, matrices
+from clustory.analysis.prepare.auto_settings import WIDE_VARIABLES
 from clustory.errors import UserError, import_extra, listed
 from clustory.reading.columns import roles
 from clustory.reading.columns.annotations import as_annotation, as_category
@@ -22,6 +23,7 @@ from clustory.reading.columns.ids import checked_ids
 from clustory.reading.columns.names import Names, distinct_names
 from clustory.reading.columns.wishes import Wishes, wishes_of
 from clustory.reading.formats import decompress
+from clustory.reading.formats.stored_matrices import MatrixMarket, StoredRows
 from clustory.reading.formats.typed import columns_of
 from clustory.reading.layout.frame import Column, typed_column
 from clustory.reading.layout.spelling import Missing
@@ -32,6 +34,7 @@ from clustory.records.data import ColumnRole, Table
 from clustory.settings import Reading
 from clustory.wording import counted, told_apart
 
+MAX_SPARSE_SHARE = 0.25
 GENES = "Gene Expression"
 MAP_NAME = re.compile("umap|tsne", re.IGNORECASE)
 
@@ -51,21 +54,6 @@ class Cells:
     maps: dict[str, Floats] = field(default_factory=dict)
 
 
-class _StoredRows:
-    """A CSR matrix in an HDF5 group, as both h5ad and 10x store it, which is read when sliced."""
-
-    def __init__(self, group: Any, shape: tuple[int, ...]) -> None:
-        self.data, self.indices, self.indptr = group["data"], group["indices"], group["indptr"][:]
-        self.shape, self.dtype, self.size = shape, self.data.dtype, self.data.size
-
-    def __getitem__(self, rows: slice) -> sparse.csr_array:
-        pointers = self.indptr[rows.start : rows.stop + 1]
-        entries = slice(pointers[0], pointers[-1])
-        starts = (pointers - pointers[0]).astype(self.indices.dtype)
-        parts = self.data[entries], self.indices[entries], starts
-        return sparse.csr_array(parts, shape=(len(pointers) - 1, self.shape[1]))
-
-
 def read_hdf5(path: Path, settings: Reading) -> Table:
     """The table of an h5ad file or of a 10x `.h5` file."""
     with _open_hdf5(path) as file:
@@ -80,13 +68,14 @@ def read_mtx(path: Path, settings: Reading) -> Table:
 
 def read_10x(path: Path, kind: str) -> Cells | None:
     """All that a 10x file or folder holds. None if it is an h5ad file."""
-    if kind == "mtx":
-        return _read_10x_mtx(path)
-    with _open_hdf5(path) as file:
-        if "obs" in file:
-            return None
-        cells = _read_10x_hdf5(file)
+
+    def whole(cells: Cells) -> Cells:
         return replace(cells, values=cells.values[slice(0, cells.values.shape[0])])
+
+    if kind == "mtx":
+        return whole(_read_10x_mtx(path))
+    with _open_hdf5(path) as file:
+        return None if "obs" in file else whole(_read_10x_hdf5(file))
 
 
 @contextmanager
@@ -110,28 +99,34 @@ def _read_h5ad(file: Any, settings: Reading) -> Cells:
             keys = (place, "obs", "var") if layer in stored else ("raw/X", "obs", "raw/var")
             beside = file.get(_beside(settings), {})
             values, *others = (file[key] for key in keys)
-            if values.attrs["encoding-type"] == "csr_matrix" and settings.observations != "columns":
-                values = _StoredRows(values, tuple(values.attrs["shape"]))
-            elif isinstance(values, h5py.Group) or settings.observations == "columns":
-                values = anndata.io.read_elem(values)
-            parts = [values, *map(anndata.io.read_elem, others), beside]
+            parts = [_by_observation(values, settings), *map(anndata.io.read_elem, others), beside]
     return _annotate(parts, how_read, settings)
+
+
+def _by_observation(stored: Any, settings: Reading) -> Any:
+    """An h5ad file's matrix, with a row for each observation."""
+    turned = settings.observations == "columns"
+    if not isinstance(stored, h5py.Group):
+        return stored[:].T if turned else stored
+    is_csc = stored.attrs["encoding-type"] == "csc_matrix"
+    rows = StoredRows(stored, tuple(stored.attrs["shape"].tolist()[:: -1 if is_csc else 1]))
+    return rows if is_csc == turned else rows.transposed()
 
 
 def from_anndata(data: Any, settings: Reading) -> Table:
     """The table of an AnnData, which is left as it is."""
     layers = ["X"] * (data.X is not None) + [name for name in data.layers if name]
     layer = _chosen_layer(layers + ["raw"] * (data.raw is not None), settings)
-    values, *others = _parts_of(data, layer, settings)
-    values = values.to_memory() if hasattr(values, "to_memory") else values  # in backed mode
     how_read = {"Format": "AnnData", "Layer": layer}
-    return _as_table(_annotate([values, *others], how_read, settings), settings)
+    return _as_table(_annotate(_parts_of(data, layer, settings), how_read, settings), settings)
 
 
 def _parts_of(data: Any, layer: str, settings: Reading) -> list[Any]:
-    """An AnnData's matrix, obs, var, and the arrays beside its observations."""
+    """An AnnData's matrix by observation, obs, var, and the arrays beside its observations."""
     source = data if layer == "X" or layer in data.layers else data.raw
     values = data.layers[layer] if layer != "X" and source is data else source.X
+    values = values.to_memory() if hasattr(values, "to_memory") else values  # in backed mode
+    values = values.T if settings.observations == "columns" else values
     return [values, data.obs, source.var, getattr(data, _beside(settings))]
 
 
@@ -186,7 +181,7 @@ def _maps(beside: Any, rows: int) -> dict[str, Floats]:
 def _annotate(parts: list[Any], how_read: dict[str, str], settings: Reading) -> Cells:
     values, obs, var, beside = parts
     if settings.observations == "columns":
-        values, obs, var = values.T, var, obs
+        obs, var = var, obs
     names = told_apart(map(str, obs.columns))
     described = columns_of(names, [column for _, column in obs.items()], settings)
     ids, variables = list(map(str, obs.index)), list(map(str, var.index))
@@ -206,7 +201,7 @@ def _read_10x_hdf5(file: Any) -> Cells:
         return [text.decode() for text in group[name][:]] if name in group else []
 
     # 10x stores genes by cells, column after column, which is cells by genes row after row.
-    values = _StoredRows(group, tuple(group["shape"][:][::-1].tolist()))
+    values = StoredRows(group, tuple(group["shape"][:][::-1].tolist()))
     genes = texts("features/name") or texts("gene_names")
     kinds, codes = texts("features/feature_type"), texts("features/id") or texts("genes")
     how_read = {"Format": "10x HDF5"}
@@ -230,17 +225,16 @@ def _read_10x_mtx(path: Path) -> Cells:
         text = decompress(file).decode("utf-8-sig")
         return [line.split("\t") for line in text.splitlines() if line]
 
-    with damaged_as("a Matrix Market file", ValueError, OSError, EOFError):
+    with damaged_as("a Matrix Market file", UnicodeError):
         features, barcodes = lines("features"), lines("barcodes")
-        values = mmread(matrix, spmatrix=False)
-    if values.shape == (len(features), len(barcodes)):
-        values = values.T
-    elif values.shape != (len(barcodes), len(features)):
+    stored = MatrixMarket(matrix)
+    if (shape := stored.shape) not in permutations([len(features), len(barcodes)]):
         raise UserError(
-            f"{matrix.name} is {values.shape[0]:,} x {values.shape[1]:,}, but there are"
+            f"{matrix.name} is {shape[0]:,} x {shape[1]:,}, but there are"
             f" {len(features):,} features and {len(barcodes):,} barcodes. Use three files from the"
             " same run, without header lines."
         )
+    values = stored.read(transposed=shape[0] == len(features))
     genes = [feature[:2][-1] for feature in features]
     kinds = [feature[2] for feature in features if len(feature) > 2]
     ids = [barcode[0] for barcode in barcodes]
@@ -266,7 +260,7 @@ def _as_table(cells: Cells, settings: Reading) -> Table:
     kinds = cells.feature_types if GENES in cells.feature_types else [GENES] * len(genes)
     gene_roles = [_gene_role(name, kind, wishes) for name, kind in zip(genes, kinds, strict=True)]
     other_roles = [wishes.role(name) or ColumnRole(name, "annotation", "in obs") for name in names]
-    values = _compact(cells.values, missing)
+    values = _compact(cells.values, missing, may_be_sparse=settings.missing_codes == "auto")
     for position, role in enumerate(gene_roles):
         if role.role not in ("measurement", "left out"):
             numbers = matrices.dense(matrices.take(values, columns=np.array([position]))).ravel()
@@ -305,8 +299,11 @@ def _gene_role(name: str, kind: str, wishes: Wishes) -> ColumnRole:
     return ColumnRole(name, "measurement", "in the matrix")
 
 
-def _compact(values: Any, missing: Missing) -> matrices.Matrix:
-    """A copy, by blocks of rows: floats, CSR if sparse, in the smallest types that lose nothing."""
+def _compact(values: Any, missing: Missing, may_be_sparse: bool) -> matrices.Matrix:
+    """A copy, by blocks of rows: floats, in the smallest types that lose nothing.
+
+    It is CSR if it is sparse, or if it is a large, wide array that is mostly zeros.
+    """
     if sparse.issparse(values):
         values = sparse.csr_array(values)
 
@@ -326,4 +323,10 @@ def _compact(values: Any, missing: Missing) -> matrices.Matrix:
         return sparse.csr_array((entries, block.indices, block.indptr), shape=block.shape)
 
     pieces = matrices.blocks(values.shape[0], values.size // values.shape[0])
-    return matrices.stack(map(copy, pieces), 4 * values.size)
+    parts: Iterator[matrices.Matrix] = map(copy, pieces)
+    if may_be_sparse and mapped.is_large(4 * values.size) and values.shape[1] >= WIDE_VARIABLES:
+        first = next(parts)
+        parts = chain([first], parts)
+        if np.count_nonzero(matrices.stored(first)) < MAX_SPARSE_SHARE * first.size:
+            parts = map(sparse.csr_array, parts)
+    return matrices.stack(parts, 4 * values.size)
