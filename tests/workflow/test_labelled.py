@@ -18,6 +18,7 @@ import clustory
 from clustory import UserError
 from clustory.library.publishing import table_of
 from clustory.pipeline import csv_files, labelled
+from clustory.pipeline.labelled_cells import write_labelled_h5ad
 from clustory.reading import own_cells
 from clustory.report.workbook import workbook_of
 
@@ -245,6 +246,21 @@ def test_cells_come_back_whole_and_sparse_with_clusters_and_maps(counts):
     assert list(part.obs_names) == list(counts.obs_names[1::3]) and not part.is_view
     turned = clustory.analyse(counts.T, observations="columns", **QUICK).anndata()
     assert turned.var.clustory_cluster.equals(back.obs.clustory_cluster)
+
+
+@pytest.mark.parametrize("options", [{}, {"observations": "columns"}, {"subset": {"donor": ["b"]}}])
+def test_the_written_h5ad_is_the_one_in_memory_and_its_input_stays(counts, tmp_path, options):
+    cells = counts.T.copy() if "observations" in options else counts.copy()
+    cells.obsm["X_umap"], cells.obs["clustory_cluster"] = np.ones((len(cells), 2)), "earlier"
+    cells.write_h5ad(source := tmp_path / "cells.h5ad", compression="gzip")
+    before, found = source.read_bytes(), clustory.analyse(source, **QUICK, **options)
+    write_labelled_h5ad(found._analysis.view, found._analysis.plan.inputs, tmp_path / "out.h5ad")
+    back, expected = anndata.read_h5ad(tmp_path / "out.h5ad"), found.anndata()
+    for axis in ("obs", "var"):
+        pd.testing.assert_frame_equal(getattr(back, axis), getattr(expected, axis))
+        np.testing.assert_equal(*(dict(getattr(x, f"{axis}m")) for x in (back, expected)))
+    assert (back.layers["twice"] != expected.X * 2).nnz == 0 and back.uns["lab"] == "ours"
+    assert (back.X != expected.X).nnz == 0 and source.read_bytes() == before
 
 
 def test_a_10x_folder_becomes_an_h5ad_as_a_target(counts, project):

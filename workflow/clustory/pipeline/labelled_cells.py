@@ -1,10 +1,13 @@
 """Single-cell input with its clusters and maps, as an AnnData."""
 
+import shutil
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import h5py
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -64,6 +67,24 @@ def labelled_anndata(records: Records, inputs: list[Input]) -> Any:
     for name, points in places.items():
         matrices[f"X_{PREFIX}{name}"] = np.where(rows[:, None] >= 0, points[rows], np.nan)
     return content
+
+
+def write_labelled_h5ad(records: Records, inputs: list[Input], file: Path) -> None:
+    """A single h5ad that keeps all its cells is copied and added to, so no matrix is held."""
+    given, anndata = cells_among(inputs), import_extra("anndata", "anndata", "labelled.h5ad")
+    source, *others = given.sources
+    if not others and (bare := singlecell.without_matrices(Path(source.path))) is not None:
+        cells = labelled_anndata(records, [replace(given, sources=[replace(source, data=bare)])])
+        if cells.shape == bare.shape:
+            with h5py.File(shutil.copyfile(source.path, file), "r+") as copy:
+                for axis in ("obs", "var"):
+                    anndata.io.write_elem(copy, axis, getattr(cells, axis))
+                    if f"{axis}m" not in copy:
+                        anndata.io.write_elem(copy, f"{axis}m", {})
+                    for name, points in getattr(cells, f"{axis}m").items():
+                        anndata.io.write_elem(copy[f"{axis}m"], name, points)
+            return
+    labelled_anndata(records, inputs).write_h5ad(file)
 
 
 def cells_among(inputs: list[Input]) -> Input:

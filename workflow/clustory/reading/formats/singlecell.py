@@ -22,7 +22,7 @@ from clustory.reading.columns.annotations import as_annotation, as_category
 from clustory.reading.columns.ids import checked_ids
 from clustory.reading.columns.names import Names, distinct_names
 from clustory.reading.columns.wishes import Wishes, wishes_of
-from clustory.reading.formats import decompress
+from clustory.reading.formats import decompress, format_of
 from clustory.reading.formats.stored_matrices import MatrixMarket, StoredRows
 from clustory.reading.formats.typed import columns_of
 from clustory.reading.layout.frame import Column, typed_column
@@ -76,6 +76,17 @@ def read_10x(path: Path, kind: str) -> Cells | None:
         return whole(_read_10x_mtx(path))
     with _open_hdf5(path) as file:
         return None if "obs" in file else whole(_read_10x_hdf5(file))
+
+
+def without_matrices(path: Path) -> Any:
+    """An AnnData of only an h5ad file's `obs` and `var`. None for 10x, and for an old layout."""
+    if format_of(path) != "hdf5":
+        return None
+    with _open_hdf5(path) as file, warnings.catch_warnings(action="ignore"):
+        if "encoding-type" not in file.attrs:
+            return None
+        anndata = import_extra("anndata", "anndata", "Reading h5ad")
+        return anndata.AnnData(**{key: anndata.io.read_elem(file[key]) for key in ("obs", "var")})
 
 
 @contextmanager
