@@ -43,13 +43,6 @@ class Entries:
     as_read: Floats
     missing: tuple[Ints, Ints]  # the column and row of each missing value
 
-    def within(self, rows: Flags) -> "Entries":
-        """Those of the flagged rows."""
-        kept, (columns, lacking) = np.flatnonzero(rows[self.row]), self.missing
-        missing = columns[rows[lacking]], lacking[rows[lacking]]
-        values = self.row[kept], self.value[kept], self.as_read[kept]
-        return Entries(self.variables, np.searchsorted(kept, self.starts), *values, missing)
-
 
 @dataclass(frozen=True)
 class MarkerValues:

@@ -77,12 +77,9 @@ def profile_clusters(
     """
     if values.parts:
         return _profile_tables(values, labels, threads)
-    sizes, rows = np.bincount(labels)[1:], ranked_rows(values, labels)
-    is_sample = len(rows) < sizes.sum()
-    ranks = (
-        _ranking_pass(values.at(rows), labels[rows]) if is_sample else _ranking_pass(values, labels)
-    )
-    found = _joined([*ranks.results(threads, () if is_sample else done)])
+    sizes = np.bincount(labels)[1:]
+    is_sample = len(ranked_rows(values, labels)) < sizes.sum()
+    found = _joined([*_ranking_pass(values, labels).results(threads, () if is_sample else done)])
     with np.errstate(divide="ignore", invalid="ignore"):
         found["auc"] = _auc(found["known"], found["rank_sum"])
         if is_sample:
@@ -168,12 +165,13 @@ def ranked_rows(values: MarkerValues, labels: Ints) -> Ints:
 
 
 def _ranking_pass(values: MarkerValues, labels: Ints) -> Pass:
-    """`_measures` of all variables, a few at a time."""
+    """`_measures` of all variables in the `ranked_rows`, a few at a time."""
+    if len(rows := ranked_rows(values, labels)) < len(labels):
+        values, labels = values.at(rows), labels[rows]
     sizes, clusters = np.bincount(labels)[1:], (labels - 1).astype(np.uint32)
-    is_compared, pieces = labels > 0, values.pieces() or [slice(0, 0)]
+    pieces = values.pieces() or [slice(0, 0)]
 
     def measure(entries: Entries) -> Arrays:
-        entries = entries if sizes.sum() == len(labels) else entries.within(is_compared)
         sums = rank_sums(entries, values.transform_entries(entries), clusters, sizes)
         return _measures(sums) | {"least": entries.value.min(initial=np.inf, keepdims=True)}
 

@@ -8,9 +8,8 @@ from clustory.analysis.assessment import drift
 from clustory.analysis.assessment.outliers import fences, reach_neighbour
 from clustory.analysis.assessment.votes import VOTERS, Electorate
 from clustory.analysis.numerics.labels import centres_of, sizes_of
-from clustory.analysis.numerics.matrices import squared_lengths
+from clustory.analysis.numerics.matrices import finite_rows, project, row_blocks, squared_lengths
 from clustory.analysis.numerics.neighbours import nearest
-from clustory.analysis.numerics.parallel import blocks
 from clustory.analysis.partitions.sample import stratified_rows
 from clustory.analysis.prepare import apply_preparation
 from clustory.analysis.prepare.batch_effects import new_batches
@@ -103,15 +102,15 @@ def fit_model(
 def assign_rows(table: Table, model: Model, threads: int = 1) -> Assigned:
     """Prepare new rows as the model's were, and place them. Label 0 means no cluster."""
     steps, old = model.preparation, model.baseline
-    new = apply_preparation(table, steps)
-    usable = np.isfinite(new.sum(axis=1))
+    new = apply_preparation(table, steps, threads)
+    usable = finite_rows(new)
     notes = _align_new_batches(new, usable, table, model) + drift.missing_notes(table, steps)
     if old:
         plain = replace(steps, distance="euclidean")
-        matrix = new if steps.distance == "euclidean" else apply_preparation(table, plain)
+        matrix = new if steps.distance == "euclidean" else apply_preparation(table, plain, threads)
         notes += drift.shift_notes(table, steps, matrix, old)
     new[~usable] = model.mean
-    scores = (new - model.mean) @ model.loadings
+    scores = project(new, model.mean, model.loadings, threads)
     labels, voters, distances = _nearest_clusters(new, scores, model, threads)
 
     electorate = Electorate(model)
@@ -207,5 +206,5 @@ def _fences_within(members: Points, neighbour: int, threads: int) -> Floats:
 
 
 def _residuals(rows: Floats, mean: Floats, loadings: Floats) -> Floats:
-    parts = (rows[some] - mean for some in blocks(len(rows), 1024))
+    parts = (rows[some] - mean for some in row_blocks(rows))
     return np.concatenate([np.linalg.norm(x - x @ loadings @ loadings.T, axis=1) for x in parts])

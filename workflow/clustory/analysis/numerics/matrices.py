@@ -88,6 +88,11 @@ def computed(values: LazyMatrix, threads: int = 1) -> Matrix:
     return stack(parts, min(values.size, math.prod(values.shape)) * values.dtype.itemsize)
 
 
+def by_blocks(values: Floats, make: Callable[[Floats], Floats]) -> Floats:
+    """What `make` gives for all the rows, where each row's result depends on it alone."""
+    return np.asarray(stack((make(values[rows]) for rows in row_blocks(values)), values.nbytes))
+
+
 def stack(parts: Iterable[Matrix], expected_bytes: float) -> Matrix:
     """Blocks of rows as one matrix, which is mapped if its values take too many bytes."""
     data, indices, sizes = mapped.Spool(expected_bytes), None, [np.zeros(1, np.int64)]
@@ -129,6 +134,11 @@ def known_extremes(values: Matrix) -> tuple[Floats, Floats]:
 def has_missing(values: Matrix) -> bool:
     """Whether any value is NaN."""
     return any(np.isnan(held(values, rows)[0].min(initial=0)) for rows in row_blocks(values))
+
+
+def finite_rows(values: Floats) -> Flags:
+    """Which rows hold neither NaN nor an infinite value."""
+    return np.concatenate([np.isfinite(values[rows]).all(axis=1) for rows in row_blocks(values)])
 
 
 def locate(values: Matrix, flags: Flags) -> tuple[Ints, Ints]:

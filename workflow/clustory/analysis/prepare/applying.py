@@ -15,7 +15,7 @@ from clustory.settings.transform_table import TRANSFORMS
 from clustory.wording import counted
 
 
-def apply_preparation(table: Table, preparation: Preparation) -> Floats:
+def apply_preparation(table: Table, preparation: Preparation, threads: int = 1) -> Floats:
     """New rows in the units of `Prepared.points`. A row that cannot be prepared is all NaN."""
     if preparation.distance == "precomputed":
         raise UserError(NO_NEW_ROWS)
@@ -44,7 +44,7 @@ def apply_preparation(table: Table, preparation: Preparation) -> Floats:
         unfit |= transforms.totals_of(original) < preparation.min_total
 
     values = transforms.transformed(filling.filled(original, fills, fitted.name), fitted)
-    matrix = matrices.computed(matrices.lazy_columns(values, preparation.kept))
+    matrix = matrices.computed(matrices.lazy_columns(values, preparation.kept), threads)
     removed = batch_effects.removed_from_new_rows(table, preparation.effects)
     design = batch_effects.design_of([*removed.values()], preparation.effects) if removed else None
     if design is not None and preparation.slopes is not None:
@@ -53,11 +53,10 @@ def apply_preparation(table: Table, preparation: Preparation) -> Floats:
     for correction in preparation.local:
         apply_correction(matrix, removed[correction.name], correction)
     matrix = scaling.with_categories(matrix, table, rows, preparation.encodings)
-    unfit |= np.isnan(matrix.sum(axis=1))
+    unfit |= ~matrices.finite_rows(matrix)
     if preparation.distance != "euclidean":
-        absent = pcoa.skipped_values(
-            matrices.take(original, columns=preparation.kept), preparation.missing
-        )
+        absent = pcoa.skipped_values(original, preparation.missing)
+        absent = None if absent is None else absent[:, preparation.kept]
         matrix = pcoa.place(matrix, absent, table, preparation, design)
     matrix[unfit] = np.nan
     return matrix

@@ -116,8 +116,7 @@ def distances_among(prepared: Prepared, rows: Ints, threads: int = 1) -> Floats:
 def _with_directions(prepared: Prepared) -> Prepared:
     distance, matrix = prepared.preparation.distance, prepared.matrix
     check_directions(matrix, distance, prepared.ids, "`distance`")
-    parts = (on_unit_sphere(matrix[some], distance) for some in matrices.row_blocks(matrix))
-    points = matrices.stack(parts, matrix.nbytes)
+    points = matrices.by_blocks(matrix, lambda block: on_unit_sphere(block, distance))
     if matrices.squared_lengths(points, points[0]).max() < dissimilarities.ROUNDING:
         raise UserError(coordinates.ALL_ALIKE)
     return replace(prepared, placed=points)
@@ -241,8 +240,12 @@ def place(
     For an angle, the rows are only scaled to unit length, and one with no direction gets NaN.
     """
     if not (found := steps.coordinates):
-        directions = on_unit_sphere(rows, steps.distance)
-        return np.where(directions.any(axis=1, keepdims=True), directions, np.nan)
+
+        def direction(block: Floats) -> Floats:
+            unit = on_unit_sphere(block, steps.distance)
+            return np.where(unit.any(axis=1, keepdims=True), unit, np.nan)
+
+        return matrices.by_blocks(rows, direction)
     rows = _rows_to_compare(rows, absent, table, np.arange(len(rows)), steps) / found.ranges
     shifts = None if design is None or found.slopes is None else design @ found.slopes
     placed, gaps = _project(rows, found, steps, 1, shifts)[:2]

@@ -13,6 +13,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from clustory.analysis.numerics.labels import centres_of, cross_table, sizes_of
+from clustory.analysis.numerics.matrices import take
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.partitions.sample import stratified_rows
 from clustory.analysis.verdict.curves import Shape, shape_of
@@ -186,8 +187,8 @@ def _among_gaps(
         matrix, scores, one_hot = space()
         rows = np.flatnonzero(np.isin(groups - 1, list(homes)))
         rows = rows[ordered_sample(scores[rows, :TESTED_COMPONENTS], seed)]
-        tested = tested_rows(matrix[rows], scores[rows], one_hot, seed, 1, sets)
-        return _Part(matrix[rows], one_hot, rows, tested)
+        own = take(matrix, rows)
+        return _Part(own, one_hot, rows, tested_rows(own, scores[rows], one_hot, seed, 1, sets))
 
     def test(border: Border) -> Border:
         pair = shares[[border.a - 1, border.b - 1]]

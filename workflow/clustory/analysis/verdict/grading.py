@@ -50,7 +50,7 @@ def judge(
     threads: how many to use. The result is the same for any number.
     """
     matrix, scores = as_points(matrix, "matrix", single=True), as_points(scores, "scores")
-    points, one_hot = as_points(points), np.asarray(one_hot)
+    points, one_hot = as_points(points, single=True), np.asarray(one_hot)
     check_same_rows(matrix=matrix, scores=scores, points=points)
     check_whole("seed", seed, 0)
     check_whole("threads", threads, 1)

@@ -83,9 +83,11 @@ def _tested_matrix(prepared: Prepared) -> tuple[Floats, str]:
         unit = ROUNDING * np.ptp(matrix, axis=0)
         matrix = np.round(matrix / np.where(unit, unit, 1)) * np.where(unit, unit, 1)
     if steps.distance == "braycurtis":
-        matrix, words = np.sqrt(np.maximum(matrix, 0)), "the square roots of the amounts"
+        matrix = matrices.by_blocks(matrix, lambda block: np.sqrt(np.maximum(block, 0)))
+        words = "the square roots of the amounts"
     elif steps.distance == "jaccard":
-        matrix, words = (matrix > 0).astype(float), "the variables, as present or absent"
+        matrix = matrices.by_blocks(matrix, lambda block: (block > 0).astype(float))
+        words = "the variables, as present or absent"
     if redone:
         values = matrix[:, :measured]
         if is_narrow:

@@ -271,7 +271,7 @@ def _as_table(cells: Cells, settings: Reading) -> Table:
     kinds = cells.feature_types if GENES in cells.feature_types else [GENES] * len(genes)
     gene_roles = [_gene_role(name, kind, wishes) for name, kind in zip(genes, kinds, strict=True)]
     other_roles = [wishes.role(name) or ColumnRole(name, "annotation", "in obs") for name in names]
-    values = _compact(cells.values, missing, may_be_sparse=settings.missing_codes == "auto")
+    values = _compact(cells.values, missing, settings.missing_codes in ("auto", {}))
     for position, role in enumerate(gene_roles):
         if role.role not in ("measurement", "left out"):
             numbers = matrices.dense(matrices.take(values, columns=np.array([position]))).ravel()
