@@ -98,14 +98,13 @@ def test_a_whole_analysis_is_the_same(in_blocks, cells, tmp_path, form):
         pd.testing.assert_frame_equal(found.table(name), table, rtol=1e-6, atol=1e-9)
 
 
-@pytest.mark.parametrize("codes, storage", [("auto", "sparse"), ({"3": [9]}, "dense")])
-def test_a_large_array_of_mostly_zeros_is_kept_sparse(in_blocks, codes, storage):
+def test_missing_codes_are_found_in_a_large_array_of_mostly_zeros(in_blocks):
     in_blocks()
-    counts = np.random.default_rng(0).poisson(0.1, (300, 80))
-    data = pytest.importorskip("anndata").AnnData(counts)
-    table = read_table(Reading(path="cells", missing_codes=codes), data)
-    assert table.how_read["Storage"].startswith(storage)
-    assert_array_equal(matrices.dense(table.values), counts)
+    rng = np.random.default_rng(0)
+    counts = 1.0 * rng.poisson(0.15, (3000, 80)) * rng.integers(1, 6, (3000, 80))
+    coded = rng.random(counts.shape) < 0.005
+    table = read_table(Reading(path="cells"), np.where(coded, -999, counts))
+    assert_array_equal(table.values, np.where(coded, np.nan, counts))
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])

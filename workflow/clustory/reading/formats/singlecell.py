@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import chain, permutations
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from clustory.analysis.numerics import mapped, matrices
-from clustory.analysis.prepare.auto_settings import WIDE_VARIABLES
+from clustory.analysis.numerics import matrices
 from clustory.errors import UserError, import_extra, listed
 from clustory.reading.columns import roles
 from clustory.reading.columns.annotations import as_annotation, as_category
@@ -34,7 +33,6 @@ from clustory.records.data import ColumnRole, Table
 from clustory.settings import Reading
 from clustory.wording import counted, told_apart
 
-MAX_SPARSE_SHARE = 0.25
 GENES = "Gene Expression"
 MAP_NAME = re.compile("umap|tsne", re.IGNORECASE)
 
@@ -271,7 +269,7 @@ def _as_table(cells: Cells, settings: Reading) -> Table:
     kinds = cells.feature_types if GENES in cells.feature_types else [GENES] * len(genes)
     gene_roles = [_gene_role(name, kind, wishes) for name, kind in zip(genes, kinds, strict=True)]
     other_roles = [wishes.role(name) or ColumnRole(name, "annotation", "in obs") for name in names]
-    values = _compact(cells.values, missing, settings.missing_codes in ("auto", {}))
+    values = _compact(cells.values, missing)
     for position, role in enumerate(gene_roles):
         if role.role not in ("measurement", "left out"):
             numbers = matrices.dense(matrices.take(values, columns=np.array([position]))).ravel()
@@ -310,11 +308,8 @@ def _gene_role(name: str, kind: str, wishes: Wishes) -> ColumnRole:
     return ColumnRole(name, "measurement", "in the matrix")
 
 
-def _compact(values: Any, missing: Missing, may_be_sparse: bool) -> matrices.Matrix:
-    """A copy, by blocks of rows: floats, in the smallest types that lose nothing.
-
-    It is CSR if it is sparse, or if it is a large, wide array that is mostly zeros.
-    """
+def _compact(values: Any, missing: Missing) -> matrices.Matrix:
+    """A copy, by blocks of rows: floats, CSR if sparse, in the smallest types that lose nothing."""
     if sparse.issparse(values):
         values = sparse.csr_array(values)
 
@@ -334,10 +329,4 @@ def _compact(values: Any, missing: Missing, may_be_sparse: bool) -> matrices.Mat
         return sparse.csr_array((entries, block.indices, block.indptr), shape=block.shape)
 
     pieces = matrices.blocks(values.shape[0], values.size // values.shape[0])
-    parts: Iterator[matrices.Matrix] = map(copy, pieces)
-    if may_be_sparse and mapped.is_large(4 * values.size) and values.shape[1] >= WIDE_VARIABLES:
-        first = next(parts)
-        parts = chain([first], parts)
-        if np.count_nonzero(matrices.stored(first)) < MAX_SPARSE_SHARE * first.size:
-            parts = map(sparse.csr_array, parts)
-    return matrices.stack(parts, 4 * values.size)
+    return matrices.stack(map(copy, pieces), 4 * values.size)
