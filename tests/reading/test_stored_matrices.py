@@ -56,6 +56,14 @@ def test_compressed_with_windows_lines_and_blank_ones_at_the_end(read, tmp_path,
     assert_array_equal(read(tmp_path).values.toarray(), COUNTS)
 
 
+@pytest.mark.parametrize("end", [b"\n\n", b"\r\n \r\n\r\n"])
+def test_blank_lines_between_the_entries(read, tmp_path, end):
+    file = tenx(tmp_path, sparse.csc_array(COUNTS.T))
+    lines = file.read_bytes().splitlines()
+    file.write_bytes(b"\n".join(lines[:5]) + end + end.join(lines[5:]))
+    assert_array_equal(read(tmp_path).values.toarray(), COUNTS)
+
+
 def test_a_symmetric_pattern(read, tmp_path):
     links = (COUNTS[:70] + COUNTS[:70].T) > 1
     options = {"field": "pattern", "symmetry": "symmetric"}

@@ -1,6 +1,7 @@
 """Sparse matrices in files, which give any block of their rows without being held whole."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ from clustory.reading.problems import damaged_as
 
 PARTS = "data", "indices", "indptr"
 PIECE_VALUES, LINE_BYTES = 2**22, 14
+BLANK_LINE = re.compile(rb"\n[ \t\r]*(?=\n)")
 
 
 class StoredRows:
@@ -104,7 +106,11 @@ class MatrixMarket:
         while not is_last:
             text = file.read(wanted) + file.readline()
             is_last = len(text) < wanted
-            count = left if is_last else text.rstrip().count(b"\n") + 1
+            count = left if is_last else _lines_with_text(text)
             sizes = b"%d %d %d\n" % (*self.shape, count)
             yield mmread(io.BytesIO(banner + sizes + text), spmatrix=False)
             left -= count
+
+
+def _lines_with_text(text: bytes) -> int:
+    return text.count(b"\n") + 1 - len(BLANK_LINE.findall(b"\n" + text + b"\n"))
