@@ -113,6 +113,8 @@ def test_lists_give_a_result_each():
         (Shape(50, 4, 200), {"k": 77}, "k is 77, but there are only 50"),
         (Shape(21_000_000, 2, 42_000_000), {}, "limit is 20,000,000"),
         (Shape(900_000, 30_000, 10**8), {"space": "full"}, r"needs about [\d.]+ GB .* space"),
+        (Shape(100_000, 20_000, 10**8), {"transform": "vst"}, "GB .* transform to lognorm"),
+        (Shape(100_000, 20_000, 10**8), {"transform": "clr"}, "GB .* transform to lognorm"),
     ],
 )
 def test_work_that_cannot_be_done_is_refused(shape, settings, words):

@@ -69,6 +69,11 @@ def prepared_columns(shape: Shape, dataset: Dataset) -> int:
     return min(most, shape.columns) + shape.encoded_columns
 
 
+def leaves_no_zeros(dataset: Dataset) -> bool:
+    """Whether its transform needs the whole table as an array."""
+    return dataset.transform != "auto" and not TRANSFORMS[dataset.transform].keeps_zeros
+
+
 def reading_needs(given: object) -> Needs:
     """What reading a source takes, or all those of some inputs."""
     tables = [sources_among([each]) for each in (given if isinstance(given, list) else [given])]
@@ -126,8 +131,7 @@ def needs(stage: str, shape: Shape, plan: Plan) -> Needs:
     placed = min(per_column * axes, most) * (dataset.distance != "euclidean")
     paired = min(rows, limits.MAX_DISTANCE_ROWS) * (dataset.distance != "euclidean")
     pairs, pairs_seconds = 8e-6 * paired**2, paired**2 * (columns + 100) * 2e-10
-    keeps_zeros = dataset.transform == "auto" or TRANSFORMS[dataset.transform].keeps_zeros
-    filled_in = 0 if keeps_zeros else 2 * per_column * shape.columns
+    filled_in = 2 * per_column * shape.columns * leaves_no_zeros(dataset)
     design = min(50 * per_column, 8e-6 * limits.MAX_REMOVED_CELLS) * 3 * bool(plan.remove)
     design += (3 * 8e-6 * min(rows, 10_000) * columns + 4e-5 * side**2) * bool(plan.remove)  # local
     preparing = table + 2 * matrix + filled_in + design

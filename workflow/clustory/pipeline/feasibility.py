@@ -49,8 +49,10 @@ def check_analysis(shape: Shape, plan: Plan) -> None:
 
     fewer = "Set top_variables to fewer" if columns > 100 else "Cluster a sample of the rows"
     reduced = components_used(rows, columns, dataset.space) is not None
+    # Such a transform makes every variable dense, before any is dropped.
+    is_densified = costs.leaves_no_zeros(dataset) and shape.stored_values < rows * shape.columns
     remedies = {
-        "scale": ("preparing", fewer),
+        "scale": ("preparing", "Set transform to lognorm" if is_densified else fewer),
         "pca": ("the components of", fewer),
         "tree": ("the tree of", "Set hierarchy.linkage to ward and space to 50"),
         "neighbours": (
