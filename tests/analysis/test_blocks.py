@@ -13,7 +13,8 @@ from scipy import sparse
 
 import clustory
 from clustory.analysis.assessment import markers
-from clustory.analysis.numerics import mapped, matrices
+from clustory.analysis.numerics import mapped, matrices, moments
+from clustory.analysis.prepare import filling, prepare
 from clustory.errors import UserError
 from clustory.pipeline import csv_files
 from clustory.reading import read_table, stacking
@@ -54,8 +55,8 @@ def test_any_rows_and_columns_are_taken(in_blocks, form):
         assert_array_equal(matrices.dense(matrices.take(held, rows, columns)), expected)
         assert_array_equal(matrices.part(held, rows, columns), expected)
     expected = [f(values, axis=0) for f in (np.min, np.max, np.mean, np.var)]
-    assert_allclose(matrices.summary(held), expected)
-    assert_array_equal(matrices.summary(held, threads=3), matrices.summary(held))
+    assert_allclose(moments.summary(held), expected)
+    assert_array_equal(moments.summary(held, threads=3), moments.summary(held))
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
@@ -69,7 +70,7 @@ def test_a_lazy_matrix_is_its_steps_in_turn_and_leaves_its_source(in_blocks, for
     expected, rows = 2 * values[:, columns] - shifts, rng.integers(900, size=50)
     assert_array_equal(matrices.computed(lazy, threads=2), expected)
     assert_array_equal(matrices.take(lazy, rows), expected[rows])
-    assert_allclose(matrices.variances(lazy), expected.var(axis=0))
+    assert_allclose(moments.variances(lazy), expected.var(axis=0))
     assert_array_equal(matrices.dense(source), values)
 
 
@@ -96,6 +97,23 @@ def test_a_whole_analysis_is_the_same(in_blocks, cells, tmp_path, form):
     assert mapped.is_mapped(found._analysis.prepared.matrix)
     for name, table in zip(names, expected, strict=True):
         pd.testing.assert_frame_equal(found.table(name), table, rtol=1e-6, atol=1e-9)
+
+
+def test_columns_are_fetched_and_searched_a_few_at_a_time(in_blocks, monkeypatch):
+    in_blocks()
+    monkeypatch.setattr(matrices, "HELD_CELLS", 1000)
+    values = np.random.default_rng(0).poisson(2.0, (300, 80)) * 1.0
+    held, wanted = matrices.stack([values], values.nbytes), np.arange(1, 80, 5)
+    assert mapped.is_mapped(held)
+    assert_array_equal(list(matrices.each_column(held, wanted)), values.T[wanted])
+    assert_array_equal(matrices.columns_with(held, 8), np.unique(np.nonzero(values == 8)[1]))
+
+
+@pytest.mark.parametrize("transform", ["vst", "clr"])
+def test_a_sparse_table_is_not_made_dense_beyond_the_memory(monkeypatch, cells, transform):
+    monkeypatch.setattr(filling, "usable_memory_gb", lambda: 1e-4)
+    with pytest.raises(UserError, match="leaves no zeros"):
+        prepare(read_table(Reading(path="cells"), cells), transform=transform)
 
 
 def test_missing_codes_are_found_in_a_large_array_of_mostly_zeros(in_blocks):

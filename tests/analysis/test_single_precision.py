@@ -7,7 +7,7 @@ from scipy import sparse
 
 import clustory
 from clustory.analysis import pca
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.sparse import by_column, cut_rows
 
 
@@ -17,8 +17,8 @@ def test_passes_over_a_sparse_matrix_equal_those_over_the_array(seed):
     values = rng.normal(size=(40, 9)) + rng.choice([0, -5, 1e8], 9)
     values *= rng.random(values.shape) < np.linspace(0, 1.2, 9)
     held = sparse.csr_array(values)
-    assert_array_equal(matrices.summary(held)[:2], [values.min(axis=0), values.max(axis=0)])
-    assert_allclose(matrices.variances(held), values.var(axis=0), rtol=1e-7)
+    assert_array_equal(moments.summary(held)[:2], [values.min(axis=0), values.max(axis=0)])
+    assert_allclose(moments.variances(held), values.var(axis=0), rtol=1e-7)
     rows, columns = rng.integers(40, size=12), rng.integers(9, size=7)
     assert_array_equal(matrices.dense_part(held, rows, columns), values[np.ix_(rows, columns)])
     values[rng.random(values.shape) < 0.1] = np.nan

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import eigh
 
-from clustory.analysis.numerics import designs, matrices
+from clustory.analysis.numerics import designs, matrices, moments
 from clustory.analysis.pca import (
     COMPLETE_UP_TO,
     count_above_noise,
@@ -93,7 +93,7 @@ def leading_axes(
 def _correlations(matrix: Floats, scores: Floats) -> Floats:
     """Variables by the columns of `scores`, which are centred. A constant variable gets 0."""
     units = scores / np.linalg.norm(scores, axis=0)
-    low, high, mean, variances = matrices.summary(matrix)
+    low, high, mean, variances = moments.summary(matrix)
     centre, units = mean.astype(matrix.dtype), units.astype(matrix.dtype)
     sums = sum((matrix[some] - centre).T @ units[some] for some in matrices.row_blocks(matrix))
     return np.asarray(

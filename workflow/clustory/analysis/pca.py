@@ -8,7 +8,7 @@ from scipy.linalg import eigh, qr, svd
 from scipy.sparse.linalg import svds
 
 from clustory.analysis.arguments import as_points, check
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.parallel import blocks, sample_rows
 from clustory.analysis.numerics.passes import NOTHING, Pass, summing
 from clustory.errors import UserError
@@ -45,7 +45,7 @@ def principal_components(
     rows = len(matrix)
     if min(matrix.shape) <= COMPLETE_UP_TO:
         count = COMPLETE_UP_TO
-    _, _, mean, column_variance = matrices.summary(matrix, threads)
+    _, _, mean, column_variance = moments.summary(matrix, threads)
     loadings, scores = _decompose(matrix, mean, count, threads, done)
     variance = np.einsum("ij,ij->j", scores, scores) / (rows - 1)
     column_variance = column_variance * rows / (rows - 1)
@@ -76,7 +76,7 @@ def products_pass(matrix: Floats) -> Pass:
 
 def leading_scores(matrix: Floats, count: int) -> Floats:
     """Only the scores of the first `count` components, as observations by components."""
-    return _decompose(matrix, matrices.means(matrix), count, threads=1)[1]
+    return _decompose(matrix, moments.means(matrix), count, threads=1)[1]
 
 
 def count_above_noise(variance: Floats, noise: Floats) -> int:
@@ -132,7 +132,7 @@ def _is_costly(matrix: Floats) -> bool:
 def _origin(matrix: Floats) -> Floats:
     """Near enough to the mean that an offset costs no accuracy, and known without a pass."""
     rows = sample_rows(len(matrix), max(ORIGIN_ROWS, matrix.shape[1]))
-    return matrices.means(matrices.take(matrix, rows)).astype(matrix.dtype)
+    return moments.means(matrices.take(matrix, rows)).astype(matrix.dtype)
 
 
 def _products(matrix: Floats, precision: DTypeLike) -> Pass:

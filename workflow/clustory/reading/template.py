@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clustory.analysis.numerics.matrices import known_extremes
+from clustory.analysis.numerics.moments import known_extremes
 from clustory.reading.columns.names import folded
 from clustory.records.data import Table
 from clustory.records.model import Template

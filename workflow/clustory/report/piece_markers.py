@@ -7,7 +7,8 @@ import numpy as np
 from clustory.analysis.assessment import markers
 from clustory.analysis.assessment.marker_values import MarkerValues
 from clustory.analysis.numerics.labels import sums_of
-from clustory.analysis.numerics.matrices import take, variances
+from clustory.analysis.numerics.matrices import take
+from clustory.analysis.numerics.moments import variances
 from clustory.analysis.numerics.parallel import blocks, sample_rows
 from clustory.figures.view import View
 from clustory.records.assessment import MIN_TELLING

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import fdtrc
 
-from clustory.analysis.numerics import designs, matrices
+from clustory.analysis.numerics import designs, matrices, moments
 from clustory.analysis.numerics.designs import is_testable
 from clustory.analysis.prepare.local_correction import MIXING_NEIGHBOURS, mixing
 from clustory.errors import listed
@@ -97,6 +97,6 @@ def mixing_left(neighbours: Ints, removed: Sequence[Annotation]) -> dict[str, tu
 def removed_share(before: Floats, removed: Sequence[Annotation]) -> float:
     """The share of these points' variance that the removed annotations account for."""
     basis = designs.basis_of(designs.standardised(removed, len(before)))
-    _, _, mean, variance = matrices.summary(before)
+    _, _, mean, variance = moments.summary(before)
     fitted = sum(basis[rows].T @ (before[rows] - mean) for rows in matrices.row_blocks(before))
     return float(np.square(fitted).sum() / len(before) / variance.sum())

@@ -4,7 +4,7 @@ import numpy as np
 
 from clustory.analysis.agreement import rand_indices
 from clustory.analysis.kmeans.restarts import quick_kmeans
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.labels import centres_of, sizes_of
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.pca import leading_scores
@@ -22,7 +22,7 @@ def measure_contributions(prepared: Prepared, labels: Ints, seed: int) -> list[C
     A table is compared with the clusters only where it was measured, since what was filled in
     comes from the other tables and would agree with them.
     """
-    variances, found = matrices.variances(prepared.matrix), []
+    variances, found = moments.variances(prepared.matrix), []
     for block, has in zip(prepared.preparation.blocks, prepared.has_tables.T, strict=True):
         measured = np.flatnonzero(has)
         rows = measured[sample_rows(len(measured), MAX_ROWS)]
@@ -40,7 +40,7 @@ def measure_contributions(prepared: Prepared, labels: Ints, seed: int) -> list[C
                 variables=len(block.preparation.kept) + len(block.preparation.encodings),
                 weight=block.weight,
                 share=float(variances[block.columns].sum() / variances.sum()),
-                explained=float(between.sum() / matrices.variances(values).sum()),
+                explained=float(between.sum() / moments.variances(values).sum()),
                 adjusted_rand=agreement,
             )
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.labels import by_size, cross_table
 from clustory.analysis.partitions.constructors import derived, with_silhouettes
 from clustory.analysis.partitions.nesting import divide_within
@@ -99,7 +99,7 @@ def divide_clusters(
 
 
 def _widest_spread(points: Floats) -> float:
-    found = matrices.summary(points)
+    found = moments.summary(points)
     return float((found.high - found.low).max())
 
 
@@ -110,7 +110,7 @@ def _bisect(points: Floats, least_spread: float) -> Ints:
     """
     if _widest_spread(points) <= least_spread:
         return np.ones(len(points), np.int32)
-    offsets = matrices.rescaled(points, matrices.means(points))
+    offsets = matrices.rescaled(points, moments.means(points))
     side = offsets @ np.linalg.eigh(offsets.T @ offsets)[1][:, -1] > 0
     for _ in range(MAX_LLOYD_STEPS):
         total, count = side @ offsets, np.count_nonzero(side)

@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csr_array
 
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.parallel import blocks
 from clustory.analysis.numerics.passes import Pass, summing
 from clustory.analysis.numerics.sorting import sorted_within
@@ -26,8 +26,8 @@ from clustory.records.prepared import Prepared
 from clustory.settings.transform_table import TRANSFORMS
 
 BLOCK_VALUES = 2**20
-# Each block of a sparse table costs a visit to every row, so its blocks are larger.
-SPARSE_BLOCK_VALUES, MAX_SPARSE_BLOCK_COLUMNS, MAX_SPARSE_BLOCKS = 2**22, 4096, 64
+# Each block costs a visit to every row, so they are few. A sparse table's visits are slower.
+MAX_BLOCKS, SPARSE_BLOCK_VALUES, MAX_SPARSE_BLOCK_COLUMNS = 64, 2**22, 4096
 CACHED_VALUES = 2**16  # they are then sorted in parts that stay in the cache
 SIZING_VALUES, SUMMED_VALUES = 2**20, 2**24
 
@@ -154,7 +154,7 @@ class MarkerValues:
         levels = blocks(len(self.names) - self.measured, step)
         levels = [slice(each.start + self.measured, each.stop + self.measured) for each in levels]
         if not matrices.is_sparse(self.table.values):
-            return blocks(self.measured, step) + levels
+            return blocks(self.measured, max(step, self.measured // MAX_BLOCKS)) + levels
         return [*starmap(slice, pairwise(self._sparse_cuts[0])), *levels]
 
     def entries(self, variables: slice) -> Iterable[Entries]:
@@ -258,7 +258,7 @@ class MarkerValues:
 
     @cached_property
     def _lowest(self) -> Floats:
-        return matrices.known_extremes(self.table.values)[0]
+        return moments.known_extremes(self.table.values)[0]
 
     @cached_property
     def _sparse(self) -> matrices.Matrix:
@@ -271,7 +271,7 @@ class MarkerValues:
         held = self._sparse
         stride = held.nnz // SIZING_VALUES + 1
         stored = np.bincount(held.indices[::stride], minlength=self.measured) * stride
-        most = max(SPARSE_BLOCK_VALUES, held.nnz / MAX_SPARSE_BLOCKS)
+        most = max(SPARSE_BLOCK_VALUES, held.nnz / MAX_BLOCKS)
         load = np.cumsum(stored / most + 1 / MAX_SPARSE_BLOCK_COLUMNS) // 1
         edges = [0, *(end for _, end in _runs(load))]
         places, counts = cut_rows(

@@ -60,8 +60,9 @@ def markers_pass(values: MarkerValues, labels: Ints) -> Pass:
     """The part of `profile_clusters` that reads every row, unless there are several tables."""
     if values.parts:
         return NOTHING
-    is_sample = len(ranked_rows(values, labels)) < np.count_nonzero(labels)
-    return values.summing(labels) if is_sample else _ranking_pass(values, labels)
+    rows = ranked_rows(values, labels)
+    is_sample = len(rows) < np.count_nonzero(labels)
+    return values.summing(labels) if is_sample else _ranking_pass(values, labels, rows)
 
 
 def profile_clusters(
@@ -77,9 +78,9 @@ def profile_clusters(
     """
     if values.parts:
         return _profile_tables(values, labels, threads)
-    sizes = np.bincount(labels)[1:]
-    is_sample = len(ranked_rows(values, labels)) < sizes.sum()
-    found = _joined([*_ranking_pass(values, labels).results(threads, () if is_sample else done)])
+    sizes, rows = np.bincount(labels)[1:], ranked_rows(values, labels)
+    is_sample, ranking = len(rows) < sizes.sum(), _ranking_pass(values, labels, rows)
+    found = _joined([*ranking.results(threads, () if is_sample else done)])
     with np.errstate(divide="ignore", invalid="ignore"):
         found["auc"] = _auc(found["known"], found["rank_sum"])
         if is_sample:
@@ -164,9 +165,9 @@ def ranked_rows(values: MarkerValues, labels: Ints) -> Ints:
     return np.sort(np.concatenate(stratified_rows(clusters, RANKED_ROWS, MIN_RANKED_MEMBERS)))
 
 
-def _ranking_pass(values: MarkerValues, labels: Ints) -> Pass:
-    """`_measures` of all variables in the `ranked_rows`, a few at a time."""
-    if len(rows := ranked_rows(values, labels)) < len(labels):
+def _ranking_pass(values: MarkerValues, labels: Ints, rows: Ints) -> Pass:
+    """`_measures` of all variables in these rows, a few at a time."""
+    if len(rows) < len(labels):
         values, labels = values.at(rows), labels[rows]
     sizes, clusters = np.bincount(labels)[1:], (labels - 1).astype(np.uint32)
     pieces = values.pieces() or [slice(0, 0)]

@@ -5,7 +5,7 @@ from scipy.spatial.distance import squareform
 
 from clustory.analysis.cuts import cut_at_k
 from clustory.analysis.hierarchy.tree import tree_from_distances
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.labels import by_size, sums_of
 from clustory.analysis.numerics.pairwise import pairwise
 from clustory.analysis.numerics.parallel import sample_rows
@@ -36,7 +36,7 @@ def find_modules(matrix: Floats, count: int | None = None) -> Modules:
         )
     rows, notes = correlated_rows(len(matrix))
     sample = matrices.take(matrix, rows)
-    profiles = _unit_rows(np.subtract(sample.T, matrices.means(sample)[:, None], order="C"))
+    profiles = _unit_rows(np.subtract(sample.T, moments.means(sample)[:, None], order="C"))
     if count == 1 or (count is None and width < 3):
         labels: Ints = np.ones(width, np.int32)
     else:
@@ -106,7 +106,7 @@ def _scores(matrix: Floats, labels: Ints) -> Floats:
     """The mean of each module's z-scores."""
     if not len(labels):
         return matrix
-    _, _, mean, variance = matrices.summary(matrix)
+    _, _, mean, variance = moments.summary(matrix)
     spread = np.sqrt(variance * len(matrix) / (len(matrix) - 1))
     members = labels[:, None] == np.arange(1, labels.max() + 1)
     weights = members / members.sum(axis=0) / np.where(spread > 0, spread, np.inf)[:, None]

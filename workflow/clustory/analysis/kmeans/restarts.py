@@ -8,7 +8,7 @@ from pydantic import NonNegativeInt
 from clustory.analysis.arguments import as_points, check
 from clustory.analysis.kmeans.moves import Solution, breathe, descend, settle, swap
 from clustory.analysis.kmeans.starts import plus_plus
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.labels import (
     by_size,
     centres_of,
@@ -33,7 +33,7 @@ POLISHING_STEPS = 50
 
 def _centre(points: Floats, rows: Ints | None = None) -> Floats:
     """Distances computed from matrix products are inaccurate far from the origin."""
-    return matrices.rescaled(matrices.take(points, rows), matrices.means(points))
+    return matrices.rescaled(matrices.take(points, rows), moments.means(points))
 
 
 def _searched_rows(points: Floats, k: int, seed: int) -> Ints:

@@ -6,13 +6,13 @@ Each is a pass over blocks of rows, so a matrix that is mapped from a file is ne
 import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array, issparse
 
-from clustory.analysis.numerics import mapped, moments, sparse
+from clustory.analysis.numerics import mapped, sparse
 from clustory.analysis.numerics.lazy_matrix import LazyMatrix, Rows
 from clustory.analysis.numerics.parallel import in_threads, streamed
 from clustory.records.base import Flags, Floats, Ints
@@ -20,7 +20,7 @@ from clustory.records.base import Flags, Floats, Ints
 Matrix = Any  # a NumPy array or a csr_array; a pass over whole rows also takes a LazyMatrix
 Result = TypeVar("Result")
 
-BLOCK_CELLS = 2**21
+BLOCK_CELLS, HELD_CELLS = 2**21, 2**24
 # A sparse table of more rows is prepared in single precision, if that is how it was stored.
 MAX_DOUBLE_ROWS = 20_000
 
@@ -90,7 +90,7 @@ def computed(values: LazyMatrix, threads: int = 1) -> Matrix:
 
 def by_blocks(values: Floats, make: Callable[[Floats], Floats]) -> Floats:
     """What `make` gives for all the rows, where each row's result depends on it alone."""
-    return np.asarray(stack((make(values[rows]) for rows in row_blocks(values)), values.nbytes))
+    return np.asarray(stack((make(values[rows]) for rows in row_blocks(values)), 8 * values.size))
 
 
 def stack(parts: Iterable[Matrix], expected_bytes: float) -> Matrix:
@@ -118,16 +118,6 @@ def bounds(values: Matrix) -> tuple[float, float]:
         entries = held(values, rows)[0]
         low = min(low, float(np.fmin.reduce(entries, axis=None, initial=np.inf)))
         high = max(high, float(np.fmax.reduce(entries, axis=None, initial=-np.inf)))
-    return low, high
-
-
-def known_extremes(values: Matrix) -> tuple[Floats, Floats]:
-    """Each column's least and greatest value that is not missing. NaN if it has none."""
-    low, high = np.full((2, values.shape[1]), np.nan)
-    for rows in blocks(*values.shape):
-        block = dense(values[rows])
-        low, high = np.fmin(low, np.fmin.reduce(block)), np.fmax(high, np.fmax.reduce(block))
-        release(values, rows)
     return low, high
 
 
@@ -187,6 +177,21 @@ def take(values: Matrix, rows: Ints | None = None, columns: Ints | None = None) 
     rows = np.arange(height) if rows is None else rows
     share = len(rows) / height * (1 if columns is None else len(columns) / width)
     return _gather(values, rows, pick, share * values.size * values.dtype.itemsize)
+
+
+def each_column(values: Floats, columns: Ints) -> Iterator[Floats]:
+    """These columns of an array. Each pass over its rows fetches as many as can be held."""
+    step = max(1, HELD_CELLS // max(1, len(values)))
+    for start in range(0, len(columns), step):
+        yield from np.ascontiguousarray(take(values, columns=columns[start : start + step]).T)
+
+
+def columns_with(values: Floats, value: float) -> Ints:
+    """The columns of an array in which this value occurs."""
+    found = np.zeros(values.shape[1], bool)
+    for rows in row_blocks(values):
+        found |= (values[rows] == value).any(axis=0)
+    return np.flatnonzero(found)
 
 
 def _gather(values: Matrix, rows: Ints, make: Callable[[Ints], Matrix], size: float) -> Matrix:
@@ -281,70 +286,6 @@ def row_sums(values: Matrix) -> tuple[Floats, Ints, Ints]:
     return sums, nonzero, missing
 
 
-def medians(values: Matrix) -> Floats:
-    """Each column's median, without its missing values. NaN if it has no others."""
-    height, width = values.shape
-    result = np.zeros(width)
-    columns = np.arange(width)
-    if is_sparse(values):  # a column that is mostly zeros has the median zero
-        columns = columns[np.bincount(values.indices, minlength=width) * 2 >= height]
-    for block in blocks(len(columns), height):
-        ordered = np.array(
-            dense(take(values, columns=columns[block])).T, dtype=np.float64, order="C"
-        )
-        ordered.sort(axis=1)
-        known = height - np.isnan(ordered).sum(axis=1)
-        each = np.arange(len(ordered))
-        result[columns[block]] = (ordered[each, (known - 1) // 2] + ordered[each, known // 2]) / 2
-    return result
-
-
-class Summary(NamedTuple):
-    """A number of each kind for each column."""
-
-    low: Floats
-    high: Floats
-    mean: Floats
-    variance: Floats  # of the population
-
-    def at(self, columns: Ints) -> "Summary":
-        """Of these columns."""
-        return Summary(*(each[columns] for each in self))
-
-
-def summary(values: Matrix, threads: int = 1) -> Summary:
-    """From one pass, in double precision."""
-    parts = each_block(values, lambda rows: _summary_of(values[rows]), threads)
-    count, found = next(parts)
-    for added, part in parts:  # Chan's update
-        count += added
-        share, step = added / count, part.mean - found.mean
-        variance = (1 - share) * (found.variance + share * step**2) + share * part.variance
-        extremes = np.minimum(found.low, part.low), np.maximum(found.high, part.high)
-        found = Summary(*extremes, found.mean + share * step, variance)
-    return found
-
-
-def _summary_of(block: Matrix) -> tuple[int, Summary]:
-    if is_sparse(block):
-        found = moments.of_sparse(block.data, block.indices, *block.shape)
-    else:
-        view = np.ascontiguousarray(block, np.result_type(block, np.float32)).view()
-        view.flags.writeable = False  # so that stored and fresh arrays share a kernel
-        found = moments.of_dense(view)
-    return block.shape[0], Summary(*found)
-
-
-def variances(values: Matrix) -> Floats:
-    """Each column's population variance."""
-    return summary(values).variance
-
-
-def means(values: Matrix) -> Floats:
-    """Each column's mean."""
-    return summary(values).mean
-
-
 def weighted_sums(weights: Any, values: Floats) -> Floats:
     """`weights @ values`, in the values' precision. The weights may be sparse."""
     weights = weights.astype(values.dtype)
@@ -370,10 +311,12 @@ def project(values: Floats, centre: Floats, axes: Floats, threads: int = 1) -> F
 
 def rescaled(values: Floats, centre: Floats | float, factors: Floats | float = 1) -> Floats:
     """`(values - centre) * factors`, in double precision and row order."""
-    parts = (
-        np.subtract(values[rows], centre, dtype=float, order="C") for rows in row_blocks(values)
-    )
-    return np.asarray(stack((np.multiply(x, factors, out=x) for x in parts), 8 * values.size))
+
+    def rescale(block: Floats) -> Floats:
+        offsets = np.subtract(block, centre, dtype=float, order="C")
+        return np.asarray(np.multiply(offsets, factors, out=offsets))
+
+    return by_blocks(values, rescale)
 
 
 def squared_lengths(values: Floats, centre: Floats) -> Floats:

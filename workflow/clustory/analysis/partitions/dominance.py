@@ -3,7 +3,8 @@
 import numpy as np
 
 from clustory.analysis.numerics.labels import centres_of, sizes_of
-from clustory.analysis.numerics.matrices import take, variances
+from clustory.analysis.numerics.matrices import take
+from clustory.analysis.numerics.moments import variances
 from clustory.records.base import Floats, Ints, Note
 from clustory.records.prepared import Prepared
 from clustory.records.verdict import Verdict

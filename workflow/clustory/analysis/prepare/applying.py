@@ -55,8 +55,7 @@ def apply_preparation(table: Table, preparation: Preparation, threads: int = 1) 
     matrix = scaling.with_categories(matrix, table, rows, preparation.encodings)
     unfit |= ~matrices.finite_rows(matrix)
     if preparation.distance != "euclidean":
-        absent = pcoa.skipped_values(original, preparation.missing)
-        absent = None if absent is None else absent[:, preparation.kept]
+        absent = pcoa.skipped_values(original, preparation.kept, preparation.missing)
         matrix = pcoa.place(matrix, absent, table, preparation, design)
     matrix[unfit] = np.nan
     return matrix

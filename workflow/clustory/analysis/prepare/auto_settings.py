@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.limits import AUTO_TOP_VARIABLES
@@ -48,7 +48,7 @@ def choose_missing(values: Matrix, missing_counts: Ints) -> Choice:
     if matrices.is_sparse(values) or values.shape[1] < 2:
         return Choice("missing", "median", "too few values are present to compare observations by")
     if values.shape[1] >= WIDE_VARIABLES and (missing_counts > 0).sum() >= WIDE_VARIABLES / 5:
-        levels = np.nan_to_num(matrices.medians(sample_of(values)))
+        levels = np.nan_to_num(moments.medians(sample_of(values)))
         # Under a detection limit the counts vary by degrees. A batch lacks its variables alike.
         by_degrees = np.bincount(missing_counts)[2:].max(initial=0) * 2 < (missing_counts > 0).sum()
         if by_degrees and _rank_correlation(levels, missing_counts) < MISSING_WHEN_LOW:
@@ -122,7 +122,7 @@ def _for_amounts(sample: Floats, has_zeros: bool) -> Choice | None:
 def _with_medians(sample: Floats) -> Floats:
     unknown = np.isnan(sample)
     return (
-        np.where(unknown, np.nan_to_num(matrices.medians(sample)), sample)
+        np.where(unknown, np.nan_to_num(moments.medians(sample)), sample)
         if unknown.any()
         else sample
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustory.analysis.numerics import designs, matrices
+from clustory.analysis.numerics import designs, matrices, moments
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.errors import UserError, listed, nearest
 from clustory.limits import MAX_REMOVED_CELLS, MAX_REMOVED_LEVELS
@@ -142,7 +142,7 @@ def fit_slopes(matrix: Floats, design: Floats) -> Floats:
     """The least-squares coefficients, as the design's columns by the matrix's."""
     inverse = np.linalg.pinv(design.T @ design, rtol=designs.NO_VARIANCE, hermitian=True)
     products = matrices.weighted_sums(design.T, matrix)
-    products -= np.outer(design.sum(axis=0), matrices.means(matrix))
+    products -= np.outer(design.sum(axis=0), moments.means(matrix))
     return np.asarray(inverse @ products)
 
 

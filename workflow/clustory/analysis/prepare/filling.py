@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.prepare.knn_impute import NEIGHBOURS, choose_donors, fill_from_donors
 from clustory.errors import UserError, listed
+from clustory.machine import usable_memory_gb
 from clustory.records.base import Flags, Floats, Ints, Note
 from clustory.records.data import Annotation, Table
 from clustory.records.prepared import Filling
@@ -96,7 +97,7 @@ def usable_part(table: Table, missing: str) -> Usable:
 def fit_filling(values: Matrix, missing: str, counts: Ints, logged: Flags) -> Filling:
     """`counts` is each variable's number of missing values, and `logged` flags those to log."""
     if missing == "low":
-        lowest = np.nan_to_num(matrices.known_extremes(values)[0])
+        lowest = np.nan_to_num(moments.known_extremes(values)[0])
         return Filling(np.where(logged, lowest / 2, lowest))
     medians = np.nan_to_num(_medians(values, counts > 0))
     if missing == "neighbours":
@@ -108,11 +109,11 @@ def _medians(values: Matrix, incomplete: Flags) -> Floats:
     """Exact for incomplete variables. The others only serve new rows, so a sample will do."""
     height = values.shape[0]
     if height <= MEDIAN_SAMPLE:
-        return matrices.medians(values)
+        return moments.medians(values)
     sample = np.sort(np.random.default_rng(0).choice(height, MEDIAN_SAMPLE, replace=False))
-    medians = matrices.medians(matrices.take(values, sample))
+    medians = moments.medians(matrices.take(values, sample))
     if incomplete.any():
-        medians[incomplete] = matrices.medians(values[:, np.flatnonzero(incomplete)])
+        medians[incomplete] = moments.medians(values[:, np.flatnonzero(incomplete)])
     return medians
 
 
@@ -123,6 +124,11 @@ def filled(values: Matrix, filling: Filling, transform: str) -> Matrix:
         return values
     copy = matrices.lazy_copy(values)
     if matrices.is_sparse(values) and not keeps_zeros:
+        if (gigabytes := 8e-9 * values.shape[0] * values.shape[1]) > usable_memory_gb():
+            raise UserError(
+                f"`transform: {transform}` leaves no zeros, so this sparse table would take"
+                f" {gigabytes:,.1f} GB, more than there is memory. Set `transform: lognorm`."
+            )
         copy = matrices.lazy_columns(copy, np.arange(values.shape[1]))
     values = matrices.computed(copy)
     if has_missing:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from clustory.analysis.arguments import as_settings, check, check_kind
-from clustory.analysis.numerics import matrices
-from clustory.analysis.numerics.matrices import Matrix, Summary
+from clustory.analysis.numerics import matrices, moments
+from clustory.analysis.numerics.matrices import Matrix
+from clustory.analysis.numerics.moments import Summary
 from clustory.analysis.prepare import (
     audit,
     auto_settings,
@@ -134,9 +135,9 @@ def _run_steps(draft: Draft, removed: list[Annotation], threads: int) -> Prepare
     applies = _choose_transform(draft)
     totals, set_aside = _drop_low_totals(draft)
     fills, filled = _fit_filling(draft, applies)
-    skipped = pcoa.skipped_values(draft.values, draft.settings.missing)
+    as_read = draft.values
     fitted = _fill_and_transform(draft, fills, applies)
-    summary = matrices.summary(draft.values, threads)
+    summary = moments.summary(draft.values, threads)
     categorical = [each.name for each in draft.categorical]
     metric_defaults.refuse_unsuitable(distance, summary.low, names, categorical)
 
@@ -149,7 +150,7 @@ def _run_steps(draft: Draft, removed: list[Annotation], threads: int) -> Prepare
     kept_names, summary = [names[column] for column in kept], summary.at(kept)
     any_varies = bool(scaling.varies(summary.low, summary.high).any())
     slopes = None if before is None else _take_out(draft, before)
-    summary = summary if slopes is None else matrices.summary(draft.values, threads)
+    summary = summary if slopes is None else moments.summary(draft.values, threads)
     centre, spread = _scale(draft, summary, kept_names, applies[kept], threads)
     encodings = _encode(draft, any_varies)
 
@@ -197,7 +198,7 @@ def _run_steps(draft: Draft, removed: list[Annotation], threads: int) -> Prepare
         prepared = correct_locally(prepared, threads)
     if distance == "euclidean":
         return prepared
-    skipped = None if skipped is None else skipped[:, kept]
+    skipped = pcoa.skipped_values(as_read, kept, ran.missing)
     return pcoa.add_coordinates(prepared, skipped, table, after, threads)
 
 

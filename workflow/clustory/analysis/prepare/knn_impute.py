@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.prepare.transforms import cofactors
@@ -73,5 +73,5 @@ def _nearest_values(
         closest = np.argpartition(usable, count - 1, axis=1)[:, :count]
         lent = donors[closest, columns[some, None]]
         lent[np.isinf(np.take_along_axis(usable, closest, axis=1))] = np.nan
-        fills[some] = matrices.medians(lent.T)
+        fills[some] = moments.medians(lent.T)
     return fills

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustory.analysis.numerics import dissimilarities, matrices
+from clustory.analysis.numerics import dissimilarities, matrices, moments
 from clustory.analysis.numerics.parallel import blocks, in_threads
 from clustory.analysis.numerics.row_order import shuffled_rows
 from clustory.limits import LANDMARKS
@@ -35,7 +35,7 @@ def choose_landmarks(
         return np.vstack(in_threads(of_block, parts, threads, "landmarks"))
 
     # Three sums tell the rows apart as well as all columns do, and a table may have thousands.
-    columns = matrices.summary(matrix)
+    columns = moments.summary(matrix)
     weights = np.c_[columns.mean, columns.variance**0.5]
     lengths = matrices.squared_lengths(matrix, weights[:, 0])
     order = shuffled_rows(np.c_[matrix @ weights.astype(matrix.dtype), lengths])

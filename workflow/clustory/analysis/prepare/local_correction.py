@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from clustory.analysis.kmeans import quick_kmeans
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.labels import centres_of
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.pca import principal_components
@@ -83,7 +83,7 @@ def _fit(
     if len(large) < 2 or sizes[large].sum() < MIN_ROWS:
         return None
     # The sample follows the values, so that the table's order does not change it.
-    order = np.argsort(matrices.squared_lengths(matrix, matrices.means(matrix)), kind="stable")
+    order = np.argsort(matrices.squared_lengths(matrix, moments.means(matrix)), kind="stable")
     order = np.random.default_rng(0).permutation(order)
     most = max(MIN_BATCH_ROWS, MAX_FITTED_ROWS // len(large))
     parts = [order[column.values[order] == code][:most] for code in large]

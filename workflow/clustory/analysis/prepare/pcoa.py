@@ -30,9 +30,12 @@ NOT_PRESENT = {"0", "-", "f", "n", "no", "false", "none", "absent", "neg", "nega
 REACH = 1.1  # a new row may be so much further from its nearest than any old row is
 
 
-def skipped_values(original: Matrix, missing: str) -> Flags | None:
-    """Which values the distances skip, if they skip any."""
-    return np.isnan(matrices.dense(original)) if missing == "pairwise" else None
+def skipped_values(original: Matrix, kept: Ints, missing: str) -> Flags | None:
+    """Which values of the `kept` columns the distances skip, if they skip any."""
+    if missing != "pairwise":
+        return None
+    columns = matrices.lazy_columns(original, kept)
+    return np.concatenate([np.isnan(columns[rows]) for rows in matrices.row_blocks(columns)])
 
 
 def _rows_to_compare(

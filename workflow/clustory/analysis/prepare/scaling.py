@@ -6,7 +6,7 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.lazy_matrix import LazyMatrix
-from clustory.analysis.numerics.matrices import Summary
+from clustory.analysis.numerics.moments import Summary
 from clustory.analysis.prepare import filling
 from clustory.errors import UserError, listed
 from clustory.records.base import Flags, Floats, Ints, Note

@@ -3,7 +3,8 @@
 import numpy as np
 
 from clustory.analysis.numerics import matrices
-from clustory.analysis.numerics.matrices import Matrix, Summary
+from clustory.analysis.numerics.matrices import Matrix
+from clustory.analysis.numerics.moments import Summary
 from clustory.analysis.prepare import batch_effects, filling
 from clustory.limits import most_variables
 from clustory.records.base import Flags, Floats, Ints, Note

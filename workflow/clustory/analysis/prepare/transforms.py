@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.lazy_matrix import LazyMatrix
 from clustory.analysis.numerics.matrices import Matrix
 from clustory.analysis.numerics.parallel import sample_rows
@@ -55,8 +55,8 @@ def cofactors(values: Matrix) -> Floats:
     found = np.ones(values.shape[1])
     for columns in matrices.blocks(values.shape[1], sample.shape[0]):
         block = matrices.dense(sample[:, columns])
-        typical = matrices.medians(np.where(block != 0, np.abs(block), np.nan))
-        noise = matrices.medians(np.where(block < 0, -block, np.nan))
+        typical = moments.medians(np.where(block != 0, np.abs(block), np.nan))
+        noise = moments.medians(np.where(block < 0, -block, np.nan))
         found[columns] = np.nan_to_num(np.fmax(typical, 2 * noise), nan=1)
     return found
 

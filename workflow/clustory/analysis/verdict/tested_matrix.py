@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.pairwise import on_unit_sphere
 from clustory.analysis.pca import leading_scores
 from clustory.analysis.prepare import batch_effects
@@ -98,6 +98,6 @@ def _tested_matrix(prepared: Prepared) -> tuple[Floats, str]:
     ):
         directions = None if redone else prepared.placed
         directions = on_unit_sphere(matrix, steps.distance) if directions is None else directions
-        if np.linalg.norm(matrices.means(directions)) >= MIN_MEAN_DIRECTION:
+        if np.linalg.norm(moments.means(directions)) >= MIN_MEAN_DIRECTION:
             return directions, "the observations scaled to unit length"
     return matrix, words

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import sample_rows
 from clustory.analysis.pca import leading_scores
@@ -36,7 +36,7 @@ class Tested:
 
 def column_order(points: Floats) -> Ints:
     """An order of the columns that depends on their values, and not on any given order."""
-    mean = matrices.means(points)
+    mean = moments.means(points)
     lengths = np.sqrt(matrices.squared_lengths(points, mean))
     unit, sums = lengths.mean() or 1, np.zeros(len(mean))
     for rows in matrices.row_blocks(points):

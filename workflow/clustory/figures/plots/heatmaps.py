@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from clustory.analysis.numerics import matrices
+from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.prepare import original_values
 from clustory.errors import UserError
 from clustory.figures.averaging import columns_of, even_sample, means_of_runs, run_length
@@ -281,7 +281,7 @@ def _cells(view: View, heatmap: Heatmap, variables: Ints) -> tuple[Floats, list[
     """Variables by observations, reduced to what can be seen, and sentences on how."""
     prepared = view.prepared
 
-    spreads = np.sqrt(matrices.variances(prepared.matrix)) if prepared.parts else np.empty(0)
+    spreads = np.sqrt(moments.variances(prepared.matrix)) if prepared.parts else np.empty(0)
 
     def fetch(rows: Ints) -> Floats:
         if heatmap.original_units:

@@ -1,14 +1,15 @@
 """Numbers that stand for "missing", such as 99 among answers of 1 to 5."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
 
-from clustory.analysis.numerics.matrices import known_extremes, take
+from clustory.analysis.numerics.matrices import columns_with, each_column, row_blocks, take
+from clustory.analysis.numerics.moments import known_extremes
 from clustory.errors import UserError, listed
 from clustory.reading.columns.names import Names
-from clustory.records.base import Choice, Floats
+from clustory.records.base import Choice, Flags, Floats
 from clustory.records.data import Table
 from clustory.settings import Reading
 from clustory.settings.vocabulary import Export
@@ -39,10 +40,15 @@ def without_codes(table: Table, settings: Reading, export: Export | None = None)
     assert isinstance(wanted, dict)
     names, place = Names(table.variables), {name: p for p, name in enumerate(table.variables)}
     values = np.require(table.values, requirements="W")
+    applies: dict[float, Flags] = defaultdict(lambda: np.zeros(len(place), bool))
     for pattern, codes in wanted.items():
-        for name in names.select("missing_codes", [pattern]):
-            column = values[:, place[name]]
-            column[np.isin(column, np.array(codes, column.dtype))] = np.nan
+        places = [place[name] for name in names.select("missing_codes", [pattern])]
+        for code in codes:
+            applies[code][places] = True
+    for rows in row_blocks(values):
+        block = values[rows]
+        for code, columns in applies.items():
+            block[(block == block.dtype.type(code)) & columns] = np.nan
     return replace(table, values=values)
 
 
@@ -61,12 +67,12 @@ def _detect(table: Table, export: Export | None) -> Choice | None:
         zero_reason: str | None = f"{export.tool} writes 0 for what it did not quantify"
     else:
         zero_reason = _zero_among_logs(values)
-    if zero_reason and (holders := np.flatnonzero((values == 0).any(axis=0)).tolist()):
+    if zero_reason and (holders := columns_with(values, 0).tolist()):
         by_code[0] = holders
         reasons.append(zero_reason)
     setting: dict[str, list[float]] = {}
     for code, places in by_code.items():
-        everywhere = len(places) > 1 and len(places) == (values == code).any(axis=0).sum()
+        everywhere = len(places) > 1 and len(places) == len(columns_with(values, code))
         for name in ["*"] if everywhere else [table.variables[place] for place in places]:
             setting.setdefault(name, []).append(int(code) if code % 1 == 0 else code)
     return Choice("missing_codes", setting, ", and ".join(reasons)) if setting else None
@@ -87,10 +93,10 @@ def _shared_extremes(values: Floats, low: Floats, high: Floats) -> dict[float, l
                 break
             places = np.flatnonzero(ends == code)
             rows = _every(1 + len(values) // MAX_JUDGED_ROWS, values)
-            judged = rows[:, places[:: 1 + count // 100]].T
+            judged = list(each_column(rows, places[:: 1 + count // 100]))
             far = [own for own in judged if _is_far_outside(code, own[np.isfinite(own)])]
             recurs = sum((own == code).sum() > 1 for own in far) > 1
-            if recurs and len(far) / len(judged) * count * 2 > (rows == code).any(axis=0).sum():
+            if recurs and len(far) / len(judged) * count * 2 > len(columns_with(rows, code)):
                 found[code] = places.tolist()
     return found
 
@@ -109,8 +115,8 @@ def _far_codes(values: Floats, low: Floats, high: Floats) -> dict[float, list[in
     is_open = np.isinf(low) | np.isinf(high)  # an infinite value hides the variable's true end
     found: dict[float, list[int]] = {}
     cells: Counter[float] = Counter()
-    for place in np.flatnonzero(np.isin(low, CODES) | np.isin(high, CODES) | is_open).tolist():
-        column = values[:, place]
+    suspects = np.flatnonzero(np.isin(low, CODES) | np.isin(high, CODES) | is_open)
+    for place, column in zip(suspects.tolist(), each_column(values, suspects), strict=True):
         distinct, counts = np.unique(column[np.isfinite(column)], return_counts=True)
         for position in _codes_among(distinct, counts):
             found.setdefault(float(distinct[position]), []).append(place)
@@ -137,10 +143,10 @@ def _on_the_same_scale(values: Floats, found: dict[float, list[int]]) -> dict[fl
     """A code under 10 also holds for the questions whose own answers are too few to show it."""
     everywhere = dict(found)
     for code in (code for code in found if 0 < code < 10):
-        answers = np.unique(values[:, found[code]])
-        holders = np.flatnonzero((values == code).any(axis=0))
-        some = values[:, holders]
-        everywhere[code] = holders[(np.isin(some, answers) | np.isnan(some)).all(axis=0)].tolist()
+        shown = each_column(values, np.array(found[code]))
+        answers, holders = np.concatenate([*map(np.unique, shown)]), columns_with(values, code)
+        fits = [(np.isin(x, answers) | np.isnan(x)).all() for x in each_column(values, holders)]
+        everywhere[code] = holders[fits].tolist()
     return everywhere
 
 
@@ -149,7 +155,7 @@ def _negative_answers(values: Floats, low: Floats, high: Floats) -> dict[float, 
     places = np.flatnonzero((low < 0) & (low > -10) & (high >= 2) & (high <= MAX_RATING))
     first_rows = values[:1000, places]
     places = places[~(first_rows % 1 > 0).any(axis=0)]
-    answers = values[:, places]
+    answers = take(values, columns=places)
     answered = answers[~np.isnan(answers)]
     if len(places) < 3 or (answered % 1).any() or (answered == 0).any():
         return {}
@@ -157,7 +163,7 @@ def _negative_answers(values: Floats, low: Floats, high: Floats) -> dict[float, 
     is_two_sided = np.array_equal(-codes[::-1], ratings)  # such as -3 to 3, with no middle
     if is_two_sided or np.mean(answered < 0) > 1 / 3:
         return {}
-    return {code: places[(answers == code).any(axis=0)].tolist() for code in codes.tolist()}
+    return {code: places[columns_with(answers, code)].tolist() for code in codes.tolist()}
 
 
 def _codes_among(distinct: Floats, counts: np.ndarray) -> list[int]:
@@ -195,7 +201,8 @@ def _codes_among(distinct: Floats, counts: np.ndarray) -> list[int]:
 
 def _share_with_far_value(values: Floats) -> float:
     """How many variables have a highest value that is far from the rest, and is no code."""
-    some = values[:, :: 1 + values.size // (10 * SAMPLE_CELLS)]
+    step = 1 + values.size // (10 * SAMPLE_CELLS)
+    some = take(values, columns=np.arange(0, values.shape[1], step))
     low, high = np.fmin.reduce(some, axis=0), np.fmax.reduce(some, axis=0)
     second = np.fmax.reduce(some, axis=0, where=some < high, initial=np.nan)
     far = (second > low) & (high > second + 2 * (second - low))

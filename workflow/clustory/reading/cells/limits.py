@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustory.analysis.numerics import mapped
-from clustory.analysis.numerics.matrices import blocks, known_extremes
+from clustory.analysis.numerics.matrices import blocks
+from clustory.analysis.numerics.moments import known_extremes
 from clustory.analysis.space import SEARCH_COLUMNS
 from clustory.reading.columns.names import Names
 from clustory.reading.columns.strays import refuse_strays
