@@ -74,8 +74,9 @@ def pca_variance(pca: Pca) -> Columns:
 
 
 def pca_scores(prepared: Prepared, pca: Pca) -> Columns:
-    """Each observation in the components."""
-    return {"id": prepared.ids, **_by_component(pca.scores)}
+    """Each observation in the components, with no more digits than the matrix has."""
+    scores = pca.scores.astype(prepared.points.dtype, copy=False)
+    return {"id": prepared.ids, **_by_component(scores)}
 
 
 def pca_loadings(prepared: Prepared, pca: Pca) -> Columns:

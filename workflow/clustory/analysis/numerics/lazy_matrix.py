@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from clustory.analysis.numerics.sparse import run_of_rows
 from clustory.records.base import Ints
 
 Rows = slice | Ints
@@ -29,6 +31,8 @@ class LazyMatrix:
 
     def __getitem__(self, rows: Rows) -> Any:
         """A new array or csr_array, which may be changed."""
+        if isinstance(self.source, csr_array) and isinstance(rows, slice):
+            return self.make(run_of_rows(self.source, rows), rows)
         return self.make(self.source[rows], rows)
 
     def then(self, change: Callable[[Any, Rows], object]) -> "LazyMatrix":

@@ -71,6 +71,11 @@ class Spool:
         self._writer = ThreadPoolExecutor(1)  # it writes one block while the next is made
         self._writing: Future[int] | None = None
 
+    @property
+    def is_held(self) -> bool:
+        """If so, a single block is not copied."""
+        return self._file is None
+
     def append(self, block: np.ndarray) -> None:
         """Add rows. The result has the widest of the blocks' types."""
         if self._file is None:

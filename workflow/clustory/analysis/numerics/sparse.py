@@ -1,9 +1,21 @@
 """Single passes over a CSR matrix, several times faster than SciPy's, and without its copies."""
 
+from typing import Any
+
 import numpy as np
+from scipy.sparse import csr_array
 
 from clustory.analysis.numerics.compiled import kernel
 from clustory.records.base import Floats, Ints
+
+
+def run_of_rows(values: Any, rows: slice) -> csr_array:
+    """`values[rows]`, of anything with the three arrays and the shape of a CSR matrix."""
+    start, stop, _ = rows.indices(values.shape[0])
+    pointers = values.indptr[start : stop + 1]
+    entries, starts = slice(pointers[0], pointers[-1]), pointers - pointers[0]
+    parts = values.data[entries], values.indices[entries], starts.astype(values.indices.dtype)
+    return csr_array(parts, shape=(len(pointers) - 1, values.shape[1]))
 
 
 @kernel

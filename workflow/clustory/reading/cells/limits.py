@@ -116,7 +116,7 @@ def _as_matrix(columns: list[Column], height: int, by_rows: bool) -> Floats:
         for rows in blocks(height, len(columns)):
             spool.append(np.array([column.numbers[rows].copy() for column in columns]).T)
     else:
-        for some in [*blocks(len(columns), height)] or [slice(0)]:
+        for some in [slice(None)] if spool.is_held else blocks(len(columns), height):
             spool.append(np.reshape([column.numbers for column in columns[some]], (-1, height)))
     return spool.finish()
 

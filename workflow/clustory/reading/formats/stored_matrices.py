@@ -14,6 +14,7 @@ from xopen import xopen
 
 from clustory.analysis.numerics import mapped
 from clustory.analysis.numerics.parallel import blocks
+from clustory.analysis.numerics.sparse import run_of_rows
 from clustory.reading.problems import damaged_as
 
 PARTS = "data", "indices", "indptr"
@@ -29,11 +30,7 @@ class StoredRows:
         self.shape, self.dtype, self.size = shape, self.data.dtype, self.data.size
 
     def __getitem__(self, rows: slice) -> sparse.csr_array:
-        pointers = self.indptr[rows.start : rows.stop + 1]
-        entries = slice(pointers[0], pointers[-1])
-        starts = (pointers - pointers[0]).astype(self.indices.dtype)
-        parts = self.data[entries], self.indices[entries], starts
-        return sparse.csr_array(parts, shape=(len(pointers) - 1, self.shape[1]))
+        return run_of_rows(self, rows)
 
     def transposed(self) -> "Scattered":
         """With its columns as rows."""
