@@ -79,8 +79,9 @@ def profile_clusters(
     if values.parts:
         return _profile_tables(values, labels, threads)
     sizes, rows = np.bincount(labels)[1:], ranked_rows(values, labels)
-    is_sample, ranking = len(rows) < sizes.sum(), _ranking_pass(values, labels, rows)
-    found = _joined([*ranking.results(threads, () if is_sample else done)])
+    is_sample = len(rows) < sizes.sum()
+    ranked = () if is_sample else done
+    found = _joined([*_ranking_pass(values, labels, rows).results(threads, ranked)])
     with np.errstate(divide="ignore", invalid="ignore"):
         found["auc"] = _auc(found["known"], found["rank_sum"])
         if is_sample:
