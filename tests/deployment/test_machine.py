@@ -129,13 +129,13 @@ def test_trees_need_no_fastcluster(blobs, monkeypatch, linkage):
 
 def test_forks_say_once_that_they_compile_and_a_later_run_does_not(tmp_path):
     script = """
-from clustory.analysis.numerics.moments import of_dense
+from clustory.analysis.numerics.moments import _of_dense
 from clustory.forks import in_forks
 import numpy as np
 
 def count_compilations():
-    of_dense(np.zeros((1, 1)))
-    return len(of_dense.stats.cache_misses)
+    _of_dense(np.zeros((1, 1)))
+    return len(_of_dense.stats.cache_misses)
 
 with in_forks([count_compilations] * 2, processes=2) as counts:
     pass

@@ -122,13 +122,24 @@ def _through_reference(embed: Callable[[MapInputs], Layout], inputs: MapInputs) 
     some = {name: take(getattr(inputs, name), among) for name in ("points", "scores")}
     layout = embed(replace(inputs, neighbours=own, **some))
     near = (place[graph.indices[rows, :PLACING_NEIGHBOURS]] for rows in row_blocks(graph.indices))
-    points = np.concatenate([np.median(layout.points[each], axis=1) for each in near])
+    points = np.concatenate([_amid(layout.points[each]) for each in near])
     points[among] = layout.points
     text = (
         f"The map with {layout.detail} was made from {len(among):,} observations. Each of the"
-        f" others lies at the median of its {PLACING_NEIGHBOURS} nearest among them."
+        f" others lies amid its {PLACING_NEIGHBOURS} nearest among them."
     )
     return Layout(points, layout.detail, [*layout.notes, Note("approximated", text)])
+
+
+def _amid(places: Floats) -> Floats:
+    """From rows by neighbours by 2: the mean under t-SNE's kernel round the most central one.
+
+    A map may tear the neighbours apart, and their median could then lie in another group.
+    """
+    x, y = (each[:, :, None] - each[:, None] for each in places.transpose(2, 0, 1))
+    kernel = 1 / (1 + x * x + y * y)
+    weights = kernel[np.arange(len(places)), kernel.sum(axis=2).argmax(axis=1)]
+    return np.asarray(np.einsum("ij,ijk->ik", weights / weights.sum(axis=1)[:, None], places))
 
 
 def recall_count(rows: int) -> int:
