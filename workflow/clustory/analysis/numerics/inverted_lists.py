@@ -8,12 +8,11 @@ from math import isqrt
 
 import numpy as np
 
-from clustory.analysis.numerics.labels import centres_of
+from clustory.analysis.numerics.labels import centres_of, nearest_centres
 from clustory.analysis.numerics.mapped import release
 from clustory.analysis.numerics.neighbours import nearest
-from clustory.analysis.numerics.parallel import blocks, in_threads, sample_rows
+from clustory.analysis.numerics.parallel import blocks, sample_rows
 from clustory.analysis.numerics.passes import Arrays, Pass
-from clustory.analysis.numerics.screening import PRODUCTS_PER_BLOCK
 from clustory.limits import EXACT_NEIGHBOUR_ROWS
 from clustory.records.base import Floats, Ints
 
@@ -81,15 +80,13 @@ def search(
     """
     origin = np.median(lists.centres, axis=0)
     offsets, centres = points - origin, lists.centres - origin
-    halves = (centres**2).sum(axis=1, keepdims=True) / 2
-    parts = blocks(len(points), PRODUCTS_PER_BLOCK // len(centres) + 1)
-    least = np.concatenate(
-        in_threads(lambda some: (halves - centres @ offsets[some].T).min(axis=0), parts, threads)
-    )
+    home = centres[nearest_centres(offsets, centres, threads)]
+    least = np.einsum("ij,ij->i", home, home / 2 - offsets)
 
     def excess(numbers: Ints | slice, some: Ints | slice) -> Floats:
         """Lists by points."""
-        return np.asarray(halves[numbers] - centres[numbers] @ offsets[some].T - least[some])
+        halves = (centres[numbers] ** 2).sum(axis=1, keepdims=True) / 2
+        return np.asarray(halves - centres[numbers] @ offsets[some].T - least[some])
 
     tested = sample_rows(len(queries), TESTED_ROWS)
     truth = nearest(queries[tested], points, count, threads)[0]
