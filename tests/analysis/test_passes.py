@@ -11,7 +11,7 @@ from clustory.analysis import neighbour_graph as graphs
 from clustory.analysis import pca
 from clustory.analysis.assessment import marker_values, markers
 from clustory.analysis.assessment.label_checks import judge_labels
-from clustory.analysis.maps import MapInputs, make_map
+from clustory.analysis.maps import MapInputs, make_map, mapping
 from clustory.analysis.numerics import inverted_lists, passes
 from clustory.analysis.prepare import prepare
 from clustory.reading import read_table
@@ -98,6 +98,11 @@ def test_every_row_is_mapped_with_its_own_group(thinned):
     on_map = cdist(found.points, found.points[neighbours.among]).argsort(axis=1)[:, 1]
     assert_array_equal(labels[neighbours.among[on_map]], labels)
     assert found.recall.mean() > 0.4 and "made from 1,000 observations" in found.notes[-1].text
+
+
+def test_a_row_whose_neighbours_are_torn_apart_lies_beside_some_of_them():
+    places = np.array([[[0, 40], [0.2, 40], [40, 0], [40.5, 0], [-30, -30]]], float)
+    assert_allclose(mapping._amid(places), [[0.1, 40]], atol=0.1)  # their median is (0.2, 0)
 
 
 def test_a_label_needs_no_more_votes_than_it_has_reference_rows(thinned):
