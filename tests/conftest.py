@@ -106,6 +106,14 @@ def blobs():
     return make
 
 
+@pytest.fixture(params=["all pairs", "pruned"])
+def either_search(request, monkeypatch):
+    """The exact search of a small table, and then that of a large one."""
+    if request.param == "pruned":
+        monkeypatch.setattr("clustory.analysis.numerics.pruning.MIN_ROWS", 4)
+        monkeypatch.setattr("clustory.analysis.numerics.pruning.MIN_PAIRS", 0)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def one_library_thread():
     """As in a job."""

@@ -49,12 +49,14 @@ def test_trees_and_cuts_match_scipy(blobs, linkage):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.usefixtures("either_search")
 def test_ward_without_a_matrix_matches_scipy(blobs, seed):
     points = blobs(200, 1 + 5 * seed, 3, seed, apart=10.0**seed)[0] * 10.0 ** (9 * seed - 24)
     merges = ward_merges(points, np.ones(200, int), threads=2)
     np.testing.assert_allclose(merges[:, 2], hierarchy.linkage(points, "ward")[:, 2], rtol=1e-6)
 
 
+@pytest.mark.usefixtures("either_search")
 def test_a_large_ward_tree_with_repeated_rows_matches_scipy(blobs):
     points = blobs(1500, 4, 5)[0][np.random.default_rng(0).integers(1500, size=3200)]
     tree, expected = build_tree(points), hierarchy.linkage(points, "ward")
@@ -63,6 +65,7 @@ def test_a_large_ward_tree_with_repeated_rows_matches_scipy(blobs):
     assert rand_indices(cut_at_k(tree, 9), hierarchy.fcluster(expected, 9, "maxclust"))[0] == 1
 
 
+@pytest.mark.usefixtures("either_search")
 def test_ward_on_a_grid_of_ties_accounts_for_all_variance():
     grid = np.indices((12, 12)).reshape(2, -1).T.astype(float)
     heights = ward_merges(grid, np.ones(144, int))[:, 2]

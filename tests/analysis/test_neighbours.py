@@ -5,6 +5,7 @@ from scipy.spatial.distance import cdist
 from clustory.analysis.neighbour_graph import approximate_neighbours
 from clustory.analysis.numerics import inverted_lists
 from clustory.analysis.numerics.neighbours import nearest
+from clustory.analysis.numerics.pruning import neighbourhoods
 
 
 def brute_force(points, count):
@@ -15,6 +16,7 @@ def brute_force(points, count):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.usefixtures("either_search")
 def test_exact_at_any_scale_and_separation(blobs, seed):
     rng = np.random.default_rng(seed)
     rows, columns, count = rng.integers(2, 900), rng.integers(1, 70), rng.integers(1, 91)
@@ -27,6 +29,7 @@ def test_exact_at_any_scale_and_separation(blobs, seed):
 
 
 @pytest.mark.parametrize("levels, columns, count", [(1, 2, 5), (3, 2, 90), (4, 5, 7), (900, 1, 1)])
+@pytest.mark.usefixtures("either_search")
 def test_ties_go_to_the_earlier_row(levels, columns, count):
     points = np.random.default_rng(0).integers(levels, size=(700, columns)) + 1e6
     found = nearest(points, points, count, skip_self=True)[0]
@@ -34,11 +37,21 @@ def test_ties_go_to_the_earlier_row(levels, columns, count):
 
 
 @pytest.mark.parametrize("spread", [1, 1e3, 1e8])
+@pytest.mark.usefixtures("either_search")
 def test_other_queries_get_their_nearest(blobs, spread):
     points = blobs(600, 4, 5)[0]
     queries = np.random.default_rng(0).normal(0, spread, (200, 4))
     expected = np.argsort(cdist(queries, points), axis=1)[:, :3]
     assert np.array_equal(nearest(queries, points, 3)[0], expected)
+
+
+def test_pruning_skips_most_pairs_of_clustered_rows_and_none_within_reach(blobs):
+    points = blobs(4000, 10, 12)[0]
+    groups = list(neighbourhoods(points, points, lambda rows, *_: np.full(len(rows), 3.0**2), 1))
+    assert np.array_equal(np.sort(np.concatenate([rows for rows, _ in groups])), np.arange(4000))
+    assert sum(len(rows) * len(among) for rows, among in groups) < 4000**2 / 4
+    for rows, among in groups:
+        assert cdist(points[rows], np.delete(points, among, axis=0)).min(initial=np.inf) > 3
 
 
 def test_a_distant_query_still_gets_its_nearest(blobs):

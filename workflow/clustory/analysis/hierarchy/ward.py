@@ -7,8 +7,8 @@ at once, and only the clusters that pointed at them need a new search.
 import numpy as np
 
 from clustory.analysis.numerics.compiled import kernel
-from clustory.analysis.numerics.neighbours import nearest
-from clustory.analysis.numerics.parallel import blocks, in_threads
+from clustory.analysis.numerics.parallel import in_threads
+from clustory.analysis.numerics.pruning import neighbourhoods
 from clustory.analysis.numerics.screening import screen
 from clustory.records.base import Floats, Ints
 
@@ -59,19 +59,22 @@ def _by_height(merges: Floats, count: int) -> Floats:
 def _cheapest_partners(
     centres: Floats, sizes: Floats, clusters: Ints, threads: int
 ) -> tuple[Ints, Floats]:
-    if len(clusters) == len(centres) and not np.ptp(sizes):  # then the nearest is the cheapest
-        found = nearest(centres, centres, 1, threads, skip_self=True)[0][:, 0]
-        return found, ((centres - centres[found]) ** 2).sum(axis=1) * sizes / 2
-    screened = screen(centres)
+    screened, queries, inverse = screen(centres), centres[clusters], 1 / sizes
     partner, cost = np.empty(len(clusters), np.int64), np.empty(len(clusters))
 
-    def search(part: slice) -> None:
-        bounds, _ = screened.bounds(centres[clusters[part]])
-        _select(
-            centres, 1 / sizes, clusters[part], bounds, screened.scale, partner[part], cost[part]
-        )
+    def reach(rows: Ints, others: Ints, squared: Floats) -> Floats:
+        """How far off the smallest cluster would cost as much as the cheapest of these does."""
+        own = clusters[rows, None]
+        costs = np.where(own == others, np.inf, squared / (inverse[own] + inverse[others]))
+        return np.asarray(costs.min(axis=1) * (inverse[clusters[rows]] + inverse.max()))
 
-    in_threads(search, blocks(len(clusters), screened.block_rows), threads, "Ward's linkage")
+    def search(group: tuple[Ints, Ints]) -> None:
+        rows, among = group
+        for some, bounds, _ in screened.bounds(queries[rows], among):
+            found = _select(centres, inverse, clusters[rows[some]], among, bounds, screened.scale)
+            partner[rows[some]], cost[rows[some]] = found
+
+    in_threads(search, list(neighbourhoods(queries, centres, reach, 2)), threads, "Ward's linkage")
     return partner, cost
 
 
@@ -80,21 +83,23 @@ def _select(
     centres: Floats,
     inverse_sizes: Floats,
     clusters: Ints,
+    among: Ints,
     bounds: Floats,
     scale: float,
-    partner: Ints,
-    cost: Floats,
-) -> None:
-    rough_inverse = inverse_sizes.astype(np.float32)
+) -> tuple[Ints, Floats]:
+    partner, cost = np.empty(len(clusters), np.int64), np.empty(len(clusters))
+    rough_inverse = np.empty(len(among), np.float32)
+    for place, other in enumerate(among):
+        rough_inverse[place] = inverse_sizes[other]
     for q, own in enumerate(clusters):
-        best, limit, own_inverse = np.inf, np.float32(np.inf), rough_inverse[own]
-        for start in range(0, len(centres), 128):
+        best, limit, own_inverse = np.inf, np.float32(np.inf), np.float32(inverse_sizes[own])
+        for start in range(0, len(among), 128):
             part, inverse = bounds[q, start : start + 128], rough_inverse[start : start + 128]
             hopeful = False
             for i in range(len(part)):
                 hopeful |= part[i] <= limit * (own_inverse + inverse[i])
             for i in range(len(part) if hopeful else 0):
-                other = start + i
+                other = among[start + i]
                 if part[i] > limit * (own_inverse + inverse[i]) or other == own:
                     continue
                 exact = 0.0
@@ -105,3 +110,4 @@ def _select(
                     best, partner[q] = exact, other
                     limit = np.float32(best * scale * scale * (1 + 1e-6) + 1e-30)
         cost[q] = best
+    return partner, cost

@@ -1,4 +1,4 @@
-"""Exact nearest neighbours, from a bound on the distance of every pair.
+"""Exact nearest neighbours, from a bound on the distance of each pair that can be near.
 
 scikit-learn's search takes about three times as long in 50 columns, and leaves ties to chance.
 """
@@ -7,7 +7,8 @@ import numpy as np
 
 from clustory.analysis.numerics.compiled import kernel, subroutine
 from clustory.analysis.numerics.mapped import release
-from clustory.analysis.numerics.parallel import blocks, in_threads
+from clustory.analysis.numerics.parallel import in_threads
+from clustory.analysis.numerics.pruning import neighbourhoods
 from clustory.analysis.numerics.screening import read_only, screen
 from clustory.records.base import Floats, Ints
 
@@ -25,14 +26,21 @@ def nearest(
     indices = np.zeros((len(queries), count), np.int32)
     squared = np.full((len(queries), count), np.inf)
 
-    def search(rows: slice) -> None:
-        block = read_only(queries[rows])
-        bounds, lengths = screened.bounds(block)
-        first = rows.start if skip_self else -len(queries)
-        _select(block, points, bounds, lengths, screened.slack, first, indices[rows], squared[rows])
+    def reach(_: Ints, __: Ints, near: Floats) -> Floats:
+        return np.partition(near, place := count + skip_self - 1)[:, place]
+
+    def search(group: tuple[Ints, Ints]) -> None:
+        rows, among = group
+        own, found, best = read_only(queries[rows]), indices[rows], squared[rows]
+        selves = among.searchsorted(rows) if skip_self else np.full(len(rows), -1)
+        for some, bounds, lengths in screened.bounds(own, among):
+            results = selves[some], found[some], best[some]
+            _select(own[some], points, among, bounds, lengths, screened.slack, *results)
+        indices[rows], squared[rows] = found, best
 
     if count:
-        in_threads(search, blocks(len(queries), screened.block_rows), threads, "neighbours")
+        groups = list(neighbourhoods(queries, points, reach, count + skip_self))
+        in_threads(search, groups, threads, "neighbours")
         release(queries)
     return indices, np.sqrt(squared, out=squared)
 
@@ -64,21 +72,23 @@ def _at_least(values: Floats, count: int) -> float:
 def _select(
     queries: Floats,
     points: Floats,
+    among: Ints,
     bounds: Floats,
     lengths: Floats,
     slack: float,
-    first_self: int,
+    selves: Ints,
     indices: Ints,
     squared: Floats,
 ) -> None:
-    total, count = len(points), indices.shape[1]
+    """`bounds` has a column for each of `among`, and `selves` the one to skip, or -1."""
+    total, count = len(among), indices.shape[1]
     # The minima of interleaved lanes give a threshold in one vectorised pass.
     lanes = min(total, max(64, 8 * count))
     minima = np.empty(lanes, np.float32)
     for q in range(len(queries)):
         row, best, found = bounds[q], squared[q], indices[q]
-        if first_self >= 0:
-            row[first_self + q] = np.inf
+        if selves[q] >= 0:
+            row[selves[q]] = np.inf
         minima.fill(np.inf)
         for start in range(0, total, lanes):
             part = row[start : start + lanes]
@@ -89,10 +99,10 @@ def _select(
         for lane in range(lanes):
             if minima[lane] > limit:
                 continue
-            for other in range(lane, total, lanes):
-                if row[other] > limit:
+            for place in range(lane, total, lanes):
+                if row[place] > limit:
                     continue
-                exact = 0.0
+                other, exact = among[place], 0.0
                 for j in range(points.shape[1]):
                     exact += (queries[q, j] - points[other, j]) ** 2
                 _insert(found, best, held, other, exact)

@@ -4,12 +4,14 @@ They are many times cheaper than the distances, and rule out nearly every pair. 
 measured directly, so a search that uses them is exact, whatever the rounding of the products.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from clustory.analysis.numerics.compiled import kernel
-from clustory.records.base import Floats
+from clustory.analysis.numerics.parallel import blocks
+from clustory.records.base import Floats, Ints
 
 PRODUCTS_PER_BLOCK = 2**20  # stays in the processor's cache
 
@@ -23,16 +25,18 @@ class Screen:
     slack: float  # the products' worst rounding error, relative to the squared lengths
     targets: Floats
 
-    @property
-    def block_rows(self) -> int:
-        """Wide points need taller blocks for the product to run at full speed."""
-        rows, columns = self.targets.shape
-        return max(PRODUCTS_PER_BLOCK // rows, min(columns, 512), 32)
-
-    def bounds(self, queries: Floats) -> tuple[Floats, Floats]:
-        """Queries by targets, and the queries' squared lengths, both in scaled units."""
+    def bounds(self, queries: Floats, among: Ints) -> Iterator[tuple[slice, Floats, Floats]]:
+        """Blocks of queries, their bounds to these points, and their squared lengths, scaled."""
+        is_all = len(among) == len(self.targets)
+        targets = self.targets if is_all else self.targets.take(among, axis=0)
         left = _augment(read_only(queries), self.origin, self.scale, self.slack, True)
-        return left @ self.targets.T, left[:, -1].copy()
+        for rows in blocks(len(left), block_rows(*targets.shape)):
+            yield rows, left[rows] @ targets.T, left[rows, -1].copy()
+
+
+def block_rows(points: int, columns: int) -> int:
+    """How many queries to take at once. Wide points need more for the product to run at speed."""
+    return max(PRODUCTS_PER_BLOCK // points, min(columns, 512), 32)
 
 
 def read_only(values: Floats) -> Floats:
@@ -70,7 +74,8 @@ def _reach(points: Floats, origin: Floats) -> Floats:
 def screen(points: Floats) -> Screen:
     """Prepare the points for lower bounds on the distances to them."""
     points = read_only(points)
-    origin = np.median(points[:: max(1, len(points) // 50)], axis=0)
+    some = np.sort(points[:: max(1, len(points) // 50)], axis=0)
+    origin = some[len(some) // 2]  # a median, which no outlier moves
     reach = _reach(points, origin).max()
     scale = float(2.0 ** (20 - np.frexp(reach)[1]))  # keeps the squares within float32
     slack = (points.shape[1] + 8) * float(np.finfo(np.float32).eps)
