@@ -254,15 +254,18 @@ def _f1_of_cuts(
     count, size = picked.sum(), inside.sum()
     scores, values = np.zeros((2, len(order), count - 1)), np.empty((len(order), count))
     hits, total = np.empty(count), np.empty(count)
+    places = np.empty(count + 1, np.uint32)
     for column in range(len(order)):
-        at, hit, weight = 0, 0.0, 0.0
+        found, hit, weight = 0, 0.0, 0.0
         for i, row in enumerate(order[column]):
-            if picked[row]:
-                if not np.isnan(ordered[column, i]):
-                    hit += inside[row]
-                    weight += inside[row] + outside[row]
-                values[column, at], hits[at], total[at] = ordered[column, i], hit, weight
-                at += 1
+            places[found] = i
+            found += picked[row]  # a branch here would be mispredicted too often
+        for at in range(count):
+            row, value = order[column, places[at]], ordered[column, places[at]]
+            if not np.isnan(value):
+                hit += inside[row]
+                weight += inside[row] + outside[row]
+            values[column, at], hits[at], total[at] = value, hit, weight
         for at in range(count - 1):
             if values[column, at + 1] > values[column, at]:
                 scores[0, column, at] = 2 * (hit - hits[at]) / (weight - total[at] + size)

@@ -190,11 +190,12 @@ def _sides(points: Floats, members: Flags, is_drawn: Flags) -> Flags:
     if not points.size or not sizes.any():
         return np.zeros_like(members)
     centres = drawn.T @ points / np.maximum(sizes, 1)[:, None]
-    offsets = points - members @ centres
-    fitted = offsets[drawn.any(axis=1)]
-    within = fitted.T @ fitted / len(fitted) + RIDGE * np.eye(points.shape[1])
-    weights = np.linalg.solve(within, centres.T)
-    scores = (points + (STRETCH - 1) * offsets) @ weights - (centres * weights.T).sum(axis=1) / 2
+    fitted = points[drawn.any(axis=1)]
+    within = (fitted.T @ fitted - centres.T * sizes @ centres) / len(fitted)
+    weights = np.linalg.solve(within + RIDGE * np.eye(points.shape[1]), centres.T)
+    at_centres = centres @ weights
+    scores = points @ (STRETCH * weights) - members @ ((STRETCH - 1) * at_centres)
+    scores -= at_centres.diagonal() / 2
     scores[:, sizes == 0] = -np.inf
     return np.asarray(scores.argmax(axis=1)[:, None] == np.arange(len(sizes)))
 
