@@ -112,6 +112,8 @@ def either_search(request, monkeypatch):
     if request.param == "pruned":
         monkeypatch.setattr("clustory.analysis.numerics.pruning.MIN_ROWS", 4)
         monkeypatch.setattr("clustory.analysis.numerics.pruning.MIN_PAIRS", 0)
+        monkeypatch.setattr("clustory.analysis.numerics.pruning.MAX_SHARE", 0.9)
+        monkeypatch.setattr("clustory.analysis.numerics.screening.POINTS_PER_TILE", 70)
 
 
 @pytest.fixture(scope="session", autouse=True)

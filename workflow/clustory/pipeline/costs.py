@@ -197,7 +197,8 @@ def _tree_costs(rows: int, columns: int, plan: Plan) -> tuple[float, float]:
     for linkage in plan.dataset.hierarchy.linkage:
         leaves = rows if rows <= limits.exact_tree_rows(linkage, width) else limits.TREE_CELLS
         no_matrix = limits.ward_needs_no_matrix(linkage, leaves, width)
-        distances = 0 if no_matrix else 4e-6 * copies * leaves**2
+        # Without a matrix, pruning holds each row's distance to a few centres.
+        distances = 4e-6 * (leaves**1.5 if no_matrix else copies * leaves**2)
         megabytes = max(
             megabytes, distances + points + min(points, limits.MAX_HELD_BYTES / 2e6) + 1e-4 * rows
         )

@@ -60,7 +60,7 @@ def _cheapest_partners(
     centres: Floats, sizes: Floats, clusters: Ints, threads: int
 ) -> tuple[Ints, Floats]:
     screened, queries, inverse = screen(centres), centres[clusters], 1 / sizes
-    partner, cost = np.empty(len(clusters), np.int64), np.empty(len(clusters))
+    partner, cost = np.empty(len(clusters), np.int64), np.full(len(clusters), np.inf)
 
     def reach(rows: Ints, others: Ints, squared: Floats) -> Floats:
         """How far off the smallest cluster would cost as much as the cheapest of these does."""
@@ -70,9 +70,11 @@ def _cheapest_partners(
 
     def search(group: tuple[Ints, Ints]) -> None:
         rows, among = group
-        for some, bounds, _ in screened.bounds(queries[rows], among):
-            found = _select(centres, inverse, clusters[rows[some]], among, bounds, screened.scale)
-            partner[rows[some]], cost[rows[some]] = found
+        own, found, best = clusters[rows], partner[rows], cost[rows]
+        for some, others, bounds, _ in screened.tiles(queries[rows], among):
+            results = found[some], best[some]
+            _select(centres, inverse, own[some], others, bounds, screened.scale, *results)
+        partner[rows], cost[rows] = found, best
 
     in_threads(search, list(neighbourhoods(queries, centres, reach, 2)), threads, "Ward's linkage")
     return partner, cost
@@ -86,13 +88,15 @@ def _select(
     among: Ints,
     bounds: Floats,
     scale: float,
-) -> tuple[Ints, Floats]:
-    partner, cost = np.empty(len(clusters), np.int64), np.empty(len(clusters))
-    rough_inverse = np.empty(len(among), np.float32)
+    partner: Ints,
+    cost: Floats,
+) -> None:
+    """Improve `partner` and `cost` with a tile."""
+    rough_inverse, scaled = np.empty(len(among), np.float32), scale * scale * (1 + 1e-6)
     for place, other in enumerate(among):
         rough_inverse[place] = inverse_sizes[other]
     for q, own in enumerate(clusters):
-        best, limit, own_inverse = np.inf, np.float32(np.inf), np.float32(inverse_sizes[own])
+        limit, own_inverse = np.float32(cost[q] * scaled + 1e-30), np.float32(inverse_sizes[own])
         for start in range(0, len(among), 128):
             part, inverse = bounds[q, start : start + 128], rough_inverse[start : start + 128]
             hopeful = False
@@ -106,8 +110,5 @@ def _select(
                 for j in range(centres.shape[1]):
                     exact += (centres[own, j] - centres[other, j]) ** 2
                 exact /= inverse_sizes[own] + inverse_sizes[other]
-                if exact < best:
-                    best, partner[q] = exact, other
-                    limit = np.float32(best * scale * scale * (1 + 1e-6) + 1e-30)
-        cost[q] = best
-    return partner, cost
+                if exact < cost[q]:
+                    cost[q], partner[q], limit = exact, other, np.float32(exact * scaled + 1e-30)

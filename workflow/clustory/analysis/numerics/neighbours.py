@@ -32,10 +32,10 @@ def nearest(
     def search(group: tuple[Ints, Ints]) -> None:
         rows, among = group
         own, found, best = read_only(queries[rows]), indices[rows], squared[rows]
-        selves = among.searchsorted(rows) if skip_self else np.full(len(rows), -1)
-        for some, bounds, lengths in screened.bounds(own, among):
+        selves = rows if skip_self else np.full(len(rows), -1)
+        for some, *tile in screened.tiles(own, among):
             results = selves[some], found[some], best[some]
-            _select(own[some], points, among, bounds, lengths, screened.slack, *results)
+            _select(own[some], points, *tile, screened.slack, screened.scale, *results)
         indices[rows], squared[rows] = found, best
 
     if count:
@@ -76,26 +76,28 @@ def _select(
     bounds: Floats,
     lengths: Floats,
     slack: float,
+    scale: float,
     selves: Ints,
     indices: Ints,
     squared: Floats,
 ) -> None:
-    """`bounds` has a column for each of `among`, and `selves` the one to skip, or -1."""
+    """Improve `indices` and `squared` with a tile. Each query skips its point in `selves`."""
     total, count = len(among), indices.shape[1]
     # The minima of interleaved lanes give a threshold in one vectorised pass.
     lanes = min(total, max(64, 8 * count))
     minima = np.empty(lanes, np.float32)
     for q in range(len(queries)):
         row, best, found = bounds[q], squared[q], indices[q]
-        if selves[q] >= 0:
-            row[selves[q]] = np.inf
+        if among[0] <= selves[q] <= among[-1]:
+            row[_count_under(among, selves[q])] = np.inf
         minima.fill(np.inf)
         for start in range(0, total, lanes):
             part = row[start : start + lanes]
             for lane in range(len(part)):
                 minima[lane] = part[lane] if part[lane] < minima[lane] else minima[lane]
-        limit = (_at_least(minima, count) + 6 * slack * lengths[q]) / (1 - 4 * slack) + 1e-30
-        held = 0
+        limit = (_at_least(minima, count) + 6 * slack * lengths[q]) / (1 - 4 * slack)
+        limit = min(limit, best[-1] * scale * scale * (1 + 1e-6)) + 1e-30
+        held = _count_under(best, np.inf)
         for lane in range(lanes):
             if minima[lane] > limit:
                 continue
@@ -107,6 +109,14 @@ def _select(
                     exact += (queries[q, j] - points[other, j]) ** 2
                 _insert(found, best, held, other, exact)
                 held = min(held + 1, count)
+
+
+@subroutine
+def _count_under(values: Floats, limit: float) -> int:
+    under = 0
+    for i in range(len(values)):
+        under += values[i] < limit
+    return under
 
 
 @subroutine

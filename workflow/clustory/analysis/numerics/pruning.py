@@ -12,11 +12,12 @@ from scipy.spatial.distance import cdist
 
 from clustory.analysis.numerics.labels import by_size, centres_of, nearest_centres
 from clustory.analysis.numerics.parallel import blocks, sample_rows
-from clustory.analysis.numerics.screening import block_rows
+from clustory.analysis.numerics.screening import tile_rows
 from clustory.limits import EXACT_NEIGHBOUR_ROWS
-from clustory.records.base import Floats, Ints
+from clustory.records.base import Flags, Floats, Ints
 
 MIN_ROWS, MIN_PAIRS = 1500, 16e6  # fewer are all measured in the time that grouping would take
+MAX_SHARE = 0.7  # of the points. To pick out more takes longer than to measure all
 TRAINING_ROWS_PER_GROUP, TRAINING_STEPS = 30, 3
 ROUNDING = 1e-9  # of the greatest squared length; far more than double precision loses
 
@@ -32,30 +33,42 @@ def neighbourhoods(
     `reach` is shown at least `fewest` points near the group, if there are so many.
     """
     shorter, longer = sorted([len(queries), len(points)])
+    is_left, everyone = np.ones(len(queries), bool), np.arange(len(points), dtype=np.int32)
     # Beyond the size of an exact search, the inverted lists have done the grouping.
-    if shorter < MIN_ROWS or shorter * longer < MIN_PAIRS or longer > EXACT_NEIGHBOUR_ROWS:
-        everyone = np.arange(len(points))
-        for rows in blocks(len(queries), block_rows(*points.shape)):
-            yield np.arange(rows.start, rows.stop), everyone
-        return
+    if shorter >= MIN_ROWS and shorter * longer >= MIN_PAIRS and longer <= EXACT_NEIGHBOUR_ROWS:
+        for rows, is_near in _groups(queries, points, reach, fewest):
+            if np.count_nonzero(is_near) <= MAX_SHARE * len(points):
+                is_left[rows] = False
+                yield rows, everyone[is_near]
+    left = np.flatnonzero(is_left)
+    for some in blocks(len(left), tile_rows(len(points))):
+        yield left[some], everyone
+
+
+def _groups(
+    queries: Floats, points: Floats, reach: Reach, fewest: int
+) -> Iterator[tuple[Ints, Flags]]:
     queries = np.asarray(queries, float)
     lengths, query_lengths = (np.einsum("ij,ij->i", each, each) for each in (points, queries))
     margin = ROUNDING * max(lengths.max(), query_lengths.max()) + 1e-300
 
-    centres = _centres(queries, isqrt(shorter) // 2)
+    centres = _centres(queries, isqrt(min(len(queries), len(points))) // 2)
     halves, apart = (centres**2).sum(axis=1, keepdims=True) / 2, cdist(centres, centres)
     # Half of what the squared distance to each centre is short of that to the origin.
-    leads, query_leads = centres @ points.T - halves, centres @ queries.T - halves
-    home, own, best = leads.argmax(axis=0), query_leads.argmax(axis=0), leads.max(axis=0)
+    leads = centres @ points.T
+    leads -= halves
+    home, own = nearest_centres(points, centres), nearest_centres(queries, centres)
+    at_home = leads[home, np.arange(len(points))]
     tried = min(max(len(points) // len(centres), 4 * fewest), len(points))
     for group in np.unique(own):
         central = np.argpartition(lengths - 2 * leads[group], tried - 1)[:tried]
         members = np.flatnonzero(own == group)
-        for some in (members[each] for each in blocks(len(members), block_rows(tried, 0))):
+        for some in (members[each] for each in blocks(len(members), tile_rows(tried))):
             squared = lengths[central] - 2 * queries[some] @ points[central].T
             radii = np.sqrt(reach(some, central, squared + query_lengths[some, None] + margin))
-            along = query_leads[:, some] - query_leads[group, some] + np.outer(apart[group], radii)
-            yield some, np.flatnonzero(~(best - leads[group] > along.max(axis=1)[home] + margin))
+            along = centres @ queries[some].T - halves
+            furthest = (along - along[group] + np.outer(apart[group], radii)).max(axis=1) + margin
+            yield some, ~(at_home - leads[group] > furthest[home])
 
 
 def _centres(points: Floats, count: int) -> Floats:

@@ -13,7 +13,8 @@ from clustory.analysis.numerics.compiled import kernel
 from clustory.analysis.numerics.parallel import blocks
 from clustory.records.base import Floats, Ints
 
-PRODUCTS_PER_BLOCK = 2**20  # stays in the processor's cache
+# A tile stays in the processor's cache, and has enough queries for the product to run at speed.
+PRODUCTS_PER_TILE, POINTS_PER_TILE = 2**20, 8192
 
 
 @dataclass(frozen=True)
@@ -25,18 +26,22 @@ class Screen:
     slack: float  # the products' worst rounding error, relative to the squared lengths
     targets: Floats
 
-    def bounds(self, queries: Floats, among: Ints) -> Iterator[tuple[slice, Floats, Floats]]:
-        """Blocks of queries, their bounds to these points, and their squared lengths, scaled."""
-        is_all = len(among) == len(self.targets)
-        targets = self.targets if is_all else self.targets.take(among, axis=0)
+    def tiles(self, queries: Floats, among: Ints) -> Iterator[tuple[slice, Ints, Floats, Floats]]:
+        """Some queries, some of `among`, their bounds and the queries' squared lengths, scaled.
+
+        Each query meets the points in their order.
+        """
         left = _augment(read_only(queries), self.origin, self.scale, self.slack, True)
-        for rows in blocks(len(left), block_rows(*targets.shape)):
-            yield rows, left[rows] @ targets.T, left[rows, -1].copy()
+        for some in (among[each] for each in blocks(len(among), POINTS_PER_TILE)):
+            is_run = some[-1] - some[0] < len(some)
+            right = self.targets[some[0] : some[-1] + 1] if is_run else self.targets.take(some, 0)
+            for rows in blocks(len(left), tile_rows(len(some))):
+                yield rows, some, left[rows] @ right.T, left[rows, -1].copy()
 
 
-def block_rows(points: int, columns: int) -> int:
-    """How many queries to take at once. Wide points need more for the product to run at speed."""
-    return max(PRODUCTS_PER_BLOCK // points, min(columns, 512), 32)
+def tile_rows(points: int) -> int:
+    """How many queries to take at once."""
+    return PRODUCTS_PER_TILE // min(points, POINTS_PER_TILE)
 
 
 def read_only(values: Floats) -> Floats:
