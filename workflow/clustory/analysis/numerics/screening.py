@@ -79,8 +79,7 @@ def _reach(points: Floats, origin: Floats) -> Floats:
 def screen(points: Floats) -> Screen:
     """Prepare the points for lower bounds on the distances to them."""
     points = read_only(points)
-    some = np.sort(points[:: max(1, len(points) // 50)], axis=0)
-    origin = some[len(some) // 2]  # a median, which no outlier moves
+    origin = np.median(points[:: max(1, len(points) // 50)], axis=0)
     reach = _reach(points, origin).max()
     scale = float(2.0 ** (20 - np.frexp(reach)[1]))  # keeps the squares within float32
     slack = (points.shape[1] + 8) * float(np.finfo(np.float32).eps)
