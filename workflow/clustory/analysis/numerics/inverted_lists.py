@@ -8,7 +8,12 @@ from math import isqrt
 
 import numpy as np
 
-from clustory.analysis.numerics.labels import centres_of, nearest_centres
+from clustory.analysis.numerics.labels import (
+    centres_of,
+    nearest_centres,
+    rough_centres,
+    without_gaps,
+)
 from clustory.analysis.numerics.mapped import release
 from clustory.analysis.numerics.neighbours import nearest
 from clustory.analysis.numerics.parallel import blocks, sample_rows
@@ -37,15 +42,10 @@ class Lists:
 def fine_cells(points: Floats, count: int, training_rows: int, steps: int, threads: int) -> Ints:
     """Each row's cell, from 0, after a few steps of k-means on a sample. Some cells may vanish."""
 
-    def cells_of(rows: Floats, centres: Floats) -> Ints:
-        found = nearly_nearest(rows, centres, 1, threads)[:, 0]
-        return np.asarray((np.cumsum(np.bincount(found) > 0) - 1)[found])
+    def assign(rows: Floats, centres: Floats) -> Ints:
+        return nearly_nearest(rows, centres, 1, threads)[:, 0]
 
-    training = points[sample_rows(len(points), training_rows)]
-    centres = training[sample_rows(len(training), count, seed=1)]
-    for _ in range(steps):
-        centres = centres_of(training, cells_of(training, centres) + 1)
-    return cells_of(points, centres)
+    return without_gaps(assign(points, rough_centres(points, count, training_rows, steps, assign)))
 
 
 def divide(queries: Floats, points: int, threads: int = 1) -> Lists:

@@ -1,10 +1,12 @@
 """Cluster numbers, and sums over clusters."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.sparse import csc_array
 
 from clustory.analysis.numerics.matrices import weighted_sums
-from clustory.analysis.numerics.parallel import blocks, in_threads
+from clustory.analysis.numerics.parallel import blocks, in_threads, sample_rows
 from clustory.records.base import Floats, Ints
 
 
@@ -58,3 +60,22 @@ def nearest_centres(points: Floats, centres: Floats, threads: int = 1) -> Ints:
 
     size = min(2048, 2**20 // len(centres))
     return np.concatenate(in_threads(nearest, blocks(len(points), size), threads))
+
+
+def without_gaps(cells: Ints) -> Ints:
+    """Numbers from 0, in the same order, with none left unused."""
+    return np.asarray((np.cumsum(np.bincount(cells) > 0) - 1)[cells])
+
+
+def rough_centres(
+    points: Floats, count: int, rows: int, steps: int, assign: Callable[[Floats, Floats], Ints]
+) -> Floats:
+    """From a few steps of k-means on so many `rows`. Some centres may vanish.
+
+    `assign` is as `nearest_centres`.
+    """
+    training = points[sample_rows(len(points), rows)]
+    centres = training[sample_rows(len(training), count, seed=1)]
+    for _ in range(steps):
+        centres = centres_of(training, without_gaps(assign(training, centres)) + 1)
+    return centres

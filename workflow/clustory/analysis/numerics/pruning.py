@@ -10,8 +10,8 @@ from math import isqrt
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from clustory.analysis.numerics.labels import by_size, centres_of, nearest_centres
-from clustory.analysis.numerics.parallel import blocks, sample_rows
+from clustory.analysis.numerics.labels import nearest_centres, rough_centres
+from clustory.analysis.numerics.parallel import blocks
 from clustory.analysis.numerics.screening import tile_rows
 from clustory.limits import EXACT_NEIGHBOUR_ROWS
 from clustory.records.base import Flags, Floats, Ints
@@ -52,7 +52,9 @@ def _groups(
     lengths, query_lengths = (np.einsum("ij,ij->i", each, each) for each in (points, queries))
     margin = ROUNDING * max(lengths.max(), query_lengths.max()) + 1e-300
 
-    centres = _centres(queries, isqrt(min(len(queries), len(points))) // 2)
+    count = isqrt(min(len(queries), len(points))) // 2
+    training = TRAINING_ROWS_PER_GROUP * count, TRAINING_STEPS
+    centres = rough_centres(queries, count, *training, nearest_centres)
     halves, apart = (centres**2).sum(axis=1, keepdims=True) / 2, cdist(centres, centres)
     # Half of what the squared distance to each centre is short of that to the origin.
     leads = centres @ points.T
@@ -69,11 +71,3 @@ def _groups(
             along = centres @ queries[some].T - halves
             furthest = (along - along[group] + np.outer(apart[group], radii)).max(axis=1) + margin
             yield some, ~(at_home - leads[group] > furthest[home])
-
-
-def _centres(points: Floats, count: int) -> Floats:
-    training = points[sample_rows(len(points), TRAINING_ROWS_PER_GROUP * count)]
-    centres = training[sample_rows(len(training), count, seed=1)]
-    for _ in range(TRAINING_STEPS):
-        centres = centres_of(training, by_size(nearest_centres(training, centres)))
-    return centres
