@@ -55,4 +55,5 @@ def _end_with_the_parent() -> None:
 def _call(position: int) -> Any:
     result = _calls[position]()
     gc.collect()  # so that the next call reuses this one's memory
+    gc.freeze()  # what is left stays, so later collections need not visit it
     return result

@@ -21,7 +21,7 @@ from matplotlib.text import Text
 from clustory.figures.fonts import lacking_in
 from clustory.figures.style import house_style
 
-USUAL_CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " −–≤≥≈…×·²“”’†"
+USUAL_CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " −–≤≥≈…×·²“”’†é"
 UNUSED_TABLES = ["GPOS", "GSUB", "GDEF", "MATH", "FFTM"]  # the kerning stays, in `kern`
 
 

@@ -14,7 +14,7 @@ from clustory.analysis.numerics.parallel import blocks
 from clustory.records.base import Floats, Ints
 
 # A tile stays in the processor's cache, and has enough queries for the product to run at speed.
-PRODUCTS_PER_TILE, POINTS_PER_TILE = 2**20, 8192
+PRODUCTS_PER_TILE, POINTS_PER_TILE = 2**20, 4096
 
 
 @dataclass(frozen=True)

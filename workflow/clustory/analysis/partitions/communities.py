@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from clustory.analysis.numerics.compiled import kernel
-from clustory.analysis.numerics.labels import by_size
+from clustory.analysis.numerics.labels import by_size, without_gaps
 from clustory.records.base import Floats, Ints
 
 # A move must gain this share of the node's strength, or rounding could move it back and forth.
@@ -54,7 +54,7 @@ def _strengths(graph: csr_array) -> Floats:
 
 
 def _renumber(labels: Ints) -> Ints:
-    return np.unique(labels, return_inverse=True)[1].astype(np.uint32)
+    return without_gaps(labels).astype(np.uint32)
 
 
 def _iterate(
