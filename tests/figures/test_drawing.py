@@ -96,14 +96,14 @@ def test_threads_get_the_same_files_and_leave_the_settings_alone(made_up, tmp_pa
 
 
 def test_small_fonts_change_neither_the_picture_nor_the_figure(made_up):
-    figure = draw("heatmap_tree", made_up(name="é{}"))
+    figure = draw("heatmap_tree", made_up(name="ñ{}"))
     whole = np.asarray(Image.open(io.BytesIO(figure._repr_png_()[0])), float)
     with small_fonts(figure):
         cut = {
             text.get_text() for text in figure.findobj(Text) if text.get_fontproperties().get_file()
         }
         small = np.asarray(Image.open(io.BytesIO(figure._repr_png_()[0])), float)
-    assert "Cluster" in cut and "év0" not in cut and np.abs(whole - small).mean() < 0.05
+    assert "Cluster" in cut and "ñv0" not in cut and np.abs(whole - small).mean() < 0.05
     assert not any(text.get_fontproperties().get_file() for text in figure.findobj(Text))
 
 
