@@ -1,4 +1,4 @@
-"""A large sparse table is prepared in single precision, and gives what double precision would."""
+"""A large table is prepared in single precision, and gives what double precision would."""
 
 import numpy as np
 import pytest
@@ -9,6 +9,9 @@ import clustory
 from clustory.analysis import pca
 from clustory.analysis.numerics import matrices, moments
 from clustory.analysis.numerics.sparse import by_column, cut_rows
+from clustory.analysis.prepare import prepare
+from clustory.reading import read_table
+from clustory.settings import Reading
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -43,13 +46,47 @@ def test_a_run_of_columns_is_found_however_unevenly_rows_are_filled(first, last)
         assert_array_equal(ours, theirs)
 
 
+def counts_from(rng):
+    rates = rng.lognormal(-0.5, 1, 150) * rng.lognormal(0, 0.7, (3, 150))
+    return rng.poisson(rates[np.arange(360) % 3]).astype(np.float32)
+
+
+def prepared_matrix(values, **settings):
+    return prepare(read_table(Reading(path="d"), values), **settings).matrix
+
+
+def test_dense_counts_are_prepared_as_sparse_ones(monkeypatch):
+    monkeypatch.setattr(matrices, "MAX_DOUBLE_ROWS", 100)
+    counts = counts_from(np.random.default_rng(0))
+    dense, held = prepared_matrix(counts), prepared_matrix(sparse.csr_array(counts))
+    assert dense.dtype == held.dtype == np.float32
+    assert_allclose(dense, held, atol=1e-6)
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("unit", [1e-25, 1e-10, 1e7, 1e25])
+def test_values_of_any_size_keep_their_components(monkeypatch, store, unit):
+    monkeypatch.setattr(matrices, "MAX_DOUBLE_ROWS", 100)
+    monkeypatch.setattr(pca, "CROSS_PRODUCT_UP_TO", 200)
+    values = counts_from(np.random.default_rng(0)) * np.float32(unit)
+    matrix = prepared_matrix(store(values), transform="none", scale="center")
+    expected = np.linalg.eigvalsh(np.cov(values.astype(float).T))[::-1]
+    assert_allclose(pca.principal_components(matrix, 5).variance, expected[:5], rtol=1e-4)
+
+
+def test_the_log_of_an_offset_keeps_its_digits(monkeypatch):
+    monkeypatch.setattr(matrices, "MAX_DOUBLE_ROWS", 100)
+    values = counts_from(np.random.default_rng(0)) + np.float32(1e6)
+    found = prepared_matrix(values, transform="log1p", scale="none")
+    assert_allclose(found, np.log1p(values.astype(float)), rtol=1e-12)
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("settings", [{}, {"remove": "batch", "scale": "zscore", "space": "full"}])
-def test_the_results_agree_with_double_precision(monkeypatch, settings):
+def test_the_results_agree_with_double_precision(monkeypatch, store, settings):
     anndata = pytest.importorskip("anndata")
     rng = np.random.default_rng(0)
-    rates = rng.lognormal(-0.5, 1, 150) * rng.lognormal(0, 0.7, (3, 150))
-    counts = sparse.csr_array(rng.poisson(rates[np.arange(360) % 3]).astype(np.float32))
-    cells = anndata.AnnData(counts, {"batch": rng.choice(["a", "b"], 360)})
+    cells = anndata.AnnData(store(counts_from(rng)), {"batch": rng.choice(["a", "b"], 360)})
     settings = settings | {"k": 3, "resamples": 2, "embeddings": [], "threads": 1}
     names = ["clusters", "pca_variance", "profiles", "permanova", "module_scores", "stability"]
     double = clustory.analyse(cells, **settings)

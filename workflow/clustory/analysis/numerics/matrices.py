@@ -21,8 +21,8 @@ Matrix = Any  # a NumPy array or a csr_array; a pass over whole rows also takes 
 Result = TypeVar("Result")
 
 BLOCK_CELLS, HELD_CELLS = 2**21, 2**24
-# A sparse table of more rows is prepared in single precision, if that is how it was stored.
 MAX_DOUBLE_ROWS = 20_000
+MAX_SINGLE_SIZE = 1e9  # sums of squares of values within this factor of 1 fit single precision
 
 
 def is_sparse(values: Matrix) -> bool:
@@ -211,10 +211,18 @@ def _gather(values: Matrix, rows: Ints, make: Callable[[Ints], Matrix], size: fl
     return stack(map(run, pieces), size)
 
 
+def _suits_single(values: Matrix) -> bool:
+    """Whether a large table that is stored in single precision can be prepared in it."""
+    if values.dtype != np.float32 or values.shape[0] <= MAX_DOUBLE_ROWS:
+        return False
+    low, high = bounds(values)
+    reaches_zero = is_sparse(values) or low <= 0 <= high  # the log of an offset loses digits
+    return reaches_zero and 1 / MAX_SINGLE_SIZE < max(-low, high) < MAX_SINGLE_SIZE
+
+
 def lazy_copy(values: Matrix) -> LazyMatrix:
-    """To work on: in row order, and in float64 unless it is a large sparse matrix."""
-    is_large = is_sparse(values) and values.shape[0] > MAX_DOUBLE_ROWS
-    precision = values.dtype if is_large else np.dtype(float)
+    """To work on: in row order, and in float64 unless single precision suits it."""
+    precision = np.dtype(np.float32 if _suits_single(values) else float)
 
     def copy(block: Matrix, _: Rows) -> Matrix:
         if not is_sparse(block):
@@ -275,14 +283,11 @@ def row_sums(values: Matrix) -> tuple[Floats, Ints, Ints]:
     sums, (nonzero, missing) = np.zeros(values.shape[0]), np.zeros((2, values.shape[0]), int)
     for rows in row_blocks(values):
         if is_sparse(values):
-            pointers = values.indptr[rows.start : rows.stop + 1]
-            sums[rows], nonzero[rows], missing[rows] = sparse.row_sums(values.data, pointers)
-            continue
-        block = np.ascontiguousarray(values[rows], float)
-        sums[rows] = block.sum(axis=1)
-        if np.isnan(sums[rows]).any():
-            missing[rows], sums[rows] = np.isnan(block).sum(axis=1), np.nansum(block, axis=1)
-        nonzero[rows] = np.count_nonzero(block, axis=1) - missing[rows]
+            entries, pointers = values.data, values.indptr[rows.start : rows.stop + 1]
+        else:  # as if it stored every value
+            entries = values[rows].ravel()
+            pointers = np.arange(rows.stop - rows.start + 1) * values.shape[1]
+        sums[rows], nonzero[rows], missing[rows] = sparse.row_sums(entries, pointers)
     return sums, nonzero, missing
 
 

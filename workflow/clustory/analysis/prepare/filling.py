@@ -123,8 +123,9 @@ def filled(values: Matrix, filling: Filling, transform: str) -> Matrix:
     if keeps_zeros and not has_missing:
         return values
     copy = matrices.lazy_copy(values)
-    if matrices.is_sparse(values) and not keeps_zeros:
-        if (gigabytes := 8e-9 * values.shape[0] * values.shape[1]) > usable_memory_gb():
+    if not (matrices.is_sparse(values) and keeps_zeros):
+        gigabytes = 8e-9 * values.shape[0] * values.shape[1]
+        if matrices.is_sparse(values) and gigabytes > usable_memory_gb():
             raise UserError(
                 f"`transform: {transform}` leaves no zeros, so this sparse table would take"
                 f" {gigabytes:,.1f} GB, more than there is memory. Set `transform: lognorm`."
