@@ -6,13 +6,12 @@ import numpy as np
 
 from clustory.analysis.numerics import matrices
 from clustory.analysis.numerics.matrices import Matrix
-from clustory.analysis.prepare.auto_settings import WIDE_VARIABLES, are_counts
+from clustory.analysis.prepare.auto_settings import WIDE_VARIABLES, are_counts, sample_of
 from clustory.errors import UserError, listed
 from clustory.records.base import Flags, Floats, Note
 from clustory.records.data import Table
 from clustory.settings.transform_table import TRANSFORMS
 
-SAMPLE_CELLS = 500_000
 MAX_CODED_WIDTH = 200  # a wider table is not searched for codes
 LARGEST = np.float64(1e100)  # sums of squares of anything larger may overflow
 GENE_ID = re.compile(
@@ -107,7 +106,8 @@ def warnings(table: Table, kept: list[str], transform: str, distance: str) -> li
         )
     is_raw = transform == "none" and distance == "euclidean"
     is_wide = genes_in_rows or width >= WIDE_VARIABLES
-    counts = is_wide and (is_raw or width <= MAX_CODED_WIDTH) and are_counts(_sample(table.values))
+    may_warn = is_raw or width <= MAX_CODED_WIDTH
+    counts = is_wide and may_warn and are_counts(sample_of(table.values))
     if counts and is_raw:
         warn(
             "The values look like raw counts, whose largest values and totals will decide the"
@@ -132,12 +132,6 @@ def _among(names: list[str], kept: list[str]) -> list[str]:
     return [name for name in dict.fromkeys(names) if name in analysed]
 
 
-def _sample(values: Matrix) -> Floats:
-    height, width = values.shape
-    step = max(1, min(height // 4, height * width // SAMPLE_CELLS))
-    return matrices.dense(matrices.take(values, np.arange(0, height, step)))
-
-
 def _distinct(column: Floats) -> Floats:
     return np.unique(column[~np.isnan(column)])
 
@@ -147,7 +141,7 @@ def _small_integers(table: Table) -> list[str]:
     height, width = table.values.shape
     if height < 20 or not 0 < width <= MAX_CODED_WIDTH or matrices.is_sparse(table.values):
         return []
-    sample = _sample(table.values)
+    sample = sample_of(table.values)
     whole = ~(np.nan_to_num(sample) % 1).any(axis=0)
     found = []
     for position in np.flatnonzero(whole):

@@ -104,7 +104,8 @@ def _shared_extremes(values: Floats, low: Floats, high: Floats) -> dict[float, l
 def _is_far_outside(code: float, values: Floats) -> bool:
     """By its sign or its size as well, so that a floor or a last cycle of 40 is no code."""
     others = np.unique(values[values != code])
-    if len(others) < 5 or not (np.all(others * code <= 0) or abs(code) > 3 * np.abs(others).max()):
+    is_opposite = np.all(others * np.sign(code) <= 0)
+    if len(others) < 5 or not (is_opposite or abs(code) > 3 * np.abs(others).max()):
         return False
     low, high = np.quantile(others, [0.1, 0.9])
     return bool(np.abs(others - code).min() > (high - low) * (1 if code < 0 else 5))
