@@ -11,7 +11,7 @@ from clustory.analysis.assessment.survival import estimate_survival, kaplan_meie
 from clustory.reading.outcomes import read_outcomes
 from clustory.records.data import Annotation, Annotations, FollowUp
 from clustory.records.provenance import Relatives
-from clustory.report.page import report_page
+from clustory.report.page import page_content, report_page
 from clustory.settings.describing import SurvivalColumns
 
 QUICK = {"embeddings": [], "resamples": 2, "k": 3}
@@ -97,7 +97,7 @@ def test_the_page_gives_the_intervals_and_names_the_contrasted(study, tmp_path):
     pictures = [tmp_path / f"{name}.png" for name in ("overview", "outcomes")]
     for picture in pictures:
         Image.new("RGB", (4, 4)).save(picture)
-    page = report_page("study", study[1]._analysis.view, pictures, Relatives())
+    page = report_page(page_content("study", study[1]._analysis.view, Relatives()), pictures)
     assert "Cluster 1 against Small" in page and "plan = gold" in page and "log-rank test" in page
     row = study[1].table("outcomes").iloc[0]
     assert f"({row.low:.0%} to {row.high:.0%})" in page

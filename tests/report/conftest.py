@@ -13,7 +13,7 @@ from clustory.figures.view import View
 from clustory.records import answers, assessment, associations, data, prepared, structure, verdict
 from clustory.records.provenance import Provenance, Relatives
 from clustory.records.quality import QualityLinks
-from clustory.report.page import report_page
+from clustory.report.page import page_content, report_page
 from clustory.settings import Dataset
 from clustory.settings.figures import Figures
 
@@ -186,8 +186,7 @@ def page_of(tmp_path_factory):
 
     def make(results, folder=None, size=(40, 40), parent=None, **settings):
         results.provenance = provenance_of(**settings)
-        return report_page(
-            "my", results, list((folder or blanks(size)).glob("*.png")), Relatives(parent)
-        )
+        content = page_content("my", results, Relatives(parent))
+        return report_page(content, list((folder or blanks(size)).glob("*.png")))
 
     return make

@@ -5,7 +5,8 @@ import logging
 import threading
 import unicodedata
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from contextvars import copy_context
 from functools import cache, partial
 from importlib import import_module
@@ -53,20 +54,22 @@ def preload() -> None:
     _as_pdf(figure)
 
 
-def draw_figures(
-    view: View,
-    files: Iterable[str | Path],
-    processes: int = 1,
-    meanwhile: Callable[[], object] = lambda: None,
-) -> None:
-    """Write each file, whose stem names its figure. While forks draw, `meanwhile` is called."""
+def draw_figures(view: View, files: Iterable[str | Path], processes: int = 1) -> None:
+    """Write each file, whose stem names its figure."""
+    with drawing_figures(view, files, processes):
+        pass
+
+
+def drawing_figures(
+    view: View, files: Iterable[str | Path], processes: int
+) -> AbstractContextManager[object]:
+    """Likewise, in forks while the block runs. The files are whole once it has ended."""
     by_name: dict[str, list[Path]] = {}
     for file in map(Path, files):
         by_name.setdefault(file.stem, []).append(file)
     preload()
     calls = [partial(_draw_and_save, name, view, paths) for name, paths in by_name.items()]
-    with in_forks(calls, processes if processes > 1 else 0):
-        meanwhile()
+    return in_forks(calls, processes if processes > 1 else 0)
 
 
 def _draw_and_save(name: str, view: View, paths: list[Path]) -> None:

@@ -1,11 +1,10 @@
 """An analysis's tables by name, and writing all its files as the workflow does."""
 
 import logging
-from functools import partial
 from pathlib import Path
 
 from clustory.figures.catalogue import figure_names
-from clustory.figures.drawing import draw_figures
+from clustory.figures.drawing import drawing_figures
 from clustory.files import write_file, write_json
 from clustory.library.lazy import STAGES, Analysis, compute_all
 from clustory.pipeline import tables
@@ -17,7 +16,7 @@ from clustory.pipeline.numbering import hold_contrasts, hold_settings, hold_subs
 from clustory.pipeline.outputs import figure_paths, named_workbook, table_names
 from clustory.pipeline.table_index import COLUMNS_OF
 from clustory.pipeline.tables import Columns
-from clustory.report.page import report_page
+from clustory.report.page import page_content, report_page
 from clustory.report.summary import as_text
 from clustory.report.workbook import workbook_of
 
@@ -48,10 +47,12 @@ def write_all(a: Analysis, folder: Path, name: str, processes: int = 1) -> None:
     steps = len(STAGES) + 1
     log.info("%d of %d steps: Write the files", steps, steps, extra={"is_step": True})
     figures = [folder / path for path in figure_paths(a.plan, figure_names(own))]
-    draw_figures(a.view, figures, processes, partial(_write_tables, a, folder, name))
+    with drawing_figures(a.view, figures, processes):
+        _write_tables(a, folder, name)
+        content, findings = page_content(name, a.view, a.plan.relatives), as_text(a.view)
     pictures = [file for file in figures if file.suffix == ".png"]
-    write_file(folder / "findings.txt", as_text(a.view))
-    write_file(folder / "report.html", report_page(name, a.view, pictures, a.plan.relatives))
+    write_file(folder / "findings.txt", findings)
+    write_file(folder / "report.html", report_page(content, pictures))
 
 
 def _write_tables(a: Analysis, folder: Path, name: str) -> None:

@@ -1,6 +1,7 @@
 """The report: one page that needs no other file."""
 
 from pathlib import Path
+from typing import Any
 
 from clustory.errors import listed
 from clustory.figures.view import View
@@ -18,32 +19,35 @@ from clustory.report.templating import render
 from clustory.settings.loader import paths_in
 
 
-def report_page(name: str, results: View, figures: list[Path], relatives: Relatives) -> str:
-    """The content of report.html. `figures` are the PNG files to embed."""
+def report_page(content: dict[str, Any], figures: list[Path]) -> str:
+    """The text of report.html, from `page_content` and the PNG files to embed."""
+    return render("report.html", **content, pictures=load_pictures(figures, content["results"]))
+
+
+def page_content(name: str, results: View, relatives: Relatives) -> dict[str, Any]:
+    """All that the page shows but its figures, so that it can be made while they are drawn."""
     clusters, notes, provenance = describe_clusters(results), all_notes(results), results.provenance
-    return render(
-        "report.html",
-        name=name,
-        relatives=relatives,
-        results=results,
-        provenance=provenance,
-        file=listed(paths_in(provenance.settings["tables"] or provenance.settings["path"])),
-        settings=listings.settings(provenance.settings),
-        checksums=provenance.inputs.items(),
-        findings=findings.findings(results, clusters),
-        about_components=findings.components(results),
-        about_shares=distance_sentences.shares(results),
-        clusters=clusters,
-        analysed=variables_analysed(results.prepared),
-        variables_of=variables_of,
-        members=listed_members(results),
-        notes={kind: [note for note in notes if note.kind == kind] for kind in HEADINGS},
-        border_meanings=MEANINGS,
-        note_headings=HEADINGS,
-        listings=listings,
-        labels=own_labels,
-        titles={partition.name: partition.title for partition in results.clusterings.partitions},
-        methods=write_methods(results),
-        pictures=load_pictures(figures, results),
-        explorer=explorer_data(results),
-    )
+    return {
+        "name": name,
+        "relatives": relatives,
+        "results": results,
+        "provenance": provenance,
+        "file": listed(paths_in(provenance.settings["tables"] or provenance.settings["path"])),
+        "settings": listings.settings(provenance.settings),
+        "checksums": provenance.inputs.items(),
+        "findings": findings.findings(results, clusters),
+        "about_components": findings.components(results),
+        "about_shares": distance_sentences.shares(results),
+        "clusters": clusters,
+        "analysed": variables_analysed(results.prepared),
+        "variables_of": variables_of,
+        "members": listed_members(results),
+        "notes": {kind: [note for note in notes if note.kind == kind] for kind in HEADINGS},
+        "border_meanings": MEANINGS,
+        "note_headings": HEADINGS,
+        "listings": listings,
+        "labels": own_labels,
+        "titles": {partition.name: partition.title for partition in results.clusterings.partitions},
+        "methods": write_methods(results),
+        "explorer": explorer_data(results),
+    }
