@@ -8,7 +8,6 @@ import numpy as np
 from clustory.analysis.numerics import matrices
 from clustory.errors import UserError, listed
 from clustory.reading.columns.names import Names
-from clustory.reading.formats.singlecell import arrays_beside
 from clustory.reading.problems import naming_the_file
 from clustory.reading.sources import Input
 from clustory.records.data import Embedding, Table
@@ -18,6 +17,8 @@ ANNDATA = ("h5ad", "AnnData")
 
 def read_embedding(table: Table, inputs: list[Input], name: str, advice: str) -> Embedding:
     """That entry, for the table that was read from `inputs`. `advice` ends each refusal."""
+    from clustory.reading.formats.singlecell import arrays_beside  # slow to load, and seldom needed
+
     given, *others = inputs
     source = given.sources[0]
     with naming_the_file(source.path):

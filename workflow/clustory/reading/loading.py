@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from clustory.errors import UserError
-from clustory.reading.formats import FORMATS, format_of, singlecell, typed
+from clustory.reading.formats import FORMATS, format_of, typed
 from clustory.reading.formats.grid import Grid
 from clustory.reading.formats.workbook import read_sheets
 from clustory.reading.layout.frame import Frame, from_grid
@@ -42,6 +42,8 @@ def read_file(path: Path, settings: Reading) -> Grid | Frame | Table:
 
 
 def _from_memory(data: Any, settings: Reading) -> Frame | Table:
+    from clustory.reading.formats import singlecell  # a CSV file need not wait for HDF5 to load
+
     if isinstance(data, pd.DataFrame):
         return typed.from_dataframe(data, settings)
     if "anndata" in sys.modules and isinstance(data, sys.modules["anndata"].AnnData):

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.dataset
 import pyarrow.parquet
 
 from clustory.analysis.numerics.mapped import kept_together
@@ -165,8 +164,10 @@ def _by_blocks(schema: pa.Schema, height: int, read: Callable[..., pa.Table]) ->
 
 def _joined_parts(folder: Path) -> pa.Table:
     """Every column of every part, and the keys in the folders' names as labels."""
+    from pyarrow.dataset import dataset  # slow to load, and only a folder needs it
+
     files = [str(file) for file in parquet_parts(folder)]
-    parts = pyarrow.dataset.dataset(files, partitioning="hive", partition_base_dir=str(folder))
+    parts = dataset(files, partitioning="hive", partition_base_dir=str(folder))
     stored = [part.physical_schema for part in parts.get_fragments()]
     schema = pa.unify_schemas([parts.schema, *stored], promote_options="permissive")
     table = _by_blocks(schema, parts.count_rows(), parts.replace_schema(schema).to_table)
